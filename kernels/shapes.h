@@ -1,0 +1,28 @@
+/* The dimensions that the kernels are compiled for, which tuning must respect. No CUDA type appears here. */
+#ifndef DLU_SHAPES_H
+#define DLU_SHAPES_H
+
+enum {
+    WARP = 32,
+
+    PANEL_THREADS = 256,           /* the most in a block of the fused panel kernel */
+    PANEL_THREAD_BYTES = 512,      /* of the panel, in one thread's registers */
+    PANEL_LARGEST_TEAM = 160,      /* blocks */
+    PANEL_LARGEST_CLUSTER = 16,    /* blocks */
+    PANEL_WIDEST = 2048,           /* columns */
+    PANEL_CONTROL_BYTES = 1 << 18, /* of the mailbox; the panel's columns follow */
+
+    TALL_PANEL_WIDTH = 8,
+
+    SUBSTITUTION_TILE = 64,   /* rows of a block */
+    SUBSTITUTION_WIDEST = 32, /* columns of a block */
+};
+
+/* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns. */
+typedef struct leaf_shape {
+    int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
+    int threads, team_blocks, teams;
+    int clustered; /* a team is a cluster; else a team of several blocks needs a cooperative launch */
+} leaf_shape;
+
+#endif

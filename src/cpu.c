@@ -1,0 +1,224 @@
+#include "cpu.h"
+
+#include <cblas.h>
+#include <complex.h>
+#include <float.h>
+#include <lapacke.h>
+#include <math.h>
+#include <string.h>
+
+/* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
+typedef double complex number;
+
+static number get(matrix A, int64_t i, int64_t j)
+{
+    const void *at = element(A, i, j);
+    number x = 0;
+    switch (A.type) {
+    case DLU_F32: return *(const float *)at;
+    case DLU_F64: return *(const double *)at;
+    case DLU_COMPLEX_F32: x = *(const float complex *)at; break;
+    case DLU_COMPLEX_F64: x = *(const number *)at; break;
+    }
+    return A.conjugated ? conj(x) : x;
+}
+
+static void put(matrix A, int64_t i, int64_t j, number x)
+{
+    void *at = element(A, i, j);
+    switch (A.type) {
+    case DLU_F32: *(float *)at = (float)creal(x); break;
+    case DLU_F64: *(double *)at = creal(x); break;
+    case DLU_COMPLEX_F32: *(float complex *)at = (float complex)x; break;
+    case DLU_COMPLEX_F64: *(number *)at = x; break;
+    }
+}
+
+/* Whether x and 1 / x are both normal numbers of the type. False for NaN. */
+static bool has_safe_reciprocal(dlu_type type, number x)
+{
+    const double tiny = 4 * (type == DLU_F32 || type == DLU_COMPLEX_F32 ? (double)FLT_MIN : DBL_MIN);
+    const double size = fabs(creal(x)) + fabs(cimag(x));
+    return size >= tiny && size <= 1 / tiny;
+}
+
+/* long double has the range to divide any two doubles, subnormal or complex, with no overflow on the way. */
+static void divide_slowly(matrix A, number divisor)
+{
+    for (int64_t j = 0; j < A.cols; j++)
+        for (int64_t i = 0; i < A.rows; i++) {
+            const number x = get(A, i, j);
+            put(A, i, j,
+                is_complex(A.type) ? (number)((long double complex)x / divisor) : creal(x) / creal(divisor));
+        }
+}
+
+static void scale(matrix column, number factor)
+{
+    const int n = (int)column.rows, step = (int)row_step(column);
+    const float complex single = (float complex)factor;
+    void *x = column.data;
+    switch (column.type) {
+    case DLU_F32: cblas_sscal(n, crealf(single), x, step); break;
+    case DLU_F64: cblas_dscal(n, creal(factor), x, step); break;
+    case DLU_COMPLEX_F32: cblas_cscal(n, &single, x, step); break;
+    case DLU_COMPLEX_F64: cblas_zscal(n, &factor, x, step); break;
+    }
+}
+
+static int64_t largest_row(matrix column)
+{
+    const int n = (int)column.rows, step = (int)row_step(column);
+    const void *x = column.data;
+    size_t row = 0;
+    switch (column.type) {
+    case DLU_F32: row = cblas_isamax(n, x, step); break;
+    case DLU_F64: row = cblas_idamax(n, x, step); break;
+    case DLU_COMPLEX_F32: row = cblas_icamax(n, x, step); break;
+    case DLU_COMPLEX_F64: row = cblas_izamax(n, x, step); break;
+    }
+    return row < (size_t)n ? (int64_t)row : 0; /* with a NaN, OpenBLAS may point past the end */
+}
+
+static void swap_two_rows(matrix A, int64_t i, int64_t k)
+{
+    const int n = (int)A.cols, step = (int)col_step(A);
+    void *x = element(A, i, 0), *y = element(A, k, 0);
+    if (i == k) return;
+    switch (A.type) {
+    case DLU_F32: cblas_sswap(n, x, step, y, step); break;
+    case DLU_F64: cblas_dswap(n, x, step, y, step); break;
+    case DLU_COMPLEX_F32: cblas_cswap(n, x, step, y, step); break;
+    case DLU_COMPLEX_F64: cblas_zswap(n, x, step, y, step); break;
+    }
+}
+
+void cpu_copy(matrix to, matrix from)
+{
+    to = as_stored(to), from = as_stored(from);
+    if (is_empty(to)) return;
+    for (int64_t j = 0; j < to.cols; j++)
+        memcpy(element(to, 0, j), element(from, 0, j), (size_t)(to.rows * element_bytes(to.type)));
+}
+
+void cpu_factor_column(matrix column, pivots p)
+{
+    const int64_t row = largest_row(column);
+    p.data[0] = (int32_t)(p.first + row + 1);
+    swap_two_rows(column, 0, row);
+
+    const number pivot = get(column, 0, 0);
+    if (has_safe_reciprocal(column.type, pivot))
+        scale(below(column, 1), is_complex(column.type) ? 1 / pivot : 1 / creal(pivot));
+    else if (pivot != 0)
+        divide_slowly(below(column, 1), pivot);
+}
+
+void cpu_permute_rows(matrix B, pivots p, direction d)
+{
+    /* In column-major storage, a few columns at a time stay in the cache through all the interchanges. */
+    const int64_t width = B.layout == DLU_COL_MAJOR ? 32 : B.cols;
+    for (int64_t j = 0; j < B.cols; j += width) {
+        const matrix slab = block(B, 0, j, B.rows, least(width, B.cols - j));
+        for (int64_t step = 0; step < p.count; step++) {
+            const int64_t i = d == FORWARD ? step : p.count - 1 - step;
+            swap_two_rows(slab, i, p.data[i] - 1 - p.first);
+        }
+    }
+}
+
+void cpu_swap_rows(matrix A, pivots p)
+{
+    if (is_empty(A) || p.count == 0) return;
+    if (A.layout == DLU_ROW_MAJOR) { /* LAPACKE would transpose a copy */
+        cpu_permute_rows(A, p, FORWARD);
+        return;
+    }
+    /* laswp counts rows and pivots from the top of the whole matrix. */
+    void *a = element(A, -p.first, 0);
+    const int32_t *ipiv = p.data - p.first;
+    const int n = (int)A.cols, ld = (int)A.ld, from = (int)p.first + 1, to = (int)(p.first + p.count);
+    switch (A.type) {
+    case DLU_F32: LAPACKE_slaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
+    case DLU_F64: LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
+    case DLU_COMPLEX_F32: LAPACKE_claswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
+    case DLU_COMPLEX_F64: LAPACKE_zlaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
+    }
+}
+
+static CBLAS_ORDER order_of(matrix A) { return A.layout == DLU_COL_MAJOR ? CblasColMajor : CblasRowMajor; }
+
+/* How BLAS must read `input` when it works in the layout of `output`. */
+static CBLAS_TRANSPOSE reading(matrix input, matrix output)
+{
+    return input.layout == output.layout ? CblasNoTrans : input.conjugated ? CblasConjTrans : CblasTrans;
+}
+
+static bool has_safe_diagonal(triangle T)
+{
+    for (int64_t i = 0; !T.unit && i < T.square.rows; i++)
+        if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
+    return true;
+}
+
+bool cpu_can_substitute(triangle T) { return T.square.rows == 1 || has_safe_diagonal(T); }
+
+void cpu_substitute(triangle T, matrix B)
+{
+    if (is_empty(B) || (T.unit && B.rows == 1)) return;
+    if (B.rows == 1) {
+        divide_slowly(B, get(T.square, 0, 0));
+        return;
+    }
+    const CBLAS_ORDER order = order_of(B);
+    const CBLAS_TRANSPOSE op = reading(T.square, B);
+    const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
+    const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
+    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.square.ld, ldb = (int)B.ld;
+    const void *t = T.square.data;
+    void *b = B.data;
+    const float complex c_one = 1;
+    const number z_one = 1;
+    switch (B.type) {
+    case DLU_F32: cblas_strsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb); break;
+    case DLU_F64: cblas_dtrsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb); break;
+    case DLU_COMPLEX_F32:
+        cblas_ctrsm(order, CblasLeft, half, op, diagonal, m, n, &c_one, t, ldt, b, ldb);
+        break;
+    case DLU_COMPLEX_F64:
+        cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
+        break;
+    }
+}
+
+void cpu_subtract_product(matrix C, matrix A, matrix B)
+{
+    if (is_empty(C) || A.cols == 0) return;
+    const CBLAS_ORDER order = order_of(C);
+    const CBLAS_TRANSPOSE op_a = reading(A, C), op_b = reading(B, C);
+    const int m = (int)C.rows, n = (int)C.cols, k = (int)A.cols;
+    const int lda = (int)A.ld, ldb = (int)B.ld, ldc = (int)C.ld;
+    const void *a = A.data, *b = B.data;
+    void *c = C.data;
+    const float complex c_minus = -1, c_one = 1;
+    const number z_minus = -1, z_one = 1;
+    switch (C.type) {
+    case DLU_F32: cblas_sgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_F64: cblas_dgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_COMPLEX_F32:
+        cblas_cgemm(order, op_a, op_b, m, n, k, &c_minus, a, lda, b, ldb, &c_one, c, ldc);
+        break;
+    case DLU_COMPLEX_F64:
+        cblas_zgemm(order, op_a, op_b, m, n, k, &z_minus, a, lda, b, ldb, &z_one, c, ldc);
+        break;
+    }
+}
+
+int32_t cpu_inspect(matrix LU, pivots p)
+{
+    for (int64_t i = 0; i < p.count; i++)
+        if (p.data[i] < 1 || p.data[i] > LU.rows) return -1;
+    for (int64_t i = 0; i < diagonal_length(LU); i++)
+        if (get(LU, i, i) == 0) return (int32_t)(i + 1);
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* The operations of gpu.h on host memory, by OpenBLAS and LAPACKE. Leading dimensions must fit in an int. */
+#ifndef DLU_CPU_H
+#define DLU_CPU_H
+
+#include "matrix.h"
+
+void cpu_copy(matrix to, matrix from); /* any leading dimension */
+void cpu_factor_column(matrix column, pivots p);
+void cpu_swap_rows(matrix A, pivots p);
+void cpu_permute_rows(matrix B, pivots p, direction d); /* the pivots must be in range */
+
+/* BLAS multiplies by the diagonal's reciprocals, which overflow for tiny entries. A triangle with such an
+ * entry is taken only once it is split down to 1 x 1. */
+bool cpu_can_substitute(triangle T);
+void cpu_substitute(triangle T, matrix B);
+
+void cpu_subtract_product(matrix C, matrix A, matrix B);
+int32_t cpu_inspect(matrix LU, pivots p);
+
+#endif

@@ -1,0 +1,44 @@
+#include "getrs.h"
+
+static triangle part(triangle T, int64_t from, int64_t size)
+{
+    T.square = block(T.square, from, from, size, size);
+    return T;
+}
+
+void solve_triangle(worker w, triangle T, matrix B)
+{
+    if (is_empty(B)) return;
+    if (can_substitute(w, T, B)) {
+        substitute(w, T, B);
+        return;
+    }
+    /* Part 1 is solved first: the top of a lower triangle, the bottom of an upper one. */
+    const int64_t n = B.rows, cut = split_point(n);
+    const int64_t at1 = T.upper ? cut : 0, n1 = T.upper ? n - cut : cut;
+    const int64_t at2 = T.upper ? 0 : cut, n2 = n - n1;
+    const matrix B1 = block(B, at1, 0, n1, B.cols), B2 = block(B, at2, 0, n2, B.cols);
+
+    /* X1 = T11 \ B1;  X2 = T22 \ (B2 - T21 X1) */
+    solve_triangle(w, part(T, at1, n1), B1);
+    subtract_product(w, B2, block(T.square, at2, at1, n2, n1), B1);
+    solve_triangle(w, part(T, at2, n2), B2);
+}
+
+void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
+{
+    if (trans == DLU_NO_TRANS) {
+        /* X = U \ (L \ (P B)) */
+        permute_rows(w, B, p, FORWARD);
+        solve_triangle(w, (triangle){LU, .unit = true}, B);
+        solve_triangle(w, (triangle){LU, .upper = true}, B);
+        return;
+    }
+    matrix flipped = transposed(LU);
+    flipped.conjugated = trans == DLU_CONJ_TRANS && is_complex(LU.type);
+
+    /* X = P' (L' \ (U' \ B)) */
+    solve_triangle(w, (triangle){flipped, .upper = false}, B);
+    solve_triangle(w, (triangle){flipped, .upper = true, .unit = true}, B);
+    permute_rows(w, B, p, BACKWARD);
+}

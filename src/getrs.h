@@ -1,0 +1,13 @@
+/* Solves with triangles and with LU factors. */
+#ifndef DLU_GETRS_H
+#define DLU_GETRS_H
+
+#include "worker.h"
+
+/* B = T \ B */
+void solve_triangle(worker w, triangle T, matrix B);
+
+/* B = op(A) \ B, where P A = L U */
+void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B);
+
+#endif

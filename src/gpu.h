@@ -1,0 +1,85 @@
+/* The seam: all that LU asks of a GPU, with no CUDA type in it. src/cuda/ implements it, no_gpu.c stands in
+ * for a build without CUDA, and the tests have a simulator.
+ *
+ * Errors stick. The first one goes into the `failure` given to gpu_create, and while that holds one, the
+ * operations queue nothing; so schedules have no error branches. gpu_wait, gpu_finish, gpu_end and gpu_free
+ * still act. An operation with an empty output touches nothing. */
+#ifndef DLU_GPU_H
+#define DLU_GPU_H
+
+#include "failure.h"
+#include "matrix.h"
+
+typedef struct gpu gpu;
+
+/* Queues that each run in order. The main lane is the caller's stream; the panel lane has priority. */
+typedef enum lane { MAIN_LANE, PANEL_LANE, LANE_COUNT } lane;
+
+typedef enum memory_kind { PAGEABLE, PINNED, MANAGED, DEVICE, OTHER_DEVICE } memory_kind;
+
+typedef struct gpu_traits {
+    int multiprocessors;
+    int largest_cluster; /* blocks of the panel kernel; 1 without clusters */
+} gpu_traits;
+
+/* Device memory that the operations may use until gpu_end. */
+enum { BLAS_SCRATCH_BYTES = 4 << 20 };
+typedef struct gpu_scratch {
+    char *mailbox[LANE_COUNT]; /* every bit is set before and after each operation */
+    size_t mailbox_bytes;
+    char *blas[LANE_COUNT]; /* BLAS_SCRATCH_BYTES each */
+    int32_t *row_map;       /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
+} gpu_scratch;
+
+/* None of these three starts the GPU. gpu_create returns NULL on failure. */
+gpu *gpu_create(int device, failure *f);
+void gpu_destroy(gpu *g);
+memory_kind gpu_memory_kind(gpu *g, const void *pointer);
+
+/* Everything further down stands between these two. gpu_begin makes the device current and puts the main
+ * lane after `stream` and after earlier calls; if it returns false, there is nothing to end. gpu_end leaves
+ * all the work ordered on `stream`, without waiting for it, and restores the current device. */
+bool gpu_begin(gpu *g, struct CUstream_st *stream);
+void gpu_end(gpu *g);
+
+gpu_traits gpu_describe(const gpu *g);
+bool gpu_is_capturing(const gpu *g); /* into a graph: the host may neither wait nor allocate */
+
+/* DEVICE memory, with every bit set, or PINNED memory. NULL, with DLU_NO_MEMORY, if there is none. */
+void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);
+void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may still use it */
+void gpu_use_scratch(gpu *g, gpu_scratch scratch);     /* needed by every operation but gpu_copy */
+
+void gpu_wait(gpu *g, lane waiter, lane other); /* for what `other` holds now */
+void gpu_finish(gpu *g, lane l);                /* the host waits */
+
+/* Between views of one shape and layout, in any memory. Pageable memory is the host's again only after
+ * gpu_finish. */
+void gpu_copy(gpu *g, lane l, matrix to, matrix from);
+
+/* The rest take device or managed memory. */
+
+/* Square A becomes its transpose, in place. */
+void gpu_transpose(gpu *g, lane l, matrix A);
+
+/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. */
+void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p);
+
+/* A = P A, for pivots that a factorization made: none points above its own row. */
+void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p);
+
+/* B = P B, or P^T B, for any pivots, one for each row. Those out of range are passed over. */
+void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d);
+
+/* B = T \ B by substitution, for T no larger than substitution_rows allows. */
+void gpu_substitute(gpu *g, lane l, triangle T, matrix B);
+
+/* C -= A B */
+void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+
+/* LAPACK's info: -1 if one of p (which may be empty) is outside 1..LU.rows, or else the place of the first
+ * zero on LU's diagonal, or 0. Written even for an empty LU, to `info` and, unless it is NULL, to `copy`.
+ * Both may also be pinned. */
+void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy);
+
+#endif

@@ -1,0 +1,79 @@
+/* A handle's life, and what the library says about itself. */
+#include "handle.h"
+
+#include <stdlib.h>
+
+static _Thread_local failure without_handle;
+
+failure *begin_reporting(dlu_handle *handle)
+{
+    failure *f = handle ? &handle->failure : &without_handle;
+    forget_failure(f);
+    if (!handle) fail(f, DLU_BAD_ARGUMENT, "handle is NULL");
+    return f;
+}
+
+dlu_status dlu_create(dlu_handle **handle, int device)
+{
+    if (!handle) return begin_reporting(NULL)->status;
+    *handle = NULL;
+    forget_failure(&without_handle);
+
+    dlu_handle *h = calloc(1, sizeof *h);
+    if (!h) {
+        fail(&without_handle, DLU_NO_MEMORY, "no host memory for a handle");
+        return DLU_NO_MEMORY;
+    }
+    if (device < DLU_CURRENT_DEVICE)
+        fail(&h->failure, DLU_BAD_ARGUMENT, "device = %d is neither a device nor DLU_CURRENT_DEVICE", device);
+    else
+        h->gpu = gpu_create(device, &h->failure);
+    without_handle = h->failure;
+    if (h->gpu)
+        *handle = h;
+    else
+        free(h);
+    return without_handle.status;
+}
+
+dlu_status dlu_trim(dlu_handle *handle)
+{
+    const failure *f = begin_reporting(handle);
+    if (!handle) return f->status;
+
+    const bool began = handle->has_used_gpu && gpu_begin(handle->gpu, NULL);
+    if (began) gpu_finish(handle->gpu, MAIN_LANE);
+    release_workspace(&handle->workspace, handle->gpu);
+    if (began) gpu_end(handle->gpu);
+    return f->status;
+}
+
+void dlu_destroy(dlu_handle *handle)
+{
+    if (!handle) return;
+    (void)dlu_trim(handle);
+    gpu_destroy(handle->gpu);
+    free(handle);
+}
+
+const char *dlu_last_error(const dlu_handle *handle)
+{
+    return handle ? handle->failure.message : without_handle.message;
+}
+
+const char *dlu_version(void) { return DLU_VERSION_STRING; }
+
+const char *dlu_status_string(dlu_status status)
+{
+    switch (status) {
+    case DLU_OK: return "success";
+    case DLU_SINGULAR: return "the matrix is singular";
+    case DLU_INACCURATE: return "the solution is not to be trusted";
+    case DLU_BAD_ARGUMENT: return "bad argument";
+    case DLU_NO_MEMORY: return "out of memory";
+    case DLU_NO_GPU: return "no usable GPU";
+    case DLU_UNSUPPORTED: return "not supported";
+    case DLU_GPU_ERROR: return "GPU error";
+    }
+    return "unknown status";
+}

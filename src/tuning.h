@@ -1,0 +1,30 @@
+/* Every size that is chosen for speed, as a pure function of the shape and of what the device reports. */
+#ifndef DLU_TUNING_H
+#define DLU_TUNING_H
+
+#include "../kernels/shapes.h"
+#include "gpu.h"
+
+/* Whether host data is worth the trip to the GPU. B is empty for getrf. */
+bool pays_to_use_gpu(bool factors, matrix A, matrix B);
+
+/* Whether to factor a column-major matrix in row-major storage, where interchanges cost less. */
+bool pays_to_transpose(dlu_mode mode, matrix A);
+
+/* Columns in the first panel of `trailing`. In hybrid mode no later panel is wider. */
+int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing);
+
+/* Where a recursion cuts n > 1 rows or columns. */
+int64_t split_point(int64_t n);
+
+/* The most columns that gpu_factor_leaf takes at A's height, and how it spreads them over the device. */
+int64_t leaf_width(gpu_traits device, matrix A);
+leaf_shape shape_of_leaf(gpu_traits device, matrix A);
+
+/* The most rows that gpu_substitute takes at B's width. */
+int64_t substitution_rows(matrix B);
+
+/* Of each lane's mailbox, for work on A and B. */
+size_t mailbox_bytes(bool factors, matrix A, matrix B);
+
+#endif

@@ -1,0 +1,51 @@
+/* A lane of the GPU, or the CPU. Schedules written on workers serve both. */
+#ifndef DLU_WORKER_H
+#define DLU_WORKER_H
+
+#include "cpu.h"
+#include "gpu.h"
+#include "tuning.h"
+
+typedef struct worker {
+    gpu *gpu; /* NULL for the CPU */
+    lane lane;
+} worker;
+
+static const worker THE_CPU = {NULL, MAIN_LANE};
+
+static inline int64_t widest_leaf(worker w, matrix A)
+{
+    return w.gpu ? leaf_width(gpu_describe(w.gpu), A) : 1;
+}
+
+static inline void factor_leaf(worker w, matrix A, pivots p)
+{
+    w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : cpu_factor_column(A, p);
+}
+
+static inline void swap_rows(worker w, matrix A, pivots p)
+{
+    w.gpu ? gpu_swap_rows(w.gpu, w.lane, A, p) : cpu_swap_rows(A, p);
+}
+
+static inline void permute_rows(worker w, matrix B, pivots p, direction d)
+{
+    w.gpu ? gpu_permute_rows(w.gpu, w.lane, B, p, d) : cpu_permute_rows(B, p, d);
+}
+
+static inline bool can_substitute(worker w, triangle T, matrix B)
+{
+    return w.gpu ? B.rows <= substitution_rows(B) : cpu_can_substitute(T);
+}
+
+static inline void substitute(worker w, triangle T, matrix B)
+{
+    w.gpu ? gpu_substitute(w.gpu, w.lane, T, B) : cpu_substitute(T, B);
+}
+
+static inline void subtract_product(worker w, matrix C, matrix A, matrix B)
+{
+    w.gpu ? gpu_subtract_product(w.gpu, w.lane, C, A, B) : cpu_subtract_product(C, A, B);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The memory that a handle keeps between calls. It only grows, so a repeated call allocates nothing. */
+#ifndef DLU_WORKSPACE_H
+#define DLU_WORKSPACE_H
+
+#include "gpu.h"
+
+typedef enum area { DEVICE_AREA, MAILBOX_AREA, PINNED_AREA, HOST_AREA, AREA_COUNT } area;
+
+typedef struct workspace {
+    char *start[AREA_COUNT];
+    size_t bytes[AREA_COUNT];
+    bool in_graph[AREA_COUNT];
+    struct outgrown *outgrown; /* areas that were replaced, but that a captured graph may still use */
+} workspace;
+
+/* Grows each area to the size given. Any but the host area needs gpu_begin first. */
+bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f);
+
+/* The GPU must be idle. */
+void release_workspace(workspace *w, gpu *g);
+
+#endif
