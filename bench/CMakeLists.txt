@@ -1,0 +1,14 @@
+add_executable(dlu_bench host_machine.c libdlu.c main.c measure.c openblas.c options.c probe.c report.c util.c)
+target_include_directories(dlu_bench PRIVATE ../src) # for matrix.h's views; libdlu is reached only by dlu.h
+target_compile_definitions(dlu_bench PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(dlu_bench PRIVATE dlu::dlu PkgConfig::cpu_blas m)
+
+if(DLU_HAS_CUDA)
+  target_sources(dlu_bench PRIVATE cusolver.c gpu_machine.c)
+  target_link_libraries(dlu_bench PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cudart_static)
+else()
+  target_sources(dlu_bench PRIVATE no_gpu.c)
+endif()
+
+add_test(NAME bench COMMAND dlu_bench --routine getrf,getrs,gesv --type s,z --layout col,row --pad 1
+                            --sizes 1,150,300x20,20x300 --trans N,T,C --nrhs 1,5 --budget 0)

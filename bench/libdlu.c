@@ -1,0 +1,39 @@
+#include "contender.h"
+#include "util.h"
+
+#include <stdio.h>
+
+static dlu_handle *handle;
+
+static void begin(const trial *t)
+{
+    (void)t;
+    if (!handle && dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
+}
+
+static dlu_status call(const trial *t)
+{
+    const problem p = t->problem;
+    const matrix A = t->A.given, B = t->B.given;
+    int32_t *ipiv = (int32_t *)t->ipiv.given.data;
+    const dlu_options *options = DLU_WITH(.mode = p.mode, .layout = p.layout, .block_size = p.block_size);
+
+    if (p.routine == GETRF) return dlu_getrf(handle, p.type, p.m, p.n, A.data, A.ld, ipiv, NULL, options);
+    if (p.routine == GETRS)
+        return dlu_getrs(handle, p.type, p.trans, p.n, p.nrhs, A.data, A.ld, ipiv, B.data, B.ld, NULL,
+                         options);
+    return dlu_gesv(handle, p.type, p.n, p.nrhs, A.data, A.ld, ipiv, B.data, B.ld, NULL, options);
+}
+
+static bool run(const trial *t)
+{
+    const dlu_status status = call(t);
+    if (status != DLU_OK)
+        fprintf(stderr, "libdlu: %s: %s\n", dlu_status_string(status), dlu_last_error(handle));
+    return status == DLU_OK;
+}
+
+/* Leaves the memory to the peers. */
+static void end(void) { dlu_trim(handle); }
+
+const contender libdlu_contender = {.library = LIBDLU, .begin = begin, .run = run, .end = end};

@@ -1,0 +1,48 @@
+/* Where inputs are made and results are checked: the GPU if there is one, or else the host. */
+#ifndef BENCH_MACHINE_H
+#define BENCH_MACHINE_H
+
+#include "matrix.h"
+
+typedef enum memory { DEVICE, MANAGED, PINNED, PAGEABLE } memory;
+
+typedef struct machine {
+    memory home; /* what fill and add_product work on */
+    void (*describe)(void);
+    void *(*allocate)(memory kind, size_t bytes);
+    void (*release)(memory kind, void *data);
+    void (*copy)(matrix to, matrix from); /* of one shape and layout */
+    void (*synchronize)(void);
+    void (*fill)(matrix A, uint64_t seed);             /* uniform in (-1, 1), padding included */
+    void (*add_product)(matrix C, matrix A, matrix B); /* C += A B, for column-major C and B */
+} machine;
+
+extern const machine host_machine;
+const machine *open_gpu(void); /* NULL if there is none */
+
+static inline size_t bytes_of(matrix A) { return (size_t)(A.ld * as_stored(A).cols * element_bytes(A.type)); }
+static inline size_t run_bytes(matrix A) { return (size_t)(as_stored(A).rows * element_bytes(A.type)); }
+static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
+static inline size_t real_bytes(dlu_type type) { return is_single(type) ? sizeof(float) : sizeof(double); }
+
+/* 1 in the type, be it real or complex. */
+static inline const void *one_of(dlu_type type)
+{
+    static _Alignas(8) const float single_one[2] = {1};
+    static _Alignas(16) const double double_one[2] = {1};
+    return is_single(type) ? (const void *)single_one : double_one;
+}
+
+/* `shape`, in new memory. */
+static inline matrix allocate_like(const machine *on, memory kind, matrix shape)
+{
+    shape.data = on->allocate(kind, bytes_of(shape));
+    return shape;
+}
+
+static inline matrix column_shape(dlu_type type, int64_t rows, int64_t cols)
+{
+    return (matrix){.rows = rows, .cols = cols, .ld = rows, .type = type, .layout = DLU_COL_MAJOR};
+}
+
+#endif

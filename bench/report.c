@@ -1,0 +1,80 @@
+#include "report.h"
+
+#include "options.h"
+
+#include <cblas.h>
+#include <inttypes.h>
+
+static const char *const LIBRARY_NAMES[LIBRARY_COUNT] = {"libdlu", "cuSOLVER", "OpenBLAS"};
+
+static double flops(problem p)
+{
+    const double m = (double)p.m, n = (double)p.n, k = (double)least(p.m, p.n);
+    double products = p.routine == GEMM ? m * n * (double)p.block_size : 0;
+    if (factors(p)) products += m * n * k - (m + n) * k * k / 2 + k * k * k / 3;
+    if (solves(p)) products += n * n * (double)p.nrhs;
+    return products * (is_complex(p.type) ? 8 : 2);
+}
+
+void report_header(FILE *csv, const machine *on)
+{
+    on->describe();
+    printf("# libdlu %s; %s, %d threads\n", dlu_version(), openblas_get_config(), openblas_get_num_threads());
+    puts("routine type mode   memory   layout pad block       m       n op  nrhs"
+         "         ms Tflop/s residual cuSOLVER ms speed-up OpenBLAS ms speed-up");
+    fflush(stdout);
+    if (csv)
+        fputs("routine,type,mode,memory,layout,pad,block,m,n,trans,nrhs,tflops,"
+              "ms,residual,cusolver_ms,cusolver_residual,openblas_ms,openblas_residual\n",
+              csv);
+}
+
+/* A format for the fields of a problem, in the order of print_problem's arguments. */
+#define TABLE_FIELDS                                                                                         \
+    "%-7s %-4s %-6s %-8s %-6s %3" PRId64 " %5" PRId64 " %7" PRId64 " %7" PRId64 " %2s %5" PRId64
+#define CSV_FIELDS "%s,%s,%s,%s,%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,%" PRId64
+
+static void print_problem(FILE *file, const char *format, problem p)
+{
+    fprintf(file, format, name_of(ROUTINE, p.routine), name_of(TYPE, p.type), name_of(MODE, p.mode),
+            name_of(MEMORY, p.memory), name_of(LAYOUT, p.layout), p.padding, p.block_size, p.m, p.n,
+            name_of(TRANS, p.trans), p.nrhs);
+}
+
+static void print_table_line(problem p, const result results[LIBRARY_COUNT], double tflops)
+{
+    const result ours = results[LIBDLU];
+    print_problem(stdout, TABLE_FIELDS, p);
+    printf(" %10.3f %7.3f %8.1e", 1e3 * ours.seconds, tflops, ours.residual);
+    for (library l = CUSOLVER; l < LIBRARY_COUNT; l++) {
+        if (results[l].seconds == 0)
+            printf(" %11s %8s", "-", "-");
+        else
+            printf(" %11.3f %8.2f", 1e3 * results[l].seconds, results[l].seconds / ours.seconds);
+    }
+    for (library l = 0; l < LIBRARY_COUNT; l++)
+        if (results[l].wrong) printf("  WRONG: %s (%.1e)", LIBRARY_NAMES[l], results[l].residual);
+    putchar('\n');
+    fflush(stdout);
+}
+
+static void print_csv_line(FILE *csv, problem p, const result results[LIBRARY_COUNT], double tflops)
+{
+    print_problem(csv, CSV_FIELDS, p);
+    fprintf(csv, ",%.4g", tflops);
+    for (library l = 0; l < LIBRARY_COUNT; l++) {
+        if (results[l].seconds == 0)
+            fputs(",,", csv);
+        else
+            fprintf(csv, ",%.5g,%.1e", 1e3 * results[l].seconds, results[l].residual);
+    }
+    fputc('\n', csv);
+    fflush(csv);
+}
+
+void report_line(FILE *csv, problem p, const result results[LIBRARY_COUNT])
+{
+    const double tflops = 1e-12 * flops(p) / results[LIBDLU].seconds;
+    print_table_line(p, results, tflops);
+    if (csv) print_csv_line(csv, p, results, tflops);
+}
