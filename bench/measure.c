@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SEED_OF_A = 1, SEED_OF_B, FEWEST_REPEATS = 3, MOST_REPEATS = 25, LARGE = 4096, REHEARSAL = 1024 };
+enum { SEED_OF_A = 1, SEED_OF_B = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 25, LARGE = 4096, REHEARSAL = 1024 };
 static const double LONG_CALL_SECONDS = 2, GEMM_PHASE_SECONDS = 0.5;
 
 static bool is_large(problem p) { return least(p.m, p.n) > LARGE; }

@@ -11,7 +11,14 @@ from matplotlib.ticker import FuncFormatter
 
 Row = dict[str, str]
 
-PLOTTED = {"routine": "getrf", "mode": "native", "memory": "device", "layout": "col", "pad": "0", "block": "0"}
+PLOTTED = {
+    "routine": "getrf",
+    "mode": "native",
+    "memory": "device",
+    "layout": "col",
+    "pad": "0",
+    "block": "0",
+}
 TYPE_NAMES = {"s": "float", "d": "double", "c": "complex float", "z": "complex double"}
 
 
@@ -36,7 +43,9 @@ def draw(rows: list[Row], title: str) -> Figure:
         line = [row for row in rows if row["type"] == letter]
         if line:
             sizes = [int(row["n"]) for row in line]
-            speed_up.plot(sizes, [float(row["cusolver_ms"]) / float(row["ms"]) for row in line], "o-", label=name)
+            speed_up.plot(
+                sizes, [float(row["cusolver_ms"]) / float(row["ms"]) for row in line], "o-", label=name
+            )
             rate.plot(sizes, [float(row["tflops"]) for row in line], "o-")
 
     speed_up.axhline(1, color="gray", linestyle="--", label="cuSOLVER")

@@ -57,7 +57,7 @@ static bool show(dlu_handle *handle, const char *name, dlu_mode mode)
     }
     const double error = residual();
     printf("%-7s %7.1f ms, residual %.1e\n", name, time_taken, error);
-    return error < N * DBL_EPSILON;
+    return error < (double)N * DBL_EPSILON;
 }
 
 int main(void)
