@@ -9,8 +9,9 @@ enum {
     PANEL_THREAD_BYTES = 512,      /* of the panel, in one thread's registers */
     PANEL_LARGEST_TEAM = 160,      /* blocks */
     PANEL_LARGEST_CLUSTER = 16,    /* blocks */
+    PANEL_MOST_BOARDS = 16, /* teams that are neither one block nor a cluster */
     PANEL_WIDEST = 2048,           /* columns */
-    PANEL_CONTROL_BYTES = 1 << 18, /* of the mailbox; the panel's columns follow */
+    PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
     TALL_PANEL_WIDTH = 8,
 

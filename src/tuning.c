@@ -33,7 +33,7 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A)
     const int64_t usual = most_rows_per_thread(A.type);
     int64_t rows = 1;
     while (rows < usual && rows * KNOB(THR, 128) < A.rows) rows *= 2;
-    if (A.rows > usual * PANEL_THREADS) {
+    if (A.rows > KNOB(ONE, usual * PANEL_THREADS)) {
         rows = KNOB(RPT, usual);
         while (rows < usual && rows * PANEL_THREADS * device.largest_cluster < A.rows) rows *= 2;
         if (rows * PANEL_THREADS * least(largest_team, KNOB(TALLB, 160)) < A.rows) rows *= 2;
@@ -41,13 +41,14 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A)
     const int64_t blocks = pieces(A.rows, rows * PANEL_THREADS);
     if (blocks > largest_team) return (leaf_shape){0};
 
+    const bool clustered = blocks > 1 && blocks <= device.largest_cluster;
     const int64_t share = KNOB(SHARE, blocks == 1 ? device.multiprocessors : device.multiprocessors / 2);
-    return (leaf_shape){
-        .rows_per_thread = (int)rows,
-        .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
-        .team_blocks = (int)blocks,
-        .teams = (int)most(1, least(least(share, device.multiprocessors) / blocks, KNOB(TEAMS, 999))),
-        .clustered = blocks > 1 && blocks <= device.largest_cluster};
+    const int64_t most_teams = least(blocks == 1 || clustered ? share : PANEL_MOST_BOARDS, KNOB(TEAMS, 999));
+    return (leaf_shape){.rows_per_thread = (int)rows,
+                        .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
+                        .team_blocks = (int)blocks,
+                        .teams = (int)most(1, least(least(share, device.multiprocessors) / blocks, most_teams)),
+                        .clustered = clustered};
 }
 
 int64_t leaf_width(gpu_traits device, matrix A)
@@ -77,6 +78,12 @@ int64_t substitution_rows(matrix B)
     const int64_t fits = MAILBOX_PAYLOAD / (SUBSTITUTION_WIDEST * element_bytes(B.type));
     if (B.cols <= SUBSTITUTION_WIDEST) return fits;
     return B.cols <= 512 ? KNOB(SUB1, 1024) : KNOB(SUB2, 256);
+}
+
+int substitution_width(gpu_traits device, matrix B)
+{
+    const int64_t narrow_blocks = pieces(B.rows, SUBSTITUTION_TILE) * pieces(B.cols, 8);
+    return B.cols == 1 ? 1 : B.cols <= 8 || narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8 : SUBSTITUTION_WIDEST;
 }
 
 size_t mailbox_bytes(bool factors, matrix A, matrix B)

@@ -24,6 +24,9 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A);
 /* The most rows that gpu_substitute takes at B's width. */
 int64_t substitution_rows(matrix B);
 
+/* The most columns of B that a block of the substitution kernel should take. */
+int substitution_width(gpu_traits device, matrix B);
+
 /* Of each lane's mailbox, for work on A and B. */
 size_t mailbox_bytes(bool factors, matrix A, matrix B);
 

@@ -1,0 +1,36 @@
+/* The launchers. Each does the operation of the same name in src/gpu.h, on operands that are not empty. */
+#ifndef DLU_KERNELS_H
+#define DLU_KERNELS_H
+
+#include "../src/matrix.h"
+#include "shapes.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A lane's stream, with the scratch that gpu.h describes. */
+typedef struct queue {
+    cudaStream_t stream;
+    char *mailbox;
+    size_t mailbox_bytes;
+    int32_t *row_map;
+} queue;
+
+/* Also fails if the library holds no code that the current device can run. */
+cudaError_t find_largest_cluster(int *blocks);
+
+cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
+cudaError_t launch_tall_panel(queue q, matrix A, pivots p);
+cudaError_t launch_swap_rows(queue q, matrix A, pivots p);
+cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
+cudaError_t launch_substitute(queue q, int width, triangle T, matrix B);
+cudaError_t launch_transpose(queue q, matrix A);
+cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,51 @@
+// What every family of kernels needs: typed views, dispatch on the type, and a launch that returns its error.
+#pragma once
+
+#include "kernels.h"
+#include "scalar.cuh"
+
+#define UNROLL _Pragma("unroll")
+
+constexpr unsigned ALL_LANES = ~0U;
+
+__device__ inline int lane_index() { return int(threadIdx.x % WARP); }
+__device__ inline int warp_index() { return int(threadIdx.x / WARP); }
+
+template <class T> struct View {
+    T *data;
+    int64_t row_step, col_step;
+    int rows, cols;
+
+    explicit View(matrix A)
+        : data(reinterpret_cast<T *>(A.data)), row_step(::row_step(A)), col_step(::col_step(A)), rows(int(A.rows)),
+          cols(int(A.cols))
+    {
+    }
+    __device__ T &operator()(int64_t i, int64_t j) const { return data[i * row_step + j * col_step]; }
+    __device__ bool holds(int64_t i, int64_t j) const { return i < rows && j < cols; }
+    __device__ bool by_columns() const { return row_step == 1 || row_step == -1; }
+};
+
+// Calls f with a value of the element type.
+template <class F> cudaError_t with_type(dlu_type type, F f)
+{
+    switch (type) {
+    case DLU_F32: return f(float());
+    case DLU_F64: return f(double());
+    case DLU_COMPLEX_F32: return f(Complex<float>());
+    default: return f(Complex<double>());
+    }
+}
+
+// The same for kernels that only move elements, so that the two types of eight bytes share their code.
+template <class F> cudaError_t with_size(dlu_type type, F f)
+{
+    return element_bytes(type) == 4 ? f(float()) : element_bytes(type) == 8 ? f(double()) : f(Complex<double>());
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q, Arguments... arguments)
+{
+    const cudaLaunchConfig_t config = {dim3(unsigned(blocks)), dim3(unsigned(threads)), 0, q.stream, nullptr, 0};
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}

@@ -1,0 +1,31 @@
+/* gpu.h on CUDA: the state that device.c keeps and operations.c uses. */
+#ifndef DLU_CUDA_DEVICE_H
+#define DLU_CUDA_DEVICE_H
+
+#include "../../kernels/kernels.h"
+#include "../gpu.h"
+
+#include <cublas_v2.h>
+
+struct gpu {
+    failure *failure;
+    int device, callers_device;
+    bool started, capturing;
+    gpu_traits traits;
+    gpu_scratch scratch;
+
+    cudaStream_t stream[LANE_COUNT];
+    cudaEvent_t reached[LANE_COUNT];
+    cublasHandle_t blas[LANE_COUNT];
+    bool blas_is_bound[LANE_COUNT]; /* to this call's stream and scratch */
+
+    bool has_queued;       /* since the host last waited for the main lane */
+    bool left_work_queued; /* an earlier call did, and recorded `ended` */
+    cudaEvent_t ended;
+};
+
+/* Each keeps the first error, and returns whether there was none in this call to CUDA. */
+bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
+bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
+
+#endif
