@@ -13,7 +13,7 @@ target_link_options(dlu PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_D
 set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
 
-if(DLU_HAS_CUDA AND EXISTS ${PROJECT_SOURCE_DIR}/kernels/CMakeLists.txt)
+if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
   target_sources(dlu PRIVATE cuda/device.c cuda/operations.c)
   target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static ${CMAKE_DL_LIBS})
