@@ -1,0 +1,58 @@
+/* The library's core on the simulator. */
+#include "cases/cases.h"
+#include "simulator/simulator.h"
+
+#include <string.h>
+
+static bool start(const char *device)
+{
+    const bool is_small = device && strcmp(device, "small") == 0;
+    simulated_device = is_small ? (gpu_traits){.multiprocessors = 14, .largest_cluster = 1}
+                                : (gpu_traits){.multiprocessors = 132, .largest_cluster = 16};
+    EXPECT(!device || is_small || strcmp(device, "h100") == 0, "the simulator has no device \"%s\"", device);
+    return true;
+}
+
+static void *allocate(memory_kind kind, size_t bytes) { return map_memory(kind, bytes)->address; }
+static void finish(stream s) { run_until(clock_of(s)); }
+
+static void copy(stream s, void *to, const void *from, size_t bytes)
+{
+    const int64_t count = (int64_t)(bytes / sizeof(int32_t));
+    submit_copy(s, words(to, count), words((int32_t *)from, count));
+}
+
+/* All queued work is as slow as can be already, so only the waits are of interest. */
+static int waits_before_stall;
+
+static void stall(stream s, int milliseconds)
+{
+    (void)s, (void)milliseconds;
+    waits_before_stall = simulator.host_waits;
+}
+
+static bool resume(stream s)
+{
+    finish(s);
+    return simulator.host_waits == waits_before_stall;
+}
+
+static void begin_capture(stream s)
+{
+    (void)s;
+    begin_recording();
+}
+
+static void *end_capture(stream s)
+{
+    finish(s);
+    return end_recording();
+}
+
+static void replay(void *g, stream s) { replay_graph(g, s); }
+static void destroy_graph(void *g) { free_graph(g); }
+
+const backend_interface backend = {start,         simulated_tests, .has_gpu = true, .is_fast = false,
+                                   allocate,      free_memory,     open_queue,      close_queue,
+                                   copy,          finish,          stall,           resume,
+                                   begin_capture, end_capture,     replay,          destroy_graph};

@@ -1,0 +1,55 @@
+/* A test is a function of a problem. The runner calls it for each mode, type and layout in its scope, with
+ * a shared handle, and with the arrays on the device in the GPU modes and pageable in the others. */
+#ifndef TESTS_CASES_H
+#define TESTS_CASES_H
+
+#include "support/entries.h"
+#include "support/verify.h"
+
+#define COUNT(list) ((int)(sizeof(list) / sizeof(list)[0]))
+
+enum scope {
+    /* With a GPU, real or simulated. */
+    AUTO = 1U << DLU_AUTO,
+    NATIVE = 1U << DLU_NATIVE,
+    HYBRID = 1U << DLU_HYBRID,
+    CPU = 1U << DLU_CPU,
+    CPU_ALONE = 1U << 4U, /* DLU_CPU with no GPU */
+    ONCE = 1U << 5U,      /* only in double, column-major */
+
+    GPU_MODES = NATIVE | HYBRID,
+    EACH_PATH = GPU_MODES | CPU_ALONE,
+    WITH_GPU = AUTO | GPU_MODES | CPU,
+    EVERYWHERE = WITH_GPU | CPU_ALONE
+};
+
+/* Lists end with a test that has no name. */
+typedef struct test {
+    const char *name;
+    void (*run)(problem p);
+    unsigned scope;
+} test;
+
+extern const test argument_tests[], factor_tests[], known_tests[], memory_tests[], random_tests[],
+    solve_tests[], stream_tests[], thread_tests[];
+
+/* Each is one backend's own. */
+extern const test huge_tests[], simulated_tests[];
+void works_without_gpu(problem p);
+
+static const dlu_trans TRANSES[] = {DLU_NO_TRANS, DLU_TRANS, DLU_CONJ_TRANS};
+
+/* Large matrices are for the real GPU's kernels: the CPU would take too long, and learn nothing new. */
+static inline bool is_affordable(problem p)
+{
+    return (backend.is_fast && p.options.mode == DLU_NATIVE) || p.m * p.n <= 2400000;
+}
+
+/* Whether case `i` of a list falls to this variant, when each goes to one variant in `share`. With a share
+ * of two, every type takes every case, in one layout or the other. */
+static inline bool is_turn_of(problem p, int i, int share)
+{
+    return (i + p.variant + p.variant / 4) % share == 0;
+}
+
+#endif

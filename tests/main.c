@@ -1,0 +1,133 @@
+/* Picks tests by the command line, and runs each in its modes, types and layouts. */
+#include "cases/cases.h"
+
+#include <cblas.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <malloc.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <cmocka.h>
+
+enum { MOST_TESTS = 128, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+
+static const char USAGE[] =
+    "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=NAME] [PATTERN...]\n"
+    "A pattern is a group (small), a test (factor/squares) or a glob; the default is all but the group "
+    "huge.\n"
+    "The simulator's devices are h100 and small.\n";
+
+static const char *modes = "native,hybrid,cpu,auto", *types = "sdcz";
+static dlu_handle *shared_handle;
+
+static bool runs_in(const test *t, dlu_mode mode)
+{
+    if (!strstr(modes, mode_name(mode))) return false;
+    return backend.has_gpu ? t->scope & (1U << mode) : mode == DLU_CPU && t->scope & CPU_ALONE;
+}
+
+static problem variant_of(dlu_mode mode, int variant)
+{
+    problem p = {.handle = shared_handle,
+                 .type = (dlu_type)(DLU_F32 + variant % 4),
+                 .trans = DLU_NO_TRANS,
+                 .options = DLU_OPTIONS_INIT,
+                 .seed = (uint64_t)variant,
+                 .variant = variant};
+    p.options.mode = mode;
+    p.options.layout = variant < 4 ? DLU_COL_MAJOR : DLU_ROW_MAJOR;
+    return all_in(p, mode == DLU_NATIVE || mode == DLU_HYBRID ? DEVICE : PAGEABLE);
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static void run_variants(void **state)
+{
+    const test *t = *state;
+    const double start = seconds_now();
+    for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++)
+        for (int variant = 0; variant < VARIANTS && runs_in(t, mode); variant++) {
+            const problem p = variant_of(mode, variant);
+            const bool is_plain = p.type == DLU_F64 && p.options.layout == DLU_COL_MAJOR;
+            name_case("%c %s", type_letter(p.type), mode_name(mode));
+            if (t->scope & ONCE ? is_plain : strchr(types, type_letter(p.type)) != NULL) t->run(p);
+        }
+    if (seconds_now() - start > 1) printf("  took %.1f s\n", seconds_now() - start);
+    const int failures = take_failures();
+    assert_int_equal(failures, 0);
+}
+
+static bool is_selected(const test *t, char *const *patterns)
+{
+    bool runs = false, named = !*patterns && fnmatch("huge/*", t->name, 0) != 0;
+    for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++) runs |= runs_in(t, mode);
+    for (; *patterns; patterns++) named |= fnmatch(*patterns, t->name, FNM_LEADING_DIR) == 0;
+    return runs && named;
+}
+
+static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
+{
+    /* The threads come first, so that they make the process's first calls. */
+    const test *const lists[] = {thread_tests, argument_tests, known_tests,  factor_tests,     solve_tests,
+                                 memory_tests, stream_tests,   random_tests, backend.own_tests};
+    size_t count = 0;
+    for (int i = 0; i < COUNT(lists); i++)
+        for (const test *t = lists[i]; t->name; t++)
+            if (is_selected(t, patterns))
+                selected[count++] = (struct CMUnitTest){
+                    .name = t->name, .test_func = run_variants, .initial_state = (void *)t};
+    return count;
+}
+
+static int run_suite(const struct CMUnitTest *tests, size_t count)
+{
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    /* The checks make many small products, which threads only slow down. */
+    if (!getenv("OPENBLAS_NUM_THREADS")) openblas_set_num_threads(1);
+    /* Reuse freed memory: fresh pages cost more than the checks. */
+    (void)mallopt(M_MMAP_MAX, 0);
+    (void)mallopt(M_TRIM_THRESHOLD, -1);
+
+    CHECK(dlu_create(&shared_handle, DLU_CURRENT_DEVICE) == DLU_OK);
+    const int failed = _cmocka_run_group_tests("libdlu", tests, count, NULL, NULL);
+    dlu_destroy(shared_handle);
+    return failed || take_failures() ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    const struct option flags[] = {{"list", no_argument, NULL, 'l'},
+                                   {"modes", required_argument, NULL, 'm'},
+                                   {"types", required_argument, NULL, 't'},
+                                   {"device", required_argument, NULL, 'd'},
+                                   {0}};
+    const char *device = NULL;
+    bool lists = false, understood = true;
+    for (int flag = 0; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) switch (flag) {
+        case 'l': lists = true; break;
+        case 'm': modes = optarg; break;
+        case 't': types = optarg; break;
+        case 'd': device = optarg; break;
+        default: understood = false;
+        }
+
+    struct CMUnitTest tests[MOST_TESTS];
+    const size_t count = select_tests(tests, argv + optind);
+    if (!understood || count == 0 || !strpbrk(types, "sdcz")) {
+        (void)fprintf(stderr, USAGE, argv[0]);
+        return EXIT_USAGE;
+    }
+    for (size_t i = 0; lists && i < count; i++) puts(tests[i].name);
+    if (lists) return EXIT_SUCCESS;
+    return backend.start(device) ? run_suite(tests, count) : EXIT_SKIPPED;
+}

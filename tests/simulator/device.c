@@ -1,0 +1,119 @@
+/* The part of gpu.h that computes nothing: calls, memory and waits. */
+#include "simulator.h"
+#include "support/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Thread_local simulator_state simulator;
+gpu_traits simulated_device;
+
+static bool is_present(failure *f)
+{
+    return !simulator.has_no_gpu || fail(f, DLU_NO_GPU, "the simulator has no GPU");
+}
+
+bool is_in_call(const gpu *g, const char *function)
+{
+    return HOLDS(g->has_begun, "%s outside gpu_begin and gpu_end", function);
+}
+
+static bool may_block(const gpu *g, const char *function)
+{
+    return is_in_call(g, function) && HOLDS(!is_recording(), "%s during capture", function);
+}
+
+gpu *gpu_create(int device, failure *f)
+{
+    if (device != DLU_CURRENT_DEVICE && !is_present(f)) return NULL;
+    if (device > 0) {
+        fail(f, DLU_BAD_ARGUMENT, "device = %d, but there is only one", device);
+        return NULL;
+    }
+    gpu *g = needed(malloc(sizeof *g));
+    *g = (gpu){.failure = f, .lanes[PANEL_LANE] = open_queue()};
+    return g;
+}
+
+void gpu_destroy(gpu *g)
+{
+    EXPECT(!g->has_begun, "gpu_destroy before gpu_end");
+    EXPECT(g->live_allocations == 0, "%d allocations leaked", g->live_allocations);
+    close_queue(g->lanes[PANEL_LANE]);
+    free(g);
+}
+
+memory_kind gpu_memory_kind(gpu *g, const void *pointer)
+{
+    (void)g;
+    return kind_at(pointer);
+}
+
+bool gpu_begin(gpu *g, struct CUstream_st *stream)
+{
+    EXPECT(!g->has_begun, "gpu_begin twice");
+    if (!is_present(g->failure)) return false;
+    simulator.begins++;
+    g->has_begun = true;
+    g->lanes[MAIN_LANE] = stream;
+    order_after(stream, g->end_of_last_call);
+    return true;
+}
+
+void gpu_end(gpu *g)
+{
+    if (!is_in_call(g, __func__)) return;
+    EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[PANEL_LANE]), "the panel lane was not joined at gpu_end");
+    g->end_of_last_call = clock_of(g->lanes[MAIN_LANE]);
+    g->scratch = (gpu_scratch){0};
+    g->has_begun = false;
+}
+
+gpu_traits gpu_describe(const gpu *g)
+{
+    (void)is_in_call(g, __func__);
+    return simulated_device;
+}
+
+bool gpu_is_capturing(const gpu *g) { return is_in_call(g, __func__) && is_recording(); }
+
+void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
+{
+    if (!may_block(g, __func__) || has_failed(g->failure)) return NULL;
+    CHECK(kind == DEVICE || kind == PINNED);
+    if (is_due(&simulator.failing_allocation)) {
+        fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate %zu bytes", bytes);
+        return NULL;
+    }
+    const allocation *a = map_memory(kind, bytes);
+    memset(a->contents, kind == DEVICE ? 0xFF : 0xA5, bytes);
+    g->live_allocations++;
+    simulator.allocations++;
+    simulator.device_bytes += kind == DEVICE ? bytes : 0;
+    return a->address;
+}
+
+void gpu_free(gpu *g, memory_kind kind, void *memory)
+{
+    if (!may_block(g, __func__)) return;
+    g->live_allocations--;
+    if (kind_at(memory) == DEVICE) simulator.device_bytes -= allocation_at(memory)->bytes;
+    free_memory(kind, memory);
+}
+
+void gpu_use_scratch(gpu *g, gpu_scratch scratch)
+{
+    if (is_in_call(g, __func__)) g->scratch = scratch;
+}
+
+void gpu_wait(gpu *g, lane waiter, lane other)
+{
+    if (is_in_call(g, __func__)) order_after(g->lanes[waiter], clock_of(g->lanes[other]));
+}
+
+void gpu_finish(gpu *g, lane l)
+{
+    if (!may_block(g, __func__)) return;
+    simulator.host_waits++;
+    run_until(clock_of(g->lanes[l]));
+}

@@ -1,0 +1,154 @@
+/* The operations of gpu.h: their preconditions, the memory that they use, and their effect. */
+#include "getrf.h"
+#include "getrs.h"
+#include "simulator.h"
+#include "support/elements.h"
+#include "support/report.h"
+
+#include <stdlib.h>
+
+static use reads(matrix A) { return (use){A, false, ON_DEVICE}; }
+static use writes(matrix A) { return (use){A, true, ON_DEVICE}; }
+static matrix column_of(pivots p) { return words(p.data, p.count); }
+static pivots pivots_in(const operation *op, matrix column)
+{
+    return (pivots){integers(column), column.rows, op->first_row};
+}
+
+static bool accepts_work(gpu *g, const char *function)
+{
+    if (!is_in_call(g, function) || has_failed(g->failure)) return false;
+    return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
+}
+
+/* Any operation may use all of its lane's scratch. `mapped_rows` is how much of the row map it writes. */
+static void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
+{
+    const gpu_scratch *s = &g->scratch;
+    op.uses[OPERANDS] =
+        writes(words((int32_t *)s->mailbox[l], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
+    op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
+    op.uses[OPERANDS + 2] = writes(words(s->row_map, mapped_rows));
+    if (accepts_work(g, op.name)) submit(g->lanes[l], op);
+}
+
+#define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
+
+static bool suits(matrix input, matrix output)
+{
+    return input.type == output.type && !output.conjugated &&
+           (!input.conjugated || input.layout != output.layout);
+}
+
+void gpu_copy(gpu *g, lane l, matrix to, matrix from)
+{
+    if (!is_empty(to) && REQUIRES(to.rows == from.rows && to.cols == from.cols) &&
+        REQUIRES(to.layout == from.layout && suits(from, to)) && accepts_work(g, __func__))
+        submit_copy(g->lanes[l], to, from);
+}
+
+static void transpose(const operation *op, const matrix *operands)
+{
+    (void)op;
+    const matrix A = operands[0];
+    for (int64_t j = 0; j < A.cols; j++)
+        for (int64_t i = 0; i < j; i++) {
+            const number above = entry(A, i, j);
+            set_entry(A, i, j, entry(A, j, i));
+            set_entry(A, j, i, above);
+        }
+}
+
+void gpu_transpose(gpu *g, lane l, matrix A)
+{
+    if (!is_empty(A) && REQUIRES(A.rows == A.cols))
+        launch(g, l, (operation){__func__, transpose, .uses = {writes(A)}}, 0);
+}
+
+static void factor(const operation *op, const matrix *operands)
+{
+    getrf_recursive(THE_CPU, operands[0], pivots_in(op, operands[1]));
+}
+
+void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
+{
+    if (!is_empty(A) && REQUIRES(A.cols <= A.rows && p.count == A.cols) &&
+        REQUIRES(A.cols <= leaf_width(simulated_device, A)))
+        launch(g, l, (operation){__func__, factor, {writes(A), writes(column_of(p))}, .first_row = p.first},
+               A.rows);
+}
+
+static void swap(const operation *op, const matrix *operands)
+{
+    const pivots p = pivots_in(op, operands[1]);
+    for (int64_t i = 0; i < p.count; i++)
+        if (!HOLDS(p.data[i] - p.first > i && p.data[i] - p.first <= operands[0].rows, "%s gets the pivot %d",
+                   op->name, p.data[i]))
+            return;
+    cpu_swap_rows(operands[0], p);
+}
+
+void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
+{
+    if (!is_empty(A) && p.count > 0)
+        launch(g, l, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
+}
+
+static void permute(const operation *op, const matrix *operands)
+{
+    const pivots given = pivots_in(op, operands[1]);
+    const pivots safe = {needed(calloc((size_t)given.count, sizeof(int32_t))), given.count, 0};
+    for (int32_t i = 0; i < given.count; i++)
+        safe.data[i] = given.data[i] >= 1 && given.data[i] <= given.count ? given.data[i] : i + 1;
+    cpu_permute_rows(operands[0], safe, op->backward ? BACKWARD : FORWARD);
+    free(safe.data);
+}
+
+void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
+{
+    if (!is_empty(B) && REQUIRES(p.count == B.rows && p.first == 0))
+        launch(g, l,
+               (operation){__func__, permute, {writes(B), reads(column_of(p))}, .backward = d == BACKWARD},
+               B.rows);
+}
+
+static void solve(const operation *op, const matrix *operands)
+{
+    solve_triangle(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
+}
+
+void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
+{
+    if (!is_empty(B) && REQUIRES(T.square.rows == B.rows && T.square.cols == B.rows) &&
+        REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= substitution_rows(B)))
+        launch(g, l,
+               (operation){__func__, solve, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
+               0);
+}
+
+static void subtract(const operation *op, const matrix *operands)
+{
+    (void)op;
+    cpu_subtract_product(operands[0], operands[1], operands[2]);
+}
+
+void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+{
+    if (!is_empty(C) && A.cols > 0 && REQUIRES(A.rows == C.rows && B.cols == C.cols && A.cols == B.rows) &&
+        REQUIRES(suits(A, C) && suits(B, C)))
+        launch(g, l, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
+}
+
+static void inspect(const operation *op, const matrix *operands)
+{
+    *integers(operands[0]) = cpu_inspect(operands[1], pivots_in(op, operands[2]));
+}
+
+void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy)
+{
+    operation op = {__func__, inspect,
+                    .uses = {{words(info, 1), true, ALSO_PINNED}, reads(LU), reads(column_of(p))}};
+    launch(g, l, op, 0);
+    op.uses[0].view = words(copy, 1);
+    if (copy) launch(g, l, op, 0);
+}

@@ -1,0 +1,57 @@
+#include "report.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_BYTES = 256, MOST_PRINTED = 8 };
+
+static atomic_int failures;
+static _Thread_local char current_case[LINE_BYTES], provoked[LINE_BYTES];
+static _Thread_local bool provoking;
+
+void name_case(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(current_case, sizeof current_case, format, values);
+    va_end(values);
+}
+
+void report(const char *format, ...)
+{
+    char message[LINE_BYTES];
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+
+    if (provoking)
+        memcpy(provoked, message, strlen(message) + 1);
+    else if (atomic_fetch_add(&failures, 1) < MOST_PRINTED)
+        printf("  %s: %s\n", current_case, message);
+}
+
+int take_failures(void) { return atomic_exchange(&failures, 0); }
+
+void begin_provoking(void)
+{
+    provoking = true;
+    provoked[0] = '\0';
+}
+
+void end_provoking(const char *expected_words)
+{
+    provoking = false;
+    EXPECT(strstr(provoked, expected_words), "expected the failure \"%s\", got \"%s\"", expected_words,
+           provoked);
+}
+
+void *needed(void *resource)
+{
+    if (resource) return resource;
+    printf("  %s: the test itself ran out of resources\n", current_case);
+    exit(EXIT_FAILURE);
+}
