@@ -41,7 +41,7 @@ static problem variant_of(dlu_mode mode, int variant)
                  .variant = variant};
     p.options.mode = mode;
     p.options.layout = variant < 4 ? DLU_COL_MAJOR : DLU_ROW_MAJOR;
-    return all_in(p, mode == DLU_NATIVE || mode == DLU_HYBRID ? DEVICE : PAGEABLE);
+    return all_in(p, needs_gpu(mode) ? DEVICE : PAGEABLE);
 }
 
 static double seconds_now(void)

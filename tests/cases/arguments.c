@@ -16,6 +16,7 @@ static void expect_bad(problem right, problem wrong, const char *cause)
 
 #define REFUSES(change, cause) (q = p, (change), expect_bad(p, q, cause))
 
+/* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange): such values are the point */
 static void refuses_in_any_routine(problem p)
 {
     const bool is_getrs = p.routine == GETRS;
@@ -62,6 +63,7 @@ static void refuses_in_one_routine(problem p)
                                                                  : "ldb = 2 is less than nrhs = 3");
     if (p.routine == GETRS) REFUSES(q.trans = (dlu_trans)'X', "trans = 88");
 }
+/* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
 
 static void bad_arguments(problem p)
 {

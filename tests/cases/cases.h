@@ -39,6 +39,8 @@ void works_without_gpu(problem p);
 
 static const dlu_trans TRANSES[] = {DLU_NO_TRANS, DLU_TRANS, DLU_CONJ_TRANS};
 
+static inline bool needs_gpu(dlu_mode mode) { return mode == DLU_NATIVE || mode == DLU_HYBRID; }
+
 /* Large matrices are for the real GPU's kernels: the CPU would take too long, and learn nothing new. */
 static inline bool is_affordable(problem p)
 {

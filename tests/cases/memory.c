@@ -93,7 +93,7 @@ static void device_memory_cap(problem p)
     /* The cap counts even though the handle now holds enough. */
     p.options.max_device_bytes = 1000;
     run_problem(&p);
-    if (p.options.mode == DLU_NATIVE || p.options.mode == DLU_HYBRID)
+    if (needs_gpu(p.options.mode))
         expect_refusal(&p, DLU_NO_MEMORY, "max_device_bytes = 1000");
     else
         verify(&p);

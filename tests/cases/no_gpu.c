@@ -11,7 +11,7 @@ void works_without_gpu(problem p)
     open_problem(&p);
     for (p.options.mode = DLU_AUTO; p.options.mode <= DLU_CPU; p.options.mode++) {
         run_problem(&p);
-        if (p.options.mode == DLU_NATIVE || p.options.mode == DLU_HYBRID)
+        if (needs_gpu(p.options.mode))
             expect_refusal(&p, DLU_NO_GPU, "");
         else
             verify(&p);

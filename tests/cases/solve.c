@@ -136,6 +136,10 @@ static void ill_conditioned_panel(problem p)
     close_problem(&p);
 }
 
+#define CALL_LAPACK(getrf, getrs)                                                                            \
+    (p->routine == GETRF ? getrf(order, n, n, A, lda, ipiv)                                                  \
+                         : getrs(order, trans, n, nrhs, A, lda, ipiv, B, ldb))
+
 /* Stands in for run_problem, for GETRF or GETRS. */
 static void run_lapack(problem *p)
 {
@@ -144,27 +148,14 @@ static void run_lapack(problem *p)
     const char trans = (char)p->trans;
     void *A = p->A.result.data, *B = p->B.result.data;
     int32_t *ipiv = integers(p->ipiv.result), *info = integers(p->info.result);
-    const bool factors = p->routine == GETRF;
 
     send_inputs(p);
     receive_results(p);
     switch (p->type) {
-    case DLU_F32:
-        *info = factors ? LAPACKE_sgetrf(order, n, n, A, lda, ipiv)
-                        : LAPACKE_sgetrs(order, trans, n, nrhs, A, lda, ipiv, B, ldb);
-        break;
-    case DLU_F64:
-        *info = factors ? LAPACKE_dgetrf(order, n, n, A, lda, ipiv)
-                        : LAPACKE_dgetrs(order, trans, n, nrhs, A, lda, ipiv, B, ldb);
-        break;
-    case DLU_COMPLEX_F32:
-        *info = factors ? LAPACKE_cgetrf(order, n, n, A, lda, ipiv)
-                        : LAPACKE_cgetrs(order, trans, n, nrhs, A, lda, ipiv, B, ldb);
-        break;
-    case DLU_COMPLEX_F64:
-        *info = factors ? LAPACKE_zgetrf(order, n, n, A, lda, ipiv)
-                        : LAPACKE_zgetrs(order, trans, n, nrhs, A, lda, ipiv, B, ldb);
-        break;
+    case DLU_F32: *info = CALL_LAPACK(LAPACKE_sgetrf, LAPACKE_sgetrs); break;
+    case DLU_F64: *info = CALL_LAPACK(LAPACKE_dgetrf, LAPACKE_dgetrs); break;
+    case DLU_COMPLEX_F32: *info = CALL_LAPACK(LAPACKE_cgetrf, LAPACKE_cgetrs); break;
+    case DLU_COMPLEX_F64: *info = CALL_LAPACK(LAPACKE_zgetrf, LAPACKE_zgetrs); break;
     }
     p->status = DLU_OK;
 }

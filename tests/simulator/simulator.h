@@ -30,6 +30,10 @@ struct gpu {
 
 bool is_in_call(const gpu *g, const char *function);
 
-static inline bool is_due(int *countdown) { return *countdown > 0 && --*countdown == 0; }
+static inline bool is_due(int *countdown)
+{
+    if (*countdown == 0) return false;
+    return --*countdown == 0;
+}
 
 #endif

@@ -23,18 +23,18 @@ struct problem {
     routine routine;
     dlu_type type;
     dlu_trans trans;
+    storage storage;
+    memory_kind memory[ARRAY_COUNT];
     int64_t m, n, nrhs; /* A is m x n; m = n unless the routine is GETRF */
     dlu_options options;
 
-    memory_kind memory[ARRAY_COUNT];
-    storage storage;
     generator *entries;  /* of A; NULL for random ones, or for GETRS well-conditioned factors */
     const void *context; /* for the generator */
     uint64_t seed;
     int variant; /* 0..7, one for each type and layout: lets them share a long list of cases */
 
-    array A, ipiv, B, info;
     dlu_status status; /* of the latest call */
+    array A, ipiv, B, info;
 };
 
 problem factoring(problem p, int64_t m, int64_t n);
