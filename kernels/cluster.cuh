@@ -30,7 +30,7 @@ struct ByteBarrier {
     {
         asm volatile("{ .reg .pred done; again:\n"
                      "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra again; }" ::"r"(shared_address(this)), "r"(phase & 1) : "memory");
+                     "@!done bra.uni again; }" ::"r"(shared_address(this)), "r"(phase & 1) : "memory");
     }
     // Stores at the address that `place` has in block `rank`, and counts on that block's copy of this barrier.
     __device__ void send(int rank, void *place, uint4 x)

@@ -24,10 +24,14 @@ cudaError_t find_largest_cluster(int *blocks);
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
 cudaError_t launch_tall_panel(queue q, matrix A, pivots p);
-cudaError_t launch_swap_rows(queue q, matrix A, pivots p);
+cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
-cudaError_t launch_substitute(queue q, int width, triangle T, matrix B);
+cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
+cudaError_t launch_substitute_many(queue q, triangle T, matrix B);
 cudaError_t launch_transpose(queue q, matrix A);
+
+/* `to` and `from` have one shape, and different layouts. */
+cudaError_t launch_change_layout(queue q, matrix to, matrix from);
 cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 #ifdef __cplusplus

@@ -38,9 +38,14 @@ __device__ inline unsigned stamp(unsigned x) { return x; }
 template <class R> __device__ unsigned stamp(R x) { return high_word(x); }
 template <class R> __device__ unsigned stamp(Complex<R> x) { return max(stamp(x.re), stamp(x.im)); }
 
-// The NaN that looks like an empty place becomes another NaN.
-__device__ inline float postable(float x) { return __uint_as_float(min(high_word(x), EMPTY - 1)); }
-__device__ inline double postable(double x) { return __hiloint2double(int(min(high_word(x), EMPTY - 1)), int(low_word(x))); }
+// The NaN that looks like an empty place becomes another NaN. In C++, the minimum would take two instructions.
+__device__ inline unsigned below_empty(unsigned x)
+{
+    asm("min.u32 %0, %0, %1;" : "+r"(x) : "n"(EMPTY - 1));
+    return x;
+}
+__device__ inline float postable(float x) { return __uint_as_float(below_empty(high_word(x))); }
+__device__ inline double postable(double x) { return __hiloint2double(int(below_empty(high_word(x))), int(low_word(x))); }
 
 __device__ inline void post(unsigned *place, unsigned x)
 {

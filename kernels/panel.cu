@@ -6,12 +6,13 @@
 // So while one team runs the chain of pivot searches, the others do the updates.
 //
 // Rows never move. Each thread tracks the position to which LAPACK would have swapped its rows, and a second
-// kernel delivers the posted columns to those positions. A row that has been a pivot stays in the arithmetic,
-// with multipliers of zero.
+// kernel delivers L from the mailbox to those positions. A pivot row goes straight to its place in U. Its
+// multiplier is 1, which turns it into zeros (or NaN), so it can stay in the arithmetic without a mask.
 //
 // A team waits only for lower tickets, and its own blocks are a cluster or are launched cooperatively.
 #include "mailbox.cuh"
 #include "team.cuh"
+
 
 namespace
 {
@@ -29,7 +30,7 @@ constexpr int smallest(int a, int b, int c) { return a < b && a < c ? a : b < c 
 template <class T, int ROWS> struct Sizes {
     static constexpr int SIZE = sizeof(T);
     static constexpr int WIDTH = smallest(16, 128 / SIZE, PANEL_THREAD_BYTES / (ROWS * SIZE));  // of a strip
-    static constexpr int STEP = smallest(MOST_GATHERED, 64 / SIZE, WIDTH / 2); // columns followed at a time
+    static constexpr int STEP = MOST_GATHERED < WIDTH ? MOST_GATHERED : WIDTH / 2; // columns followed at a time
 
     struct Message {
         Candidate from;
@@ -44,13 +45,13 @@ template <class T, int ROWS, Link LINK> class Strip
   public:
     static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP;
     using Message = typename Sizes<T, ROWS>::Message;
-    using Crew = Team<T, Message, LINK>;
+    using Crew = Team<Message, LINK>;
     struct alignas(16) RowsOfU {
         T u[STEP][WIDTH];
     };
 
-    __device__ Strip(Crew &crew, Mail<T> mailbox, View<T> A, int first_column)
-        : team(crew), mail(mailbox),
+    __device__ Strip(Crew &crew, Mail<T> mailbox, View<T> panel, int first)
+ : team(crew), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
           first_row((team.rank * int(blockDim.x) + warp_index() * WARP) * ROWS + lane_index())
     {
         UNROLL for (int i = 0; i < ROWS; i++) {
@@ -58,17 +59,18 @@ template <class T, int ROWS, Link LINK> class Strip
             UNROLL for (int c = 0; c < WIDTH; c++)
                 a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
         }
+        if (LINK != Link::NONE) __threadfence(); // the first block will write U over rows that the others read
     }
 
-    // Applies columns 0 to end - 1, STEP at a time. The next ones are fetched meanwhile, in case they are there.
-    __device__ void follow(int end, RowsOfU &solved)
-    {
-        if (end == 0) return;
+    // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case they are there.
+    __device__ void follow(RowsOfU &solved)
+{
+if (first_column == 0) return;
         Columns L;
         peek_pivots(L, 0);
         UNROLL for (int k = 0; k < STEP; k++) peek_column(L, 0, k);
 
-        for (int j = 0; j < end; j += STEP) {
+        for (int j = 0; j < first_column; j += STEP) {
             await(L, j);
             UNROLL for (int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
             offer_pivot_rows(L, j);
@@ -76,39 +78,44 @@ template <class T, int ROWS, Link LINK> class Strip
             if (threadIdx.x < WIDTH) solve_column(rows, solved);
             __syncthreads();
 
-            const int next = min(j + STEP, end - STEP);
+            const int next = min(j + STEP, first_column - STEP);
             peek_pivots(L, next);
             UNROLL for (int k = 0; k < STEP; k++) {
-                UNROLL for (int i = 0; i < ROWS; i++) {
-                    const T multiplier = position[i] > j + k ? L.l[i][k] : T{};
-                    UNROLL for (int c = 0; c < WIDTH; c++) a[i][c] = minus_product(a[i][c], multiplier, solved.u[k][c]);
-                }
+                UNROLL for (int c = 0; c < WIDTH; c++)
+ UNROLL for (int i = 0; i < ROWS; i++) a[i][c] = minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
                 peek_column(L, next, k);
             }
+            for (int e = int(threadIdx.x); team.rank == 0 && e < STEP * WIDTH; e += int(blockDim.x))
+                if (first_column + e / STEP < end) A(j + e % STEP, first_column + e / STEP) = solved.u[e % STEP][e / STEP];
         }
     }
 
-    // Factors columns `first` to end - 1, which are this strip's.
-    __device__ void lead(int first, int end)
+    __device__ void lead()
     {
-        nominate<WIDTH>(first, true);
-        int j = first;
-        _Pragma("unroll 1") for (; j < min(end, first + WIDTH / 2); j++) eliminate<WIDTH>(j, end);
-        _Pragma("unroll 1") for (; j < end; j++) eliminate<WIDTH / 2>(j, end);
+        Pending pending = {};
+        UNROLL for (int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
+        bid(pending);
+        int j = first_column;
+        T *in_u = &A(j, j + threadIdx.x); // this thread's element of row j
+        _Pragma("unroll 1") for (; j < min(end, first_column + WIDTH / 2); j++) eliminate<WIDTH>(j, pending, in_u);
+        _Pragma("unroll 1") for (; j < end; j++) eliminate<WIDTH / 2>(j, pending, in_u);
     }
 
-    __device__ void record_positions(int32_t *row_map, int rows) const
+    __device__ void record_positions(int32_t *row_map) const
     {
         UNROLL for (int i = 0; i < ROWS; i++)
-            if (row(i) < rows) row_map[row(i)] = position[i];
+            if (row(i) < A.rows) row_map[row(i)] = position[i];
     }
 
   private:
     Crew &team;
     const Mail<T> mail;
-    const int first_row;
+    const View<T> A;
+    const int first_column, end, first_row;
     T a[ROWS][WIDTH];
     int position[ROWS]; // -1 for padding
+
+    static constexpr int PIVOT_BYTES = sizeof(Candidate) + (WIDTH + 1) * sizeof(T);
 
     struct Columns {
         unsigned pivot[STEP];
@@ -170,62 +177,114 @@ template <class T, int ROWS, Link LINK> class Strip
         UNROLL for (int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
     }
 
-    // Column j is a[.][0]. Each warp offers its best row, with the pivot's reciprocal, so that one round both
-    // chooses the pivot and spreads its row.
-    template <int LIVE> __device__ void nominate(int j, bool wanted)
-    {
-        Candidate mine[ROWS];
-        T value[ROWS];
-        UNROLL for (int i = 0; i < ROWS; i++) {
-            value[i] = a[i][0];
-            mine[i] = {magnitude(value[i]), position[i], 0};
-            if (position[i] < j) mine[i].size.high = -1;
-        }
-        UNROLL for (int half = ROWS / 2; half > 0; half /= 2)
-            UNROLL for (int i = 0; i < half; i++)
-                if (beats(mine[i + half], mine[i])) mine[i] = mine[i + half], value[i] = value[i + half];
-        const T inverse = reciprocal(value[0]);
-        const Candidate best = warp_best<T>(mine[0]);
+    // The state between two columns. Only the next column is up to date. For c > 0, the one c places to its
+    // right is a[i][c] - l[i] u[c]: that update waits until the pivot search is under way.
+    struct Pending {
+        T column[ROWS], l[ROWS], u[WIDTH];
+        int mine, ours; // the largest high word of the column, in the thread and in the warp
+    };
 
-        Message &message = team.outbox(warp_index());
-        if (wanted && lane_index() == 0) message.from = best;
-        UNROLL for (int i = 0; i < ROWS; i++) {
-            if (!(wanted & (position[i] == best.row) & (best.row >= j))) continue;
-            UNROLL for (int c = 0; c < LIVE; c++) message.row[c] = a[i][c];
-            message.more[0] = inverse;
+    __device__ void bid(Pending &p)
+    {
+        p.mine = magnitude(p.column[0]).high;
+        UNROLL for (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
+        p.ours = warp_max(p.mine);
+        team.template bid<Roughly>({{p.ours, 0}, 0, 0});
+    }
+
+    // Writes row i, one of COUNT from FROM on, as a message: the elements right of the column, then the pivot and
+    // its reciprocal. The branches are there because registers cannot be indexed at run time.
+    template <int LIVE, bool IS_PENDING, int FROM = 0, int COUNT = ROWS> __device__ void offer(int i, Magnitude size, const Pending &p)
+    {
+        if constexpr (COUNT > 1) {
+            i & COUNT / 2 ? offer<LIVE, IS_PENDING, FROM + COUNT / 2, COUNT / 2>(i, size, p)
+                          : offer<LIVE, IS_PENDING, FROM, COUNT / 2>(i, size, p);
+        } else {
+            Message &message = team.outbox(0);
+            const T(&x)[WIDTH] = a[FROM];
+            message.from = {size, position[FROM], 0};
+            UNROLL for (int c = 1; c < LIVE; c++) message.row[c - 1] = IS_PENDING ? minus_product(x[c], p.l[FROM], p.u[c]) : x[c - 1];
+            message.row[LIVE - 1] = p.column[FROM];
+            message.more[0] = reciprocal(p.column[FROM]);
+            asm volatile("// row %0" ::"n"(FROM) : "memory"); // keeps the branches from being merged into selects
         }
     }
 
-    // One column of getf2 on the first LIVE registers of each row. The update also shifts them down by one, so
-    // that the loop over columns need not be unrolled.
-    template <int LIVE> __device__ void eliminate(int j, int end)
+    // The usual election. It is in doubt after a tie, or for a pivot with no safe reciprocal, which may be a spent row.
+    template <int LIVE> __device__ void stand_roughly(const Pending &p)
     {
-        const Message &pivot = team.template elect<offsetof(Message, more) + sizeof(T)>();
-        const Candidate winner = pivot.from;
-        T l[ROWS];
-        UNROLL for (int i = 0; i < ROWS; i++) l[i] = a[i][0] * pivot.more[0];
-        if (!has_safe_reciprocal<T>(winner.size))
-            UNROLL for (int i = 0; i < ROWS; i++) l[i] = divide_slowly(a[i][0], pivot.row[0]);
+        unsigned best = 0, equals = 0;
+        UNROLL for (int i = 0; i < ROWS; i++)
+            if (ROWS == 1 || magnitude(p.column[i]).high == p.mine) best = i, equals++;
+        const unsigned lanes = __ballot_sync(ALL_LANES, p.mine == p.ours);
+        unsigned doubt = (lanes & (lanes - 1)) | (equals - 1) | !has_safe_reciprocal<T>({p.ours, 0});
+        compute_now(best), compute_now(doubt);
 
+        const auto [wins, tied] = team.template compare<Roughly>({{p.ours, 0}, 0, 0});
+        if (!wins) return;
+        if (lanes >> lane_index() == 1) offer<LIVE, true>(int(best), {p.ours, doubt | tied}, p);
+        team.template announce<PIVOT_BYTES>();
+    }
+
+    // A second one, when the first is in doubt.
+    template <int LIVE> __device__ const Message *elect_exactly(int j, const Pending &p)
+    {
+        Candidate mine = nobody();
+        UNROLL for (int i = 0; i < ROWS; i++) {
+            const Candidate here = {magnitude(p.column[i]), position[i], unsigned(i)};
+            if (position[i] >= j && beats(here, mine)) mine = here;
+        }
+        const Candidate ours = warp_best<T>(mine);
+        return elect<Exactly<T>, PIVOT_BYTES>(team, ours, [&] {
+            if (ours.row != INT_MAX && ours.row == mine.row) offer<LIVE, false>(int(mine.tag), mine.size, p);
+            if (ours.row == INT_MAX && lane_index() == 0) team.outbox(0).from = ours;
+        });
+    }
+
+    // One column of getf2, on the first LIVE registers of each row. The update also shifts them down by one, so
+    // that the loop over columns need not be unrolled.
+    template <int LIVE> __device__ void eliminate(int j, Pending &p, T *&in_u)
+    {
+        stand_roughly<LIVE>(p);
+        if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
+UNROLL for (int c = 1; c < LIVE; c++)
+UNROLL for (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
+
+        auto [pivot, doubtful] = team.template winner<Roughly, PIVOT_BYTES>();
+        Candidate winner = pivot->from;
+        T next = pivot->row[0];
+        UNROLL for (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
+        if (__builtin_expect(doubtful, 0)) {
+            pivot = elect_exactly<LIVE>(j, p);
+            winner = pivot->from;
+            next = pivot->row[0];
+            UNROLL for (int i = 0; i < ROWS; i++)
+                p.l[i] = has_safe_reciprocal<T>(winner.size) ? p.column[i] * pivot->more[0] : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
+        }
+        UNROLL for (int i = 0; i < ROWS; i++) {
+            if (position[i] == winner.row) p.l[i] = T{1};
+            p.column[i] = minus_product(a[i][0], p.l[i], next);
+        }
+        bid(p);
+
+        UNROLL for (int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
+        UNROLL for (int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];
+        const T of_u = pivot->row[(threadIdx.x - 1) % LIVE];
         interchange(j, winner.row);
         if (team.rank == 0 && threadIdx.x == 0) post(mail.pivots + j, unsigned(winner.row));
-        UNROLL for (int i = 0; i < ROWS; i++) {
-            post(posted(i, j), position[i] > j ? l[i] : a[i][0]);
-            if (position[i] <= j) l[i] = T{};
-        }
-        UNROLL for (int c = 1; c < LIVE; c++)
-            UNROLL for (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], l[i], pivot.row[c]);
-        nominate<LIVE>(j + 1, j + 1 < end);
+        if (team.rank == 0 && j + int(threadIdx.x) < end) *in_u = of_u;
+        in_u += A.row_step + A.col_step;
     }
 };
 
 // The first warp stands as the only candidate, with the ticket for its row.
 template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
 {
-    if (lane_index() == 0)
-        team.outbox(warp_index()).from =
-            team.rank == 0 && threadIdx.x == 0 ? Candidate{{0, 0}, int(take_ticket(ticket)), 0} : nobody();
-    return team.template elect<sizeof(Candidate)>().from.row;
+    const bool draws = team.rank == 0 && warp_index() == 0;
+    const Candidate ours = draws ? Candidate{{0, 0}, 0, 0} : nobody();
+    return elect<Exactly<float>, sizeof(Candidate)>(team, ours, [&] {
+        if (lane_index() == 0) team.outbox(0).from = {ours.size, draws ? int(take_ticket(ticket)) : ours.row, 0};
+    })->from.row;
 }
 
 template <class T, int ROWS, Link LINK>
@@ -238,17 +297,17 @@ __global__ void __launch_bounds__(PANEL_THREADS, 1) factor_panel(View<T> A, Mail
 
     for (int first; (first = next_strip(team, mail.ticket) * Rows::WIDTH) < A.cols;) {
         Rows strip(team, mail, A, first);
-        strip.follow(first, solved);
-        strip.lead(first, min(first + Rows::WIDTH, A.cols));
+        strip.follow(solved);
+ strip.lead();
         if (first + Rows::WIDTH < A.cols) continue;
-        strip.record_positions(row_map, A.rows);
+        strip.record_positions(row_map);
         break;
     }
 }
 
 constexpr int DELIVERY_WARPS = 8;
 
-// A block moves a 32 x 32 tile from the mailbox to its rows' positions in A, through shared memory so that both
+// A block moves a 32 x 32 tile of L from the mailbox to its rows' positions in A, through shared memory so that both
 // layouts are written in runs. The mailbox is left empty.
 template <class T>
 __global__ void __launch_bounds__(DELIVERY_WARPS *WARP) deliver_panel(View<T> A, pivots p, Mail<T> mail, const int32_t *row_map)
@@ -265,7 +324,7 @@ __global__ void __launch_bounds__(DELIVERY_WARPS *WARP) deliver_panel(View<T> A,
     __syncthreads();
     UNROLL for (int w = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, w += DELIVERY_WARPS) {
         const int r = A.by_columns() ? lane : w, c = A.by_columns() ? w : lane;
-        if (A.holds(top + r, left + c)) A(position[r], left + c) = tile[c][r];
+        if (A.holds(top + r, left + c) && position[r] > left + c) A(position[r], left + c) = tile[c][r];
         if (left + w < A.cols) empty(posted + w * mail.height);
     }
 
@@ -292,8 +351,8 @@ template <class T> Mail<T> lay_out_mailbox(queue q, leaf_shape shape, int64_t co
 
 template <class T, int ROWS> cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    constexpr int USUAL_ROWS = IS_SINGLE<T> && !IS_COMPLEX<T> ? 8 : 4;
-    if constexpr (ROWS < 2 * USUAL_ROWS)
+    constexpr int USUAL_ROWS = 4;
+ if constexpr (ROWS < (sizeof(T) == 16 ? 8 : 16))
         if (shape.rows_per_thread > ROWS) return launch_teams<T, 2 * ROWS>(q, shape, A, p);
 
     shape.teams = int(least(shape.teams, pieces(A.cols, Sizes<T, ROWS>::WIDTH)));
@@ -302,7 +361,8 @@ template <class T, int ROWS> cudaError_t launch_teams(queue q, leaf_shape shape,
     cudaLaunchConfig_t config = {dim3(shape.teams * shape.team_blocks), dim3(shape.threads), 0, q.stream, &together, link != Link::NONE};
     void (*kernel)(View<T>, Mail<T>, int, int32_t *) = nullptr;
     if constexpr (ROWS <= USUAL_ROWS) kernel = factor_panel<T, ROWS, Link::NONE>;
-    if (link == Link::CLUSTER) {
+    if constexpr (ROWS > 1)
+if (link == Link::CLUSTER) {
         kernel = factor_panel<T, ROWS, Link::CLUSTER>;
         together.id = cudaLaunchAttributeClusterDimension;
         together.val.clusterDim = {unsigned(shape.team_blocks), 1, 1};
@@ -337,6 +397,6 @@ cudaError_t find_largest_cluster(int *blocks)
     if (error || compiled.ptxVersion < 90) return error;
     error = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
     if (!error) error = cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &config);
-    *blocks = int(most(1, least(*blocks, PANEL_LARGEST_CLUSTER)));
+    *blocks = int(most(1, least(*blocks, PANEL_LARGEST_CLUSTER) / 2 * 2));
     return error;
 }

@@ -42,10 +42,51 @@ template <class T> __device__ Candidate warp_best(Candidate mine)
     return best;
 }
 
-// The lane that holds it. The high words nearly always decide.
-template <class T> __device__ int best_lane(Candidate mine)
-{
-    unsigned lanes = __ballot_sync(ALL_LANES, mine.size.high == warp_max(mine.size.high));
-    if (lanes & (lanes - 1)) return __ffs(int(__ballot_sync(ALL_LANES, mine.row == warp_best<T>(mine).row) & lanes)) - 1;
-    return WARP - 1 - __clz(int(lanes));
-}
+// Which of several candidates is best.
+struct Choice {
+    int index;
+    bool doubtful; // an exact search might choose another
+};
+
+// Two rules for a contest. `keep` stores a candidate and `recall` loads one, as far as the rule needs them. With
+// `choose`, a warp picks among candidates at(0) to at(count - 1), where count is at most MOST.
+
+template <class T> struct Exactly {
+    __device__ static void keep(Candidate &place, Candidate c) { place = c; }
+    __device__ static Candidate recall(const Candidate &place) { return place; }
+
+    template <int MOST, class At> __device__ static Choice choose(int count, At at)
+    {
+        Candidate mine = nobody();
+        int index = 0;
+        for (int i = lane_index(); i < count; i += WARP)
+            if (beats(at(i), mine)) mine = at(i), index = i;
+        const Candidate best = warp_best<T>(mine);
+        return {warp_max(beats(best, mine) ? 0 : index), false};
+    }
+};
+
+// By the leading bits of the magnitude alone, which nearly always decide. The choice is doubtful if they tie, or if the winner comes with doubts of its own, as a nonzero size.low.
+struct Roughly {
+    __device__ static void keep(Candidate &place, Candidate c) { place.size.high = c.size.high; }
+    __device__ static Candidate recall(const Candidate &place) { return {{place.size.high, 0}, 0, 0}; }
+
+    // The lowest bits give way to the index, so that one reduction finds both.
+    template <int MOST, class At> __device__ static Choice choose(int count, At at)
+    {
+        constexpr int PER_LANE = (MOST + WARP - 1) / WARP, LOW = MOST <= 16 ? 15 : 255;
+        static_assert(MOST <= LOW + 1);
+        int key[PER_LANE], best = -1;
+ bool doubts[PER_LANE], doubtful = false;
+        UNROLL for (int k = 0; k < PER_LANE; k++) {
+            const int i = min(k * WARP + lane_index(), count - 1);
+            const Magnitude size = at(i).size;
+key[k] = (size.high & ~LOW) | i;
+ doubts[k] = size.low != 0;
+            best = k == 0 ? key[k] : max(best, key[k]);
+        }
+        best = warp_max(best);
+        UNROLL for (int k = 0; k < PER_LANE; k++) doubtful |= ((key[k] ^ best) <= LOW) & (doubts[k] | (key[k] != best));
+return {best & LOW, bool(__any_sync(ALL_LANES, doubtful))};
+    }
+};

@@ -36,6 +36,9 @@ template <class R> __device__ Complex<R> conjugate_if(bool flip, Complex<R> x) {
 template <class R> __device__ bool is_zero(R x) { return x == 0; }
 template <class R> __device__ bool is_zero(Complex<R> x) { return x.re == 0 && x.im == 0; }
 
+// Makes the compiler compute x by here. It would rather wait until x is needed, on the critical path.
+__device__ inline void compute_now(unsigned &x) { asm volatile("" : "+r"(x)); }
+
 // The word that holds the sign and the exponent.
 __device__ inline unsigned high_word(float x) { return __float_as_uint(x); }
 __device__ inline unsigned high_word(double x) { return __double2hiint(x); }
@@ -43,7 +46,7 @@ __device__ inline unsigned low_word(float) { return 0; }
 __device__ inline unsigned low_word(double x) { return __double2loint(x); }
 
 // The bits of |x|, or of |re| + |im| as IZAMAX has it. They order as the numbers do, with NaN above Inf.
-struct Magnitude {
+struct alignas(8) Magnitude {
     int high;
     unsigned low;
 };

@@ -16,14 +16,14 @@ enum {
     TALL_PANEL_WIDTH = 8,
 
     SUBSTITUTION_TILE = 64,   /* rows of a block */
-    SUBSTITUTION_WIDEST = 32, /* columns of a block */
+    SUBSTITUTION_WIDEST = 16, /* columns of a block */
 };
 
 /* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns. */
 typedef struct leaf_shape {
     int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
     int threads, team_blocks, teams;
-    int clustered; /* a team is a cluster; else a team of several blocks needs a cooperative launch */
+    int clustered; /* a team is a cluster, of even size; else a team of several blocks needs a cooperative launch */
 } leaf_shape;
 
 #endif

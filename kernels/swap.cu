@@ -35,7 +35,7 @@ __device__ Move trace_back(const int (&pivot)[BATCH], int count)
     return {on_top ? i : pivot[i], from};
 }
 
-template <class T, bool BY_COLUMNS> constexpr int COLUMNS = BY_COLUMNS ? 4 : sizeof(T) == 4 ? 16 : 128 / sizeof(T);
+template <class T, bool BY_COLUMNS> constexpr int COLUMNS = BY_COLUMNS ? 4 : 64 / sizeof(T);
 
 template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2) swap_rows(View<T> A, pivots p)
 {
@@ -44,7 +44,7 @@ template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2
     __shared__ Move moves[THREADS];
     const int t = int(threadIdx.x);
     const auto move = [&](int k) { return moves[BY_COLUMNS ? t : (t + k * THREADS) / WIDTH]; };
-    const auto column = [&](int k) { return int64_t(blockIdx.x) * WIDTH + (BY_COLUMNS ? k : t % WIDTH); };
+    
 
     for (int64_t top = 0; top < p.count; top += BATCH) {
         const int count = int(min(p.count - top, int64_t(BATCH)));
@@ -53,23 +53,26 @@ template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2
         moves[t] = trace_back(pivot, count);
         __syncthreads();
 
-        T held[WIDTH];
+        for (int64_t left = int64_t(blockIdx.x) * WIDTH; left < A.cols; left += int64_t(gridDim.x) * WIDTH) {
+const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
+T held[WIDTH];
         UNROLL for (int k = 0; k < WIDTH; k++)
             if (move(k).to != move(k).from && column(k) < A.cols) held[k] = A(top + move(k).from, column(k));
         __syncthreads();
         UNROLL for (int k = 0; k < WIDTH; k++)
             if (move(k).to != move(k).from && column(k) < A.cols) A(top + move(k).to, column(k)) = held[k];
-    }
+}
+}
 }
 
 } // namespace
 
-cudaError_t launch_swap_rows(queue q, matrix A, pivots p)
+cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p)
 {
     return with_size(A.type, [&](auto x) {
         using T = decltype(x);
-        return A.layout == DLU_COL_MAJOR
-                   ? launch(swap_rows<T, true>, pieces(A.cols, COLUMNS<T, true>), THREADS, q, View<T>(A), p)
-                   : launch(swap_rows<T, false>, pieces(A.cols, COLUMNS<T, false>), THREADS, q, View<T>(A), p);
+        const bool by_columns = A.layout == DLU_COL_MAJOR;
+        const int64_t blocks = pieces(A.cols, by_columns ? COLUMNS<T, true> : COLUMNS<T, false>);
+        return launch(by_columns ? swap_rows<T, true> : swap_rows<T, false>, least(blocks, most_blocks), THREADS, q, View<T>(A), p);
     });
 }

@@ -15,7 +15,7 @@ set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJ
 
 if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
-  target_sources(dlu PRIVATE cuda/device.c cuda/operations.c)
+  target_sources(dlu PRIVATE cuda/device.c cuda/operations.c cuda/product.c)
   target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static ${CMAKE_DL_LIBS})
   set_property(TARGET dlu APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
 else()

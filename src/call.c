@@ -40,27 +40,35 @@ static bool involves_gpu(const job *j, dlu_mode mode)
     return involved;
 }
 
+static bool reserve(job *j, dlu_mode mode, bool frugal)
+{
+    dlu_handle *h = j->handle;
+    const uint64_t cap = j->call->options.max_device_bytes;
+
+    j->plan = make_plan(j->call, j->kinds, mode, j->began_gpu ? gpu_describe(h->gpu) : (gpu_traits){0}, frugal);
+    const size_t device_bytes = j->plan.bytes[DEVICE_AREA] + j->plan.bytes[MAILBOX_AREA];
+    if (cap && device_bytes > cap)
+        return fail(&h->failure, DLU_NO_MEMORY, "the call needs %zu bytes of device memory, but max_device_bytes = %" PRIu64,
+                    device_bytes, cap);
+    return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure);
+}
+
 static bool prepare_mode(job *j, dlu_mode mode)
 {
     dlu_handle *h = j->handle;
-    const dlu_options *options = &j->call->options;
 
     if (involves_gpu(j, mode) && !j->began_gpu) {
-        if (!gpu_begin(h->gpu, options->stream)) return false;
+        if (!gpu_begin(h->gpu, j->call->options.stream)) return false;
         j->began_gpu = h->has_used_gpu = true;
     }
     const bool host_waits = j->blocks || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
     if (j->began_gpu && host_waits && gpu_is_capturing(h->gpu))
-        return fail(&h->failure, DLU_UNSUPPORTED,
-                    "graph capture takes only native no_wait calls with no pageable argument");
+        return fail(&h->failure, DLU_UNSUPPORTED, "graph capture takes only native no_wait calls with no pageable argument");
 
-    j->plan = make_plan(j->call, j->kinds, mode, j->began_gpu ? gpu_describe(h->gpu) : (gpu_traits){0});
-    const size_t device_bytes = j->plan.bytes[DEVICE_AREA] + j->plan.bytes[MAILBOX_AREA];
-    if (options->max_device_bytes && device_bytes > options->max_device_bytes)
-        return fail(&h->failure, DLU_NO_MEMORY,
-                    "the call needs %zu bytes of device memory, but max_device_bytes = %" PRIu64,
-                    device_bytes, options->max_device_bytes);
-    return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure);
+    if (reserve(j, mode, false)) return true;
+    if (j->plan.operand_bytes == 0 || h->failure.status == DLU_GPU_ERROR) return false;
+    forget_failure(&h->failure);
+    return reserve(j, mode, true);
 }
 
 /* DLU_AUTO turns to the CPU when a host matrix finds no GPU, or no room on it. */
@@ -140,7 +148,8 @@ static void lend_scratch(const job *j)
 {
     const workspace *w = &j->handle->workspace;
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
-                           .row_map = (int32_t *)(w->start[DEVICE_AREA] + j->plan.row_map_at)};
+                           .row_map = (int32_t *)(w->start[DEVICE_AREA] + j->plan.row_map_at),
+.operand = w->start[DEVICE_AREA] + j->plan.operand_at, .operand_bytes = j->plan.operand_bytes};
     for (lane l = 0; l < LANE_COUNT; l++) {
         scratch.mailbox[l] = w->start[MAILBOX_AREA] + l * scratch.mailbox_bytes;
         scratch.blas[l] = w->start[DEVICE_AREA] + j->plan.blas_at + (size_t)l * BLAS_SCRATCH_BYTES;

@@ -75,13 +75,17 @@ static void factor_with_look_ahead(const getrf_setup *s, matrix A, pivots all)
 
         gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
-        solve_block_row(bulk, panel, p, rest);
+        const bool hurry = is_panel_bound(gpu_describe(s->gpu), panel);
+if (!hurry) solve_block_row(bulk, panel, p, rest);
         update(ahead, panel, next);
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: a running product keeps the panel waiting */
-        swap_rows(bulk, left(rows, j), p);
+        if (hurry) solve_block_row(bulk, panel, p, rest);
+const bool hide = hides_left_swaps(gpu_describe(s->gpu), panel);
+if (!hide) swap_rows(bulk, left(rows, j), p);
         update(bulk, panel, rest);
         factor_panel(s, ahead, next_panel, some_pivots(all, end, next_panel.cols));
-        gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
+if (hide) swap_rows(ahead, left(rows, j), p);
+ gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
 
         panel = next_panel;
         j = end;

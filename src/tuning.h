@@ -19,13 +19,24 @@ int64_t split_point(int64_t n);
 
 /* The most columns that gpu_factor_leaf takes at A's height, and how it spreads them over the device. */
 int64_t leaf_width(gpu_traits device, matrix A);
-leaf_shape shape_of_leaf(gpu_traits device, matrix A);
+leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l);
+
+/* Whether a panel of A's height takes longer than the update beside it. */
+bool is_panel_bound(gpu_traits device, matrix A);
+
+/* The most blocks for gpu_swap_rows. */
+int swap_blocks(gpu_traits device, matrix A, lane l);
+bool hides_left_swaps(gpu_traits device, matrix panel);
 
 /* The most rows that gpu_substitute takes at B's width. */
 int64_t substitution_rows(matrix B);
 
-/* The most columns of B that a block of the substitution kernel should take. */
+/* The most columns of B for a block of the kernel for few columns, or 0 for the kernel for many. */
 int substitution_width(gpu_traits device, matrix B);
+
+/* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
+size_t operand_bytes(bool factors, matrix A, matrix B);
+bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
 
 /* Of each lane's mailbox, for work on A and B. */
 size_t mailbox_bytes(bool factors, matrix A, matrix B);

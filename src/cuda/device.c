@@ -96,7 +96,8 @@ static void stop(gpu *g)
         if (g->blas[l]) cublasDestroy(g->blas[l]);
         if (g->reached[l]) cudaEventDestroy(g->reached[l]);
     }
-    if (g->ended) cudaEventDestroy(g->ended);
+    free(g->blas_stack);
+if (g->ended) cudaEventDestroy(g->ended);
     if (g->stream[PANEL_LANE]) cudaStreamDestroy(g->stream[PANEL_LANE]);
     *g = (gpu){.failure = g->failure, .device = g->device, .callers_device = g->callers_device};
 }
@@ -113,7 +114,8 @@ static bool start_lane(gpu *g, lane l)
 static bool start(gpu *g)
 {
     int lowest = 0, highest = 0;
-    g->started = start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
+    g->blas_stack = malloc(BLAS_STACK_BYTES);
+ g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) && start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
                  start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors, cudaDevAttrMultiProcessorCount, g->device)) &&
                  start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
                  start_ok(g, cudaStreamCreateWithPriority(&g->stream[PANEL_LANE], cudaStreamNonBlocking, highest)) &&

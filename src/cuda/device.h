@@ -1,4 +1,4 @@
-/* gpu.h on CUDA: the state that device.c keeps and operations.c uses. */
+/* gpu.h on CUDA: the state that device.c keeps and the operations use. */
 #ifndef DLU_CUDA_DEVICE_H
 #define DLU_CUDA_DEVICE_H
 
@@ -6,6 +6,8 @@
 #include "../gpu.h"
 
 #include <cublas_v2.h>
+
+enum { BLAS_STACK_BYTES = 8 << 20 };
 
 struct gpu {
     failure *failure;
@@ -19,7 +21,9 @@ struct gpu {
     cublasHandle_t blas[LANE_COUNT];
     bool blas_is_bound[LANE_COUNT]; /* to this call's stream and scratch */
 
-    bool has_queued;       /* since the host last waited for the main lane */
+    void *blas_stack;
+
+bool has_queued;       /* since the host last waited for the main lane */
     bool left_work_queued; /* an earlier call did, and recorded `ended` */
     cudaEvent_t ended;
 };
@@ -27,5 +31,18 @@ struct gpu {
 /* Each keeps the first error, and returns whether there was none in this call to CUDA. */
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
 bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
+
+/* Whether an operation that writes `output` is to be queued. */
+static inline bool proceeds(gpu *g, matrix output)
+{
+    if (has_failed(g->failure) || is_empty(output)) return false;
+    g->has_queued = true;
+    return true;
+}
+
+static inline queue queue_of(const gpu *g, lane l)
+{
+    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map};
+}
 
 #endif

@@ -38,7 +38,7 @@ static void between_the_callers_work(problem p)
     p.options.block_size = 64;
     p = warmed_up(all_in(p, is_turn_of(p, 0, 4) ? PINNED : DEVICE), 200);
     stream s = p.options.stream;
-    problem mirror = all_in(p, PINNED);
+    problem mirror = all_in(p, is_turn_of(p, 0, 4) ? DEVICE : PINNED); /* CUDA waits in a host-to-host copy */
     open_problem(&mirror);
     send_inputs(&mirror);
 
