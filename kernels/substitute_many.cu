@@ -14,7 +14,7 @@ namespace
 
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
 #ifndef FLOATQ
-#define FLOATQ 4
+#define FLOATQ 2
 #endif
 
 template <class T> struct Sizes {
@@ -49,22 +49,19 @@ template <class T> struct Step {
     }
 };
 
-template <class T> __device__ void fetch(T &to, const View<T> &A, int i, int64_t j)
-{
-    if (A.holds(i, j))
-        __pipeline_memcpy_async(&to, &A(i, j), sizeof(T));
-    else
-        to = T{};
-}
-
 template <class T> class Columns
 {
   public:
     static constexpr int COLUMNS = Sizes<T>::COLUMNS, GROUPS = Sizes<T>::GROUPS, TILE = Sizes<T>::TILE;
 
-    __device__ explicit Columns(const System<T> &given)
-        : system(given), first(int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index())
+    // Rows and columns past the edge repeat the last one. They are never stored, and nothing real depends on them.
+    __device__ explicit Columns(const System<T> &given) : system(given), last(given.B.rows - 1)
     {
+        const int64_t first = int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index();
+        UNROLL for (int c = 0; c < COLUMNS; c++) {
+            is_real[c] = first + c * GROUP < system.B.cols;
+            column[c] = &system.B(0, is_real[c] ? first + c * GROUP : system.B.cols - 1);
+        }
     }
 
     // In the diagonal tile, the stage begins at the corner. A lane fetches only rows of X that it wrote itself,
@@ -72,20 +69,24 @@ template <class T> class Columns
     __device__ void request(Step<T> step, Stage<T> &stage) const
     {
         static_assert(Sizes<T>::STAGES <= GROUPS);
-        UNROLL for (int e = int(threadIdx.x), k = 0; k < TILE * GROUP / THREADS; k++, e += THREADS) {
-            const bool down = system.triangle.by_columns();
-            const int i = down ? e % TILE : e / GROUP, j = down ? e / TILE : e % GROUP;
-            fetch(stage.t(i, j), system.triangle, max(step.top, step.left) + i, step.left + j);
+        const bool down = system.triangle.by_columns();
+        const int t = int(threadIdx.x), i0 = down ? t % TILE : t / GROUP, j0 = down ? t / TILE : t % GROUP;
+        const int di = down ? 0 : THREADS / GROUP, dj = down ? THREADS / TILE : 0;
+        UNROLL for (int k = 0; k < TILE * GROUP / THREADS; k++) {
+            const int i = i0 + k * di, j = j0 + k * dj;
+            fetch(stage.t(i, j), system.triangle.data + offset(max(step.top, step.left) + i, system.triangle.row_step) +
+                                     offset(step.left + j, system.triangle.col_step));
         }
-        if (step.left < step.top)
-            each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], system.B, row(step.left, e), column(c)); });
+        if (step.left < step.top) each([&](int c, int e) { fetch(stage.x[c][e][t], &b(step.left, c, e)); });
         __pipeline_commit();
     }
 
     __device__ void load_tile(int top)
     {
         UNROLL for (int g = 0; g < GROUPS; g++)
-            each([&](int c, int e) { sums[g][c][e] = system.b(row(top + g * GROUP, e), column(c)); });
+            each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
+        if (IS_COMPLEX<T> && system.conjugated)
+            UNROLL for (auto &sum : sums) each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
     }
 
     __device__ void subtract_rows_above(Stage<T> &stage)
@@ -98,12 +99,12 @@ template <class T> class Columns
         UNROLL for (int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);
     }
 
-    // Solves the first group, at row `top`, and moves the next `more` groups up as it updates them.
+    // Solves the first group, at row `top`, and moves the others up as it updates them. Only `more` of them matter.
     __device__ void substitute(Stage<T> &stage, int top, int more)
     {
         const auto t = [&](int i, int j) { return stage.t(i, j); };
         const T diagonal = t(quad_index(), quad_index()), inverse = system.unit ? T{} : reciprocal(diagonal);
-        const bool safe = __all_sync(ALL_LANES, has_safe_reciprocal<T>(magnitude(diagonal)));
+        const bool safe = system.unit || __all_sync(ALL_LANES, has_safe_reciprocal<T>(magnitude(diagonal)));
         Share<T> x;
         T all[COLUMNS][GROUP];
         UNROLL for (int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
@@ -111,10 +112,13 @@ template <class T> class Columns
         each([&](int c, int e) {
             x[c][e] = all[c][e];
             UNROLL for (int q = 1; q < QUAD; q++) x[c][e] = q == lane_in_quad() ? all[c][2 * q + e] : x[c][e];
-            system.put_x(row(top, e), column(c), x[c][e]);
+            });
+        each([&](int c, int e) {
+            T &place = b(top, c, e);
+            if (is_real[c] & (row(top, e) <= last)) place = conjugate_if(system.conjugated, x[c][e]);
         });
         UNROLL for (int g = 1; g < GROUPS; g++) {
-            if (g > more) break;
+            if (g == GROUPS / 2 && more < g) break;
             each([&](int c, int e) { sums[g - 1][c][e] = sums[g][c][e]; });
             subtract(sums[g - 1], stage, g, x, all);
         }
@@ -122,11 +126,15 @@ template <class T> class Columns
 
   private:
     const System<T> &system;
-    const int64_t first;
-    Share<T> sums[GROUPS];
+    const int last;
+T *column[COLUMNS];
+bool is_real[COLUMNS];
+Share<T> sums[GROUPS];
 
     __device__ static int row(int top, int e) { return top + 2 * lane_in_quad() + e; }
-    __device__ int64_t column(int c) const { return first + c * GROUP; }
+    __device__ int64_t offset(int index, int64_t step) const { return min(unsigned(index), unsigned(last)) * step; }
+    __device__ T &b(int top, int c, int e) const { return column[c][offset(row(top, e), system.B.row_step)]; }
+    __device__ static void fetch(T &to, const T *from) { __pipeline_memcpy_async(&to, from, sizeof(T)); }
 
     template <class F> __device__ static void each(F f)
     {

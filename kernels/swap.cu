@@ -35,34 +35,35 @@ __device__ Move trace_back(const int (&pivot)[BATCH], int count)
     return {on_top ? i : pivot[i], from};
 }
 
-template <class T, bool BY_COLUMNS> constexpr int COLUMNS = BY_COLUMNS ? 4 : 64 / sizeof(T);
+template <class T, bool BY_COLUMNS> constexpr int COLUMNS = BY_COLUMNS ? 4 : sizeof(T) == 16 ? 8 : 16;
 
 template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2) swap_rows(View<T> A, pivots p)
 {
     constexpr int WIDTH = COLUMNS<T, BY_COLUMNS>;
     alignas(16) __shared__ int pivot[BATCH];
-    __shared__ Move moves[THREADS];
+    __shared__ volatile int64_t from[THREADS], to[THREADS]; // offsets, or -1; volatile, to spare registers
     const int t = int(threadIdx.x);
-    const auto move = [&](int k) { return moves[BY_COLUMNS ? t : (t + k * THREADS) / WIDTH]; };
-    
 
     for (int64_t top = 0; top < p.count; top += BATCH) {
         const int count = int(min(p.count - top, int64_t(BATCH)));
         if (t < BATCH) pivot[t] = t < count ? int(p.data[top + t] - 1 - p.first - top) : -1;
         __syncthreads();
-        moves[t] = trace_back(pivot, count);
+        const Move move = trace_back(pivot, count);
+        from[t] = (top + move.from) * A.row_step;
+        to[t] = move.to == move.from ? -1 : (top + move.to) * A.row_step;
         __syncthreads();
 
+        // Neighbouring threads take neighbouring elements. Past the edge, they read the last column again.
         for (int64_t left = int64_t(blockIdx.x) * WIDTH; left < A.cols; left += int64_t(gridDim.x) * WIDTH) {
-const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
-T held[WIDTH];
-        UNROLL for (int k = 0; k < WIDTH; k++)
-            if (move(k).to != move(k).from && column(k) < A.cols) held[k] = A(top + move(k).from, column(k));
-        __syncthreads();
-        UNROLL for (int k = 0; k < WIDTH; k++)
-            if (move(k).to != move(k).from && column(k) < A.cols) A(top + move(k).to, column(k)) = held[k];
-}
-}
+            const auto row = [&](int k) { return BY_COLUMNS ? t : t / WIDTH + k * (THREADS / WIDTH); };
+            const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
+            T held[WIDTH];
+            UNROLL for (int k = 0; k < WIDTH; k++) held[k] = (&A(0, min(column(k), int64_t(A.cols - 1))))[from[row(k)]];
+            __syncthreads();
+            UNROLL for (int k = 0; k < WIDTH; k++)
+                if (const int64_t offset = to[row(k)]; offset >= 0 && column(k) < A.cols) (&A(0, column(k)))[offset] = held[k];
+        }
+    }
 }
 
 } // namespace

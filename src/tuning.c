@@ -41,7 +41,7 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l) {
     int64_t rows = 1;
     while (rows < 4 && rows * KNOB(THR, 128) < A.rows) rows *= 2;
     if (A.rows > KNOB(ONE, 1024)) {
-        rows = A.rows <= KNOB(R2, 0) && device.largest_cluster >= 8 ? 2 : 4;
+        rows = A.rows <= KNOB(R2, A.type == DLU_COMPLEX_F64 ? 2048 : 0) && device.largest_cluster >= 8 ? 2 : 4;
         while (rows < 4 && rows * PANEL_THREADS * device.largest_cluster < A.rows) rows *= 2;
         while (rows < (A.type == DLU_COMPLEX_F64 ? 8 : 16) && rows * PANEL_THREADS * least(largest_team, KNOB(TALLB, 160)) < A.rows) rows *= 2;
     }
@@ -51,7 +51,7 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l) {
     const bool clustered = blocks > 1 && blocks <= device.largest_cluster;
     if (clustered) blocks = round_up(blocks, 2);
  const double load = l == PANEL_LANE ? update_load(device, A) : 0;
-const int64_t share = A.rows == A.cols || load == 0 ? device.multiprocessors : load < 1 ? KNOB(SH1, 66) : load < 4 ? KNOB(SH2, 33) : KNOB(SH3, 32);
+const int64_t share = A.rows == A.cols || load == 0 ? device.multiprocessors : load < 1 ? KNOB(SH1, 66) : load < (double)KNOB(L3, 6) ? KNOB(SH2, 33) : KNOB(SH3, 32);
     const int64_t most_teams = least(blocks == 1 || clustered ? share : PANEL_MOST_BOARDS, KNOB(TEAMS, 999));
     return (leaf_shape){.rows_per_thread = (int)rows,
                         .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
@@ -67,7 +67,7 @@ int64_t leaf_width(gpu_traits device, matrix A)
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
     const int64_t fits = split_point(MAILBOX_PAYLOAD / column_bytes + 1);
-    return least(fits, A.rows <= KNOB(LEAF1, 2048) ? PANEL_WIDEST : A.rows > 8192 ? KNOB(LEAF3, 256) : KNOB(LEAF, 256));
+    return least(fits, A.rows <= KNOB(LEAF1, 2048) ? PANEL_WIDEST : A.rows > 12300 ? KNOB(LEAF3, 256) : KNOB(LEAF, 256));
 }
 
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing)
@@ -76,15 +76,15 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     if (block_size > 0 || k == 0) return least(block_size, k);
     if (mode == DLU_HYBRID) return least(k, k > 8192 ? 256 : 128);
     if (k <= leaf_width(device, trailing) || trailing.rows >= 8 * trailing.cols) return k;
-    return least(k, k > KNOB(N2048, 40000)   ? 2048
+    return least(k, k > KNOB(N2048, 20000)   ? 2048
                     : k > KNOB(N1024, 12000) ? 1024
-                    : k > KNOB(N512, 7000)   ? 512
+                    : k > KNOB(N512, 6000)   ? 512
                                              : KNOB(NB, 256));
 }
 
 int swap_blocks(gpu_traits device, matrix A, lane l)
 {
-    return l == PANEL_LANE && A.cols > 2048 ? KNOB(SWB, 32) : KNOB(SWM, 2) * device.multiprocessors;
+    return l == PANEL_LANE && A.cols > 2048 ? (int)KNOB(SWB, 32) : (int)KNOB(SWM, 64) * device.multiprocessors;
 }
 bool hides_left_swaps(gpu_traits device, matrix panel) { return update_load(device, panel) > KNOB(HIDE, 8); }
 
