@@ -8,9 +8,9 @@ namespace
 
 constexpr int MOST_THREADS = 1024;
 
-template <class T> __global__ void __launch_bounds__(MOST_THREADS) inspect(View<T> LU, pivots p, int32_t *info, int32_t *copy)
+template <class T> __global__ void __launch_bounds__(MOST_THREADS) inspect(View<T> LU, pivots p, int32_t *verdict, int32_t *info, int32_t *copy)
 {
-    __shared__ int first_zero;
+__shared__ int first_zero;
     if (threadIdx.x == 0) first_zero = INT_MAX;
     __syncthreads();
 
@@ -25,7 +25,7 @@ template <class T> __global__ void __launch_bounds__(MOST_THREADS) inspect(View<
 
     if (threadIdx.x != 0) return;
     const int32_t result = out_of_range ? -1 : first_zero == INT_MAX ? 0 : first_zero + 1;
-    *info = result;
+    *verdict = *info = result;
     if (copy) *copy = result;
 }
 
@@ -36,6 +36,6 @@ cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t 
     const int threads = int(least(round_up(diagonal_length(LU) + 1, WARP), MOST_THREADS));
     return with_type(LU.type, [&](auto x) {
         using T = decltype(x);
-        return launch(inspect<T>, 1, threads, q, View<T>(LU), p, info, copy);
+        return launch(inspect<T>, 1, threads, q, View<T>(LU), p, q.verdict, info, copy);
     });
 }

@@ -17,17 +17,19 @@ typedef struct queue {
     char *mailbox;
     size_t mailbox_bytes;
     int32_t *row_map;
+ int32_t *verdict; /* NULL before the inspection */
 } queue;
 
 /* Also fails if the library holds no code that the current device can run. */
 cudaError_t find_largest_cluster(int *blocks);
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
-cudaError_t launch_tall_panel(queue q, matrix A, pivots p);
+cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
 cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
 cudaError_t launch_substitute_many(queue q, triangle T, matrix B);
+cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 cudaError_t launch_transpose(queue q, matrix A);
 
 /* `to` and `from` have one shape, and different layouts. */

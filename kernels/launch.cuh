@@ -11,6 +11,8 @@ constexpr unsigned ALL_LANES = ~0U;
 __device__ inline int lane_index() { return int(threadIdx.x % WARP); }
 __device__ inline int warp_index() { return int(threadIdx.x / WARP); }
 
+__device__ inline bool is_vetoed(const int32_t *verdict) { return verdict && *verdict != 0; }
+
 template <class T> struct View {
     T *data;
     int64_t row_step, col_step;

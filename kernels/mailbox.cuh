@@ -75,3 +75,18 @@ template <class T> __device__ void empty(T *place)
 // Counts from 0 on an empty place. Work that is taken in ticket order, and waits only for lower tickets, waits
 // only for blocks that are already running: it cannot hang, however few blocks the GPU runs at once.
 __device__ inline unsigned take_ticket(unsigned *counter) { return atomicAdd(counter, 1) + 1; }
+
+// True in all the threads of the one block that gets here last, which then sees what every block wrote before.
+// The counter is left empty.
+__device__ inline bool finishes_last(unsigned *counter)
+{
+    bool is_last = false;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = take_ticket(counter) == gridDim.x - 1;
+        if (is_last) post(counter, EMPTY);
+        __threadfence();
+    }
+    return __syncthreads_or(is_last);
+}

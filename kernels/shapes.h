@@ -14,6 +14,7 @@ enum {
     PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
     TALL_PANEL_WIDTH = 8,
+THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
 
     SUBSTITUTION_TILE = 64,   /* rows of a block */
     SUBSTITUTION_WIDEST = 16, /* columns of a block */

@@ -4,19 +4,20 @@
 // they appear in the mailbox, and then substitutes through its diagonal tile. Tiles are taken by ticket, from
 // the top, so a block waits only for blocks that have started.
 //
-// A warp owns a group of 8 rows throughout, a row to a quad, with its part of T in registers. In the diagonal
-// tile it waits for each warp above it in turn, then solves its own corner, a column of X to a lane.
+// In the products a warp owns 8 rows, a row to a quad, with its part of T in registers. In the substitution a
+// warp owns whole columns, two rows to a lane, so that the chain needs only shuffles.
 #include "mailbox.cuh"
 #include "triangle.cuh"
 
 namespace
 {
 
+constexpr int SUNROLL = 8;
 constexpr int TILE = SUBSTITUTION_TILE, WARPS = TILE / GROUP, THREADS = WARPS * WARP;
 
 // In shared memory. The padding puts the four rows that a quad reads together in different banks.
 template <class T, int K> struct alignas(K == 1 ? sizeof(T) : 16) RowOfX {
-    T x[K == 1 ? 1 : K + (sizeof(T) == 16 ? 2 : 4)];
+    T x[K == 1 ? 1 : K + (sizeof(T) == 16 ? 2 : K == QUAD ? 0 : 4)];
 };
 
 // A warp's running value of B - T X. subtract() takes four columns of T, one from each lane of a quad. Here each
@@ -30,8 +31,8 @@ template <class T, int K, bool = ON_TENSOR_CORES<T> && K % GROUP == 0> struct Su
     }
 
     __device__ void subtract(T t, const RowOfX<T, K> *X)
-    {
-        UNROLL for (int c = 0; c < K; c++) sum[c] = minus_product(sum[c], t, X[lane_in_quad()].x[c]);
+{
+UNROLL for (int c = 0; c < K; c++) sum[c] = minus_product(sum[c], t, X[lane_in_quad()].x[c]);
     }
 
     __device__ void store(RowOfX<T, K> *rows)
@@ -66,21 +67,66 @@ template <class T, int K> struct Sums<T, K, true> {
     }
 };
 
-// A warp's 8 x 8 triangle, in shared memory.
-template <class T> struct alignas(16) Corner {
-    T t[GROUP][GROUP], inverse[GROUP];
-
-    // Returns whether the reciprocals are safe. Rows past the end are those of the identity.
-    __device__ bool load(const System<T> &system, int top)
+// The diagonal tile in shared memory. Column j is kept from the even row at or above the diagonal.
+template <class T> class Diagonal
+{
+  public:
+    // Rows past the end are those of the identity. A barrier must follow.
+    __device__ void load(const System<T> &system, int top)
     {
-        bool safe = true;
-        UNROLL for (int i = quad_index(), j = lane_in_quad(), k = 0; k < 2; k++, j += QUAD) {
+        _Pragma("unroll 8") for (int e = int(threadIdx.x); e < TILE * TILE; e += THREADS) {
+            const int i = system.triangle.by_columns() ? e % TILE : e / TILE, j = system.triangle.by_columns() ? e / TILE : e % TILE;
             const bool is_given = top + i < system.B.rows && (j < i || (j == i && !system.unit));
-            const T x = t[i][j] = is_given ? system.triangle(top + i, top + j) : T{Real<T>(i == j)};
-            if (i == j) inverse[i] = reciprocal(x), safe = has_safe_reciprocal<T>(magnitude(x));
+            const T x = is_given ? system.triangle(top + i, top + j) : T{Real<T>(i == j)};
+            if (i >= j) t[place(i, j)] = x;
         }
-        return __all_sync(ALL_LANES, safe);
     }
+
+    // A lane's own 2 x 2 triangle.
+    struct Corner {
+        T diagonal[2], inverse[2], between;
+        bool safe; // are all the warp's reciprocals
+    };
+
+    __device__ Corner corner() const
+    {
+        const int i = 2 * lane_index();
+const T a = t[place(i, i)], b = t[place(i + 1, i + 1)];
+        const bool safe = has_safe_reciprocal<T>(magnitude(a)) && has_safe_reciprocal<T>(magnitude(b));
+        return {{a, b}, {reciprocal(a), reciprocal(b)}, t[place(i + 1, i)], bool(__all_sync(ALL_LANES, safe))};
+    }
+
+    // COLUMNS columns of X, from column `left` on, in place. In turn, each lane solves its corner and passes the two
+    // results on. After its turn a lane goes on computing, on entries that are not its own, to no effect.
+    template <int UNROLLED, int COLUMNS, class Row, class Divide> __device__ void solve(Row *X, int left, T between, Divide divide) const
+    {
+        Row *const mine = X + 2 * lane_index();
+        T b[COLUMNS][2];
+        UNROLL for (int e = 0; e < 2 * COLUMNS; e++) b[e / 2][e % 2] = mine[e % 2].x[left + e / 2];
+
+        const Pair *column = reinterpret_cast<const Pair *>(t) + lane_index();
+Pair next[2] = {column[0], column[WARP]};
+_Pragma("unroll UNROLLED") for (int turn = 0; turn < WARP; turn++) {
+            const Pair l[2] = {next[0], next[1]};
+column += 2 * (WARP - turn) - 1;
+next[0] = column[0], next[1] = column[WARP - turn - 1];
+            UNROLL for (int c = 0; c < COLUMNS; c++) {
+                const T first = divide(b[c][0], 0), second = divide(minus_product(b[c][1], between, first), 1);
+                const T x[2] = {from_lane(first, turn), from_lane(second, turn)};
+                UNROLL for (int e = 0; e < 4; e++) b[c][e % 2] = minus_product(b[c][e % 2], l[e / 2].x[e % 2], x[e / 2]);
+                if (lane_index() == turn) mine[0].x[left + c] = first, mine[1].x[left + c] = second;
+            }
+        }
+    }
+
+  private:
+    struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
+        T x[2];
+    };
+    alignas(16) T t[TILE * (TILE + 2) / 2 + TILE]; // with room to read ahead
+
+    // Columns 2 p and 2 p + 1 keep 64 - 2 p rows each.
+    __device__ static int place(int i, int j) { return j * (TILE - j / 2) - j % 2 * (j / 2) + i; }
 };
 
 // A lane's share of a tile of T.
@@ -88,12 +134,10 @@ template <class T> struct Coefficients {
     static constexpr int STEPS = TILE / QUAD;
     T t[STEPS];
 
-    // Only columns left of `end` are read: those from there on belong to the warp's corner, or to nothing.
-    __device__ Coefficients(const System<T> &system, int row, int left, int end)
+    __device__ void load(const System<T> &system, int row, int left)
     {
-        const T *next = &system.triangle(row, left + lane_in_quad());
-        const int steps = row < system.B.rows ? (end - left) / QUAD : 0;
-        UNROLL for (int k = 0; k < STEPS; k++, next += QUAD * system.triangle.col_step) t[k] = k < steps ? *next : T{};
+        const T *next = &system.triangle(min(row, system.B.rows - 1), left + lane_in_quad());
+        UNROLL for (int k = 0; k < STEPS; k++, next += QUAD * system.triangle.col_step) t[k] = *next;
     }
 };
 
@@ -122,10 +166,6 @@ template <class T, int K> struct Incoming {
     }
 };
 
-// Barrier w + 1 passes warp w's rows of X to the warps below it.
-__device__ void announce_rows(int w) { asm volatile("barrier.arrive %0, %1;" ::"r"(w + 1), "r"((WARPS - w) * WARP) : "memory"); }
-__device__ void await_rows(int w) { asm volatile("barrier.sync %0, %1;" ::"r"(w + 1), "r"((WARPS - w) * WARP) : "memory"); }
-
 __device__ int next_tile(unsigned *ticket)
 {
     __shared__ unsigned taken;
@@ -140,52 +180,50 @@ __device__ int next_tile(unsigned *ticket)
 template <class T, int K>
 __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 1 : 2) substitute_few(System<T> system, unsigned *ticket, T *mail)
 {
-    __shared__ RowOfX<T, K> shared_x[2][TILE];
-    __shared__ Corner<T> corners[WARPS];
-    const View<T> &B = system.B;
-    const int lane = lane_index(), warp = warp_index();
-    const int levels = (B.rows + TILE - 1) / TILE, across = int(gridDim.x) / levels;
+    constexpr int SOLVERS = K < QUAD ? K : QUAD, COLUMNS = K / SOLVERS; // warps, and columns of each
+    __shared__ RowOfX<T, K> X[TILE];
+    __shared__ Diagonal<T> diagonal;
+    const int levels = (system.B.rows + TILE - 1) / TILE, across = int(gridDim.x) / levels;
     const int tile = levels == 1 ? int(blockIdx.x) : next_tile(ticket), level = tile / across;
-    const int top = level * TILE + warp * GROUP, row = top + lane / QUAD, left = tile % across * K;
-    const bool is_last = level == levels - 1;
+    const int top = level * TILE, left = tile % across * K, group = warp_index() * GROUP, row = top + group + quad_index();
+    const bool is_last = level == levels - 1, vetoed = is_vetoed(system.verdict);
     mail += tile % across * (levels - 1) * TILE * K;
 
-    Coefficients<T> next(system, row, 0, top);
+    Coefficients<T> next;
     Incoming<T, K> incoming;
-    if (level > 0) incoming.look(mail);
-    Sums<T, K> sums([&](int i, int c) { return system.b(top + i, left + c); });
-    const bool safe = corners[warp].load(system, top);
+    if (level > 0) next.load(system, row, 0), incoming.look(mail);
+    Sums<T, K> sums([&](int i, int c) { return system.b(top + group + i, left + c); });
+    diagonal.load(system, top);
+    __syncthreads();
+    const auto corner = diagonal.corner();
 
     for (int above = 0; above < level; above++) {
         const Coefficients<T> now = next;
-        next = Coefficients<T>(system, row, (above + 1) * TILE, top);
-        incoming.await(mail + above * TILE * K, shared_x[above % 2]);
+        if (above + 1 < level) next.load(system, row, (above + 1) * TILE);
+        incoming.await(mail + above * TILE * K, X);
         if (above + 1 < level) incoming.look(mail + (above + 1) * TILE * K);
         __syncthreads();
-        UNROLL for (int k = 0; k < now.STEPS; k++) sums.subtract(now.t[k], shared_x[above % 2] + k * QUAD);
+        UNROLL for (int k = 0; k < now.STEPS; k++) sums.subtract(now.t[k], X + k * QUAD);
+        __syncthreads();
     }
+    sums.store(X + group);
+    __syncthreads();
 
-    RowOfX<T, K> *const X = shared_x[level % 2], *const ours = X + warp * GROUP;
-    UNROLL for (int w = 0; w < WARPS - 1; w++) {
-        if (w >= warp) break;
-        await_rows(w);
-        UNROLL for (int k = 2 * w; k < 2 * w + 2; k++) sums.subtract(next.t[k], X + k * QUAD);
+    if (warp_index() < SOLVERS) {
+        const int j = warp_index() * COLUMNS;
+        if (system.unit)
+            diagonal.template solve<SUNROLL, COLUMNS>(X, j, corner.between, [](T x, int) { return x; });
+        else if (corner.safe)
+            diagonal.template solve<SUNROLL, COLUMNS>(X, j, corner.between, [&](T x, int k) { return x * corner.inverse[k]; });
+        else
+            diagonal.template solve<1, COLUMNS>(X, j, corner.between, [&](T x, int k) { return divide_slowly(x, corner.diagonal[k]); });
     }
-    sums.store(ours);
-    __syncwarp();
-    T x[1][GROUP];
-    if (lane < K) {
-        UNROLL for (int i = 0; i < GROUP; i++) x[0][i] = ours[i].x[lane];
-        const Corner<T> &corner = corners[warp];
-solve_corner(x, [&](int i, int j) { return corner.t[i][j]; }, [&](int j) { return corner.inverse[j]; }, system.unit, safe);
-        UNROLL for (int i = 0; i < GROUP; i++) ours[i].x[lane] = x[0][i];
+    __syncthreads();
+    for (int e = int(threadIdx.x); e < TILE * K && !is_last; e += THREADS) post(mail + top * K + e, X[e / K].x[e % K]);
+    for (int e = int(threadIdx.x); e < TILE * K && !vetoed; e += THREADS) {
+        const int i = system.B.by_columns() ? e % TILE : e / K, j = system.B.by_columns() ? e / TILE : e % K;
+        system.put_x(top + i, left + j, X[i].x[j]);
     }
-    __syncwarp();
-    if (warp < WARPS - 1) announce_rows(warp);
-
-    if (lane < K && !is_last) UNROLL for (int i = 0; i < GROUP; i++) post(mail + (top + i) * K + lane, x[0][i]);
-    UNROLL for (int c = lane % QUAD, k = 0; k < (K + QUAD - 1) / QUAD; k++, c += QUAD)
-        if (c < K) system.put_x(row, left + c, ours[quad_index()].x[c]);
 
     // Every other block of these columns has posted, and so has finished reading.
     if (is_last)
@@ -201,7 +239,7 @@ template <class T, int K> cudaError_t launch_slabs(queue q, triangle given, matr
     cudaError_t error = cudaSuccess;
     for (int64_t j = 0; j < B.cols && !error; j += width) {
         const matrix slab = block(B, 0, j, B.rows, least(width, B.cols - j));
-        error = launch(substitute_few<T, K>, levels * pieces(slab.cols, K), THREADS, q, System<T>(given, slab),
+        error = launch(substitute_few<T, K>, levels * pieces(slab.cols, K), THREADS, q, System<T>(q, given, slab),
                        reinterpret_cast<unsigned *>(q.mailbox), reinterpret_cast<T *>(q.mailbox + LINE));
     }
     return error;
@@ -213,9 +251,10 @@ cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B)
 {
     return with_type(B.type, [&](auto x) {
         using Element = decltype(x);
-        constexpr int WIDEST = IS_COMPLEX<Element> && IS_SINGLE<Element> ? GROUP : SUBSTITUTION_WIDEST;
-        return width == 1 ? launch_slabs<Element, 1>(q, T, B)
-               : width <= GROUP ? launch_slabs<Element, GROUP>(q, T, B)
-                                : launch_slabs<Element, WIDEST>(q, T, B);
+        if (width == 1) return launch_slabs<Element, 1>(q, T, B);
+        if (width <= QUAD) return launch_slabs<Element, QUAD>(q, T, B);
+        if constexpr (!IS_COMPLEX<Element>)
+            if (width > GROUP) return launch_slabs<Element, SUBSTITUTION_WIDEST>(q, T, B);
+        return launch_slabs<Element, GROUP>(q, T, B);
     });
 }

@@ -1,4 +1,4 @@
-// B = T \ B for many columns, where the time goes to arithmetic.
+// B = T \ B for many columns, where the time goes to arithmetic. The rows must fill whole tiles.
 //
 // A warp takes its columns through all the rows, so no warp needs another's results. It keeps a tile of rows in
 // registers, subtracts the products with the groups of 8 rows that it solved before, and then substitutes
@@ -13,12 +13,10 @@ namespace
 {
 
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
-#ifndef FLOATQ
-#define FLOATQ 2
-#endif
+
 
 template <class T> struct Sizes {
-    static constexpr int COLUMNS = sizeof(T) == 4 ? FLOATQ : 2; // of a quad
+    static constexpr int COLUMNS = 2; // of a quad
     static constexpr int GROUPS = sizeof(T) == 16 ? 4 : 8;      // of a tile
     static constexpr int STAGES = sizeof(T) == 16 ? 3 : 4;
 static constexpr int TILE = GROUPS * GROUP, BLOCK_COLUMNS = WARPS * GROUP * COLUMNS;
@@ -29,13 +27,13 @@ template <class T> using Share = T[Sizes<T>::COLUMNS][2];
 
 // What a step needs: 8 columns of T, and the rows of X that they multiply if those lie above the tile.
 template <class T> struct Stage {
-    struct alignas(16) TwoRows {
-        T t[2][GROUP];
-        char off_the_bank[16];
-    } rows[Sizes<T>::TILE / 2];
+    // After every two rows, 16 bytes of padding keep the lanes of a quad in different banks.
+    static constexpr int TWO_ROWS = 2 * GROUP + 16 / sizeof(T);
+    alignas(16) T entries[Sizes<T>::TILE / 2 * TWO_ROWS];
     T x[Sizes<T>::COLUMNS][2][THREADS];
 
-    __device__ T &t(int i, int j) { return rows[i / 2].t[i % 2][j]; }
+    __device__ static int place(unsigned i, unsigned j) { return int(i / 2 * TWO_ROWS + i % 2 * GROUP + j); }
+    __device__ T t(int i, int j) const { return entries[place(i, j)]; }
 };
 
 // Columns `left` to left + 7 of T, for the tile whose first row is `top`.
@@ -49,19 +47,46 @@ template <class T> struct Step {
     }
 };
 
+// COLUMNS columns through a group's own triangle t(i, j), whose diagonal has the reciprocals inverse(j) if they are `safe`.
+template <class T, int COLUMNS, class Entry, class Inverse>
+__device__ void solve_corner(T (&x)[COLUMNS][GROUP], Entry t, Inverse inverse, bool unit, bool safe)
+{
+    const auto solve = [&](auto divide) {
+        UNROLL for (int j = 0; j < GROUP; j++) {
+            divide(j);
+            UNROLL for (int i = j + 1; i < GROUP; i++)
+                UNROLL for (auto &y : x) y[i] = minus_product(y[i], t(i, j), y[j]);
+        }
+    };
+    if (unit)
+        solve([](int) {});
+    else if (safe)
+        solve([&](int j) {
+            const T r = inverse(j);
+            UNROLL for (auto &y : x) y[j] = y[j] * r;
+        });
+    else
+        solve([&](int j) { UNROLL for (auto &y : x) y[j] = divide_slowly(y[j], t(j, j)); });
+}
+
 template <class T> class Columns
 {
   public:
     static constexpr int COLUMNS = Sizes<T>::COLUMNS, GROUPS = Sizes<T>::GROUPS, TILE = Sizes<T>::TILE;
 
-    // Rows and columns past the edge repeat the last one. They are never stored, and nothing real depends on them.
-    __device__ explicit Columns(const System<T> &given) : system(given), last(given.B.rows - 1)
+    // Columns past the edge repeat the last one, and are not stored.
+    __device__ explicit Columns(const System<T> &given) : system(given)
     {
         const int64_t first = int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index();
         UNROLL for (int c = 0; c < COLUMNS; c++) {
             is_real[c] = first + c * GROUP < system.B.cols;
-            column[c] = &system.B(0, is_real[c] ? first + c * GROUP : system.B.cols - 1);
+            column[c] = &system.B(2 * lane_in_quad(), is_real[c] ? first + c * GROUP : system.B.cols - 1);
         }
+        const int t = int(threadIdx.x);
+        const bool down = system.triangle.by_columns();
+        const int i = down ? t % TILE : t / GROUP, j = down ? t / TILE : t % GROUP;
+        const int di = down ? 0 : THREADS / GROUP, dj = down ? THREADS / TILE : 0;
+        of_t = {&system.triangle(i, j), &system.triangle(di, dj) - system.triangle.data, Stage<T>::place(i, j), Stage<T>::place(di, dj), i, di};
     }
 
     // In the diagonal tile, the stage begins at the corner. A lane fetches only rows of X that it wrote itself,
@@ -69,15 +94,11 @@ template <class T> class Columns
     __device__ void request(Step<T> step, Stage<T> &stage) const
     {
         static_assert(Sizes<T>::STAGES <= GROUPS);
-        const bool down = system.triangle.by_columns();
-        const int t = int(threadIdx.x), i0 = down ? t % TILE : t / GROUP, j0 = down ? t / TILE : t % GROUP;
-        const int di = down ? 0 : THREADS / GROUP, dj = down ? THREADS / TILE : 0;
-        UNROLL for (int k = 0; k < TILE * GROUP / THREADS; k++) {
-            const int i = i0 + k * di, j = j0 + k * dj;
-            fetch(stage.t(i, j), system.triangle.data + offset(max(step.top, step.left) + i, system.triangle.row_step) +
-                                     offset(step.left + j, system.triangle.col_step));
-        }
-        if (step.left < step.top) each([&](int c, int e) { fetch(stage.x[c][e][t], &b(step.left, c, e)); });
+        const int top = max(step.top, step.left), rows = step.top < system.B.rows ? step.top + TILE - top : 0;
+        const T *from = of_t.first + (&system.triangle(top, step.left) - system.triangle.data);
+        UNROLL for (int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
+            if (of_t.row + k * of_t.row_stride < rows) fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
+        if (step.left < step.top) each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
         __pipeline_commit();
     }
 
@@ -115,7 +136,7 @@ template <class T> class Columns
             });
         each([&](int c, int e) {
             T &place = b(top, c, e);
-            if (is_real[c] & (row(top, e) <= last)) place = conjugate_if(system.conjugated, x[c][e]);
+            if (is_real[c]) place = conjugate_if(system.conjugated, x[c][e]);
         });
         UNROLL for (int g = 1; g < GROUPS; g++) {
             if (g == GROUPS / 2 && more < g) break;
@@ -126,24 +147,23 @@ template <class T> class Columns
 
   private:
     const System<T> &system;
-    const int last;
-T *column[COLUMNS];
-bool is_real[COLUMNS];
-Share<T> sums[GROUPS];
+    T *column[COLUMNS]; // at the lane's first row
+    bool is_real[COLUMNS];
+    Share<T> sums[GROUPS];
 
-    __device__ static int row(int top, int e) { return top + 2 * lane_in_quad() + e; }
-    __device__ int64_t offset(int index, int64_t step) const { return min(unsigned(index), unsigned(last)) * step; }
-    __device__ T &b(int top, int c, int e) const { return column[c][offset(row(top, e), system.B.row_step)]; }
+    // The entries of T that this thread fetches, relative to the step's corner.
+    struct {
+        const T *first;
+        int64_t stride;
+        int place, place_stride, row, row_stride;
+    } of_t;
+
+    __device__ T &b(int top, int c, int e) const { return column[c][(top + e) * system.B.row_step]; }
     __device__ static void fetch(T &to, const T *from) { __pipeline_memcpy_async(&to, from, sizeof(T)); }
 
     template <class F> __device__ static void each(F f)
     {
         UNROLL for (int k = 0; k < 2 * COLUMNS; k++) f(k / 2, k % 2);
-    }
-
-    __device__ static T from_lane(T x, int lane, int width)
-    {
-        return by_parts(x, [=](auto part) { return __shfl_sync(ALL_LANES, part, lane, width); });
     }
 
     // Every lane of a quad gets all 8 rows of a column.
@@ -158,23 +178,24 @@ Share<T> sums[GROUPS];
     {
         if constexpr (ON_TENSOR_CORES<T>) {
             UNROLL for (int e = 0; e < 2; e++)
-                tensor_subtract(sum, {x[0][e], x[1][e]}, stage.rows[g * QUAD + quad_index() / 2].t[quad_index() % 2][2 * lane_in_quad() + e]);
+                tensor_subtract(sum, {x[0][e], x[1][e]}, stage.entries[Stage<T>::place(quad_index(), 2 * lane_in_quad()) + Stage<T>::place(g * GROUP, e)]);
         } else {
             UNROLL for (int j = 0; j < GROUP; j++)
-                each([&](int c, int e) { sum[c][e] = minus_product(sum[c][e], stage.rows[g * QUAD + lane_in_quad()].t[e][j], all[c][j]); });
+                each([&](int c, int e) { sum[c][e] = minus_product(sum[c][e], stage.entries[Stage<T>::place(2 * lane_in_quad(), 0) + Stage<T>::place(g * GROUP + e, j)], all[c][j]); });
         }
     }
 };
 
-template <class T> __global__ void __launch_bounds__(THREADS, 2) substitute_many(const __grid_constant__ System<T> system)
+template <class T> __global__ void __launch_bounds__(THREADS, IS_COMPLEX<T> ? 2 : 3) substitute_many(const __grid_constant__ System<T> system)
 {
     constexpr int DEPTH = Sizes<T>::STAGES;
 __shared__ Stage<T> ring[DEPTH];
-    Columns<T> columns(system);
+    if (is_vetoed(system.verdict)) return;
+Columns<T> columns(system);
     Step<T> step, ahead;
     for (int k = 0; k < DEPTH - 1; k++, ahead.advance()) columns.request(ahead, ring[k]);
 
-    for (unsigned k = 0; max(step.top, step.left) < system.B.rows; k++, step.advance(), ahead.advance()) {
+    for (unsigned k = 0; step.top < system.B.rows; k++, step.advance(), ahead.advance()) {
         if (step.left == 0) columns.load_tile(step.top);
         __pipeline_wait_prior(DEPTH - 2);
         __syncthreads(); // this step's stage has come, and the last step's is free
@@ -193,6 +214,6 @@ cudaError_t launch_substitute_many(queue q, triangle given, matrix B)
 {
     return with_type(B.type, [&](auto x) {
         using T = decltype(x);
-        return launch(substitute_many<T>, pieces(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q, System<T>(given, B));
+        return launch(substitute_many<T>, pieces(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q, System<T>(q, given, B));
     });
 }

@@ -9,7 +9,7 @@
 namespace
 {
 
-constexpr int THREADS = 256, MOST_BLOCKS = 1024;
+constexpr int THREADS = 256, BLOCKS_AT_ONCE = 4, MOST_BLOCKS = 1024;
 
 struct Poll {
     unsigned finished;
@@ -27,21 +27,25 @@ template <class T> __device__ Candidate block_best(Candidate mine)
 
 template <class T> __device__ Candidate sweep_rows(View<T> A, int j)
 {
-    T u[TALL_PANEL_WIDTH] = {};
-    UNROLL for (int k = 0; k < TALL_PANEL_WIDTH; k++)
-        if (k < j && j < A.cols) u[k] = A(k, j);
+    __shared__ T u[TALL_PANEL_WIDTH];
+if (int(threadIdx.x) < j) u[threadIdx.x] = j < A.cols ? A(threadIdx.x, j) : T{};
     const T pivot = j > 0 ? A(j - 1, j - 1) : T{}, inverse = reciprocal(pivot);
     const bool safe = has_safe_reciprocal<T>(magnitude(pivot));
 
-    Candidate best = nobody();
-    for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < A.rows; i += gridDim.x * THREADS) {
+    __syncthreads();
+
+Candidate best = nobody();
+for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < A.rows; i += gridDim.x * THREADS) {
         if (i < j) continue;
-        T l[TALL_PANEL_WIDTH], x = j < A.cols ? A(i, j) : T{};
-        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH; k++) l[k] = k == j - 1 || (k < j && j < A.cols) ? A(i, k) : T{};
-        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH; k++) {
-            if (k == j - 1) A(i, k) = l[k] = safe ? l[k] * inverse : divide_slowly(l[k], pivot);
-            if (k < j) x = minus_product(x, l[k], u[k]);
-        }
+        T l[TALL_PANEL_WIDTH - 2], newest = A(i, max(j - 1, 0)), x = j < A.cols ? A(i, j) : T{};
+        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) l[k] = k < j - 1 && j < A.cols ? A(i, k) : T{};
+        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) {
+            if (k < j - 1) x = minus_product(x, l[k], u[k]);
+}
+if (j > 0) {
+A(i, j - 1) = newest = safe ? newest * inverse : divide_slowly(newest, pivot);
+ x = minus_product(x, newest, u[j - 1]);
+}
         if (j > 0 && j < A.cols) A(i, j) = x;
         const Candidate here = {magnitude(x), int(i), 0};
         if (beats(here, best)) best = here;
@@ -65,18 +69,12 @@ template <class T> __device__ void settle_pivot_row(View<T> A, int j, int pivot)
     A(j, c) = x;
 }
 
-template <class T> __global__ void __launch_bounds__(THREADS) factor_column(View<T> A, pivots p, int j, Poll *poll)
+template <class T> __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE) factor_column(View<T> A, pivots p, int j, Poll *poll)
 {
     const Candidate ours = block_best<T>(sweep_rows(A, j));
     if (j == A.cols) return;
-    bool is_last = false;
-    if (threadIdx.x == 0) {
-        poll->best[blockIdx.x] = ours;
-        __threadfence();
-        is_last = take_ticket(&poll->finished) == gridDim.x - 1;
-        __threadfence();
-    }
-    if (!__syncthreads_or(is_last)) return;
+    if (threadIdx.x == 0) poll->best[blockIdx.x] = ours;
+    if (!finishes_last(&poll->finished)) return;
 
     Candidate best = nobody();
     for (unsigned b = threadIdx.x; b < gridDim.x; b += THREADS) {
@@ -85,22 +83,19 @@ template <class T> __global__ void __launch_bounds__(THREADS) factor_column(View
     }
     const int pivot = block_best<T>(best).row;
     if (warp_index() == 0) settle_pivot_row(A, j, pivot);
-    if (threadIdx.x == 0) {
-        p.data[j] = int32_t(p.first + pivot + 1);
-        empty(&poll->finished);
-    }
+    if (threadIdx.x == 0) p.data[j] = int32_t(p.first + pivot + 1);
 }
 
 } // namespace
 
-cudaError_t launch_tall_panel(queue q, matrix A, pivots p)
+cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p)
 {
     static_assert(sizeof(Poll) <= PANEL_CONTROL_BYTES);
     return with_type(A.type, [&](auto x) {
         using T = decltype(x);
         cudaError_t error = cudaSuccess;
         for (int j = 0; j <= A.cols && !error; j++)
-            error = launch(factor_column<T>, least(pieces(A.rows, THREADS), MOST_BLOCKS), THREADS, q, View<T>(A), p, j,
+            error = launch(factor_column<T>, least(multiprocessors * BLOCKS_AT_ONCE, MOST_BLOCKS), THREADS, q, View<T>(A), p, j,
                            reinterpret_cast<Poll *>(q.mailbox));
         return error;
     });

@@ -13,8 +13,9 @@ __device__ inline int lane_in_quad() { return lane_index() % QUAD; }
 template <class T> struct System {
     View<T> triangle, B;
     bool unit, conjugated;
+const int32_t *verdict;
 
-    System(::triangle given, matrix right) : triangle(given.square), B(right), unit(given.unit), conjugated(given.square.conjugated)
+    System(queue q, ::triangle given, matrix right) : triangle(given.square), B(right), unit(given.unit), conjugated(given.square.conjugated), verdict(q.verdict)
     {
         if (!given.upper) return;
         triangle.data += (B.rows - 1) * (triangle.row_step + triangle.col_step);
@@ -30,30 +31,13 @@ template <class T> struct System {
     }
 };
 
-// COLUMNS columns through a group's own triangle t(i, j), whose diagonal has the reciprocals inverse(j) if they are `safe`.
-template <class T, int COLUMNS, class Entry, class Inverse>
-__device__ void solve_corner(T (&x)[COLUMNS][GROUP], Entry t, Inverse inverse, bool unit, bool safe)
-{
-    const auto solve = [&](auto divide) {
-        UNROLL for (int j = 0; j < GROUP; j++) {
-            divide(j);
-            UNROLL for (int i = j + 1; i < GROUP; i++)
-                UNROLL for (auto &y : x) y[i] = minus_product(y[i], t(i, j), y[j]);
-        }
-    };
-    if (unit)
-        solve([](int) {});
-    else if (safe)
-        solve([&](int j) {
-            const T r = inverse(j);
-            UNROLL for (auto &y : x) y[j] = y[j] * r;
-        });
-    else
-        solve([&](int j) { UNROLL for (auto &y : x) y[j] = divide_slowly(y[j], t(j, j)); });
-}
-
 template <class R, class Shuffle> __device__ R by_parts(R x, Shuffle shuffle) { return shuffle(x); }
 template <class R, class Shuffle> __device__ Complex<R> by_parts(Complex<R> x, Shuffle shuffle) { return {shuffle(x.re), shuffle(x.im)}; }
+
+template <class T> __device__ T from_lane(T x, int lane, int width = WARP)
+{
+    return by_parts(x, [=](auto part) { return __shfl_sync(ALL_LANES, part, lane, width); });
+}
 
 #ifdef __CUDA_ARCH__
 constexpr int ARCHITECTURE = __CUDA_ARCH__;

@@ -149,6 +149,7 @@ static void lend_scratch(const job *j)
     const workspace *w = &j->handle->workspace;
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
                            .row_map = (int32_t *)(w->start[DEVICE_AREA] + j->plan.row_map_at),
+.verdict = (int32_t *)(w->start[DEVICE_AREA] + j->plan.verdict_at),
 .operand = w->start[DEVICE_AREA] + j->plan.operand_at, .operand_bytes = j->plan.operand_bytes};
     for (lane l = 0; l < LANE_COUNT; l++) {
         scratch.mailbox[l] = w->start[MAILBOX_AREA] + l * scratch.mailbox_bytes;
@@ -177,7 +178,9 @@ static int32_t compute_on_gpu(job *j)
     const matrix A = j->working[OPERAND_A];
     if (c->factors) getrf_on_gpu(&setup, A, pivots_of(j));
     gpu_inspect(g, MAIN_LANE, A, foreign_pivots(j), info, gpu_reaches_info ? callers_info : NULL);
-    const bool solves = c->solves && (!j->blocks || (finish(j) && *info == 0));
+    /* B must be kept if info is not 0. The GPU sees to that by itself, unless the solve takes products. */
+    const bool must_know_info = j->blocks && A.rows > substitution_rows(j->working[OPERAND_B]);
+    const bool solves = c->solves && (!must_know_info || (finish(j) && *info == 0));
     if (solves) getrs((worker){g, MAIN_LANE}, c->trans, A, pivots_of(j), j->working[OPERAND_B]);
 
     stage_out(j, solves);

@@ -72,20 +72,18 @@ static void factor_with_look_ahead(const getrf_setup *s, matrix A, pivots all)
         const pivots p = some_pivots(all, j, panel.cols);
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
+const bottleneck slowest = bottleneck_at(gpu_describe(s->gpu), panel);
 
         gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
-        const bool hurry = is_panel_bound(gpu_describe(s->gpu), panel);
-if (!hurry) solve_block_row(bulk, panel, p, rest);
         update(ahead, panel, next);
+        if (slowest == THE_PANEL) gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: keep out of its way */
+        solve_block_row(bulk, panel, p, rest);
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: a running product keeps the panel waiting */
-        if (hurry) solve_block_row(bulk, panel, p, rest);
-const bool hide = hides_left_swaps(gpu_describe(s->gpu), panel);
-if (!hide) swap_rows(bulk, left(rows, j), p);
+        swap_rows(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
         update(bulk, panel, rest);
         factor_panel(s, ahead, next_panel, some_pivots(all, end, next_panel.cols));
-if (hide) swap_rows(ahead, left(rows, j), p);
- gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
+        gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
 
         panel = next_panel;
         j = end;

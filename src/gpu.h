@@ -29,6 +29,7 @@ typedef struct gpu_scratch {
     size_t mailbox_bytes;
     char *blas[LANE_COUNT]; /* BLAS_SCRATCH_BYTES each */
     int32_t *row_map;       /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
+int32_t *verdict; /* one word, for gpu_inspect */
 char *operand; /* for the main lane's products, which can do without */
  size_t operand_bytes;
 } gpu_scratch;
@@ -81,7 +82,8 @@ void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B);
 
 /* LAPACK's info: -1 if one of p (which may be empty) is outside 1..LU.rows, or else the place of the first
  * zero on LU's diagonal, or 0. Written even for an empty LU, to `info` and, unless it is NULL, to `copy`.
- * Both may also be pinned. */
+ * Both may also be pinned. If it is not 0, gpu_permute_rows and gpu_substitute write nothing from then on,
+ * until gpu_use_scratch. */
 void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 #endif

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "host_tuning.h"
 #include "tuning.h"
 
 enum { ALIGNMENT = 256 };
@@ -56,7 +57,8 @@ plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode m
 
     p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
-    p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, c->operands[OPERAND_B]);
+    p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
+p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, c->operands[OPERAND_B]);
  p.operand_at = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes);
  p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, c->operands[OPERAND_B]);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));

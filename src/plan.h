@@ -11,7 +11,7 @@ typedef struct plan {
     size_t bytes[AREA_COUNT];
 
     /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */
-    size_t copy_at[OPERAND_COUNT], blas_at, row_map_at, operand_at, operand_bytes; /* device area */
+    size_t copy_at[OPERAND_COUNT], blas_at, row_map_at, verdict_at, operand_at, operand_bytes; /* device area */
     size_t info_at, panel_at, pivots_at;                /* pinned area */
 } plan;
 

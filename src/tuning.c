@@ -1,18 +1,12 @@
 #include "tuning.h"
 
+#include "host_tuning.h"
+
 #include <stdlib.h>
 #define KNOB(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
 
 #define COPIED_FROM KNOB(COPY, 4096)
 enum { MAILBOX_PAYLOAD = 32 << 20 };
-
-bool pays_to_use_gpu(bool factors, matrix A, matrix B)
-{
-    const double k = (double)diagonal_length(A);
-    const double depth = ((factors ? k / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
-    /* Each element that crosses to the GPU must take part in enough products, and there must be many. */
-    return depth >= 32 && depth * (double)A.rows * (double)A.cols >= 4e6;
-}
 
 bool pays_to_transpose(dlu_mode mode, matrix A)
 {
@@ -34,7 +28,11 @@ static double update_load(gpu_traits device, matrix A)
     return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / (190e3 * device.multiprocessors);
 }
 
-bool is_panel_bound(gpu_traits device, matrix A) { return update_load(device, A) < (double)KNOB(BOUND, 100) / 100.0; }
+bottleneck bottleneck_at(gpu_traits device, matrix panel)
+{
+    const double load = update_load(device, panel);
+    return load < (double)KNOB(BOUND, 100) / 100 ? THE_PANEL : load > (double)KNOB(HIDE, 8) ? THE_UPDATE : NEITHER;
+}
 
 leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l) {
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
@@ -74,7 +72,7 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
 {
     const int64_t k = diagonal_length(trailing);
     if (block_size > 0 || k == 0) return least(block_size, k);
-    if (mode == DLU_HYBRID) return least(k, k > 8192 ? 256 : 128);
+    if (mode == DLU_HYBRID) return least(k, hybrid_panel_width(trailing));
     if (k <= leaf_width(device, trailing) || trailing.rows >= 8 * trailing.cols) return k;
     return least(k, k > KNOB(N2048, 20000)   ? 2048
                     : k > KNOB(N1024, 12000) ? 1024
@@ -86,7 +84,6 @@ int swap_blocks(gpu_traits device, matrix A, lane l)
 {
     return l == PANEL_LANE && A.cols > 2048 ? (int)KNOB(SWB, 32) : (int)KNOB(SWM, 64) * device.multiprocessors;
 }
-bool hides_left_swaps(gpu_traits device, matrix panel) { return update_load(device, panel) > KNOB(HIDE, 8); }
 
 static bool has_many_columns(matrix B) { return B.cols >= KNOB(MANY, 1536); }
 
@@ -99,10 +96,12 @@ int64_t substitution_rows(matrix B)
 
 int substitution_width(gpu_traits device, matrix B)
 {
-    if (has_many_columns(B)) return 0;
+    if (has_many_columns(B) && B.rows % SUBSTITUTION_TILE == 0) return 0;
     const int64_t narrow_blocks = pieces(B.rows, SUBSTITUTION_TILE) * pieces(B.cols, 8);
-    return B.cols == 1 ? 1 : B.cols <= 8 || narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8 : SUBSTITUTION_WIDEST;
+    return B.cols <= 8 ? (int)B.cols : narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8 : SUBSTITUTION_WIDEST;
 }
+
+bool is_thin_product(matrix C, matrix A) { return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated; }
 
 size_t operand_bytes(bool factors, matrix A, matrix B)
 {

@@ -5,9 +5,6 @@
 #include "../kernels/shapes.h"
 #include "gpu.h"
 
-/* Whether host data is worth the trip to the GPU. B is empty for getrf. */
-bool pays_to_use_gpu(bool factors, matrix A, matrix B);
-
 /* Whether to factor a column-major matrix in row-major storage, where interchanges cost less. */
 bool pays_to_transpose(dlu_mode mode, matrix A);
 
@@ -21,18 +18,22 @@ int64_t split_point(int64_t n);
 int64_t leaf_width(gpu_traits device, matrix A);
 leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l);
 
-/* Whether a panel of A's height takes longer than the update beside it. */
-bool is_panel_bound(gpu_traits device, matrix A);
+/* Which takes longer by far, a panel of this height or the update beside it. */
+typedef enum bottleneck { THE_PANEL, NEITHER, THE_UPDATE } bottleneck;
+bottleneck bottleneck_at(gpu_traits device, matrix panel);
 
 /* The most blocks for gpu_swap_rows. */
 int swap_blocks(gpu_traits device, matrix A, lane l);
-bool hides_left_swaps(gpu_traits device, matrix panel);
+
 
 /* The most rows that gpu_substitute takes at B's width. */
 int64_t substitution_rows(matrix B);
 
 /* The most columns of B for a block of the kernel for few columns, or 0 for the kernel for many. */
 int substitution_width(gpu_traits device, matrix B);
+
+/* Whether C -= A B is one for the thin product kernel. */
+bool is_thin_product(matrix C, matrix A);
 
 /* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
 size_t operand_bytes(bool factors, matrix A, matrix B);

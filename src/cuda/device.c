@@ -192,6 +192,7 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     g->scratch = scratch;
+g->has_inspected = false;
     for (lane l = 0; l < LANE_COUNT; l++) g->blas_is_bound[l] = false;
 }
 

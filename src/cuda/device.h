@@ -15,6 +15,7 @@ struct gpu {
     bool started, capturing;
     gpu_traits traits;
     gpu_scratch scratch;
+bool has_inspected;
 
     cudaStream_t stream[LANE_COUNT];
     cudaEvent_t reached[LANE_COUNT];
@@ -42,7 +43,7 @@ static inline bool proceeds(gpu *g, matrix output)
 
 static inline queue queue_of(const gpu *g, lane l)
 {
-    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map};
+    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map, g->has_inspected ? g->scratch.verdict : NULL};
 }
 
 #endif

@@ -29,7 +29,7 @@ void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     if (!proceeds(g, A)) return;
     const leaf_shape shape = shape_of_leaf(g->traits, A, l);
-    cuda_ok(g, shape.rows_per_thread ? launch_panel(queue_of(g, l), shape, A, p) : launch_tall_panel(queue_of(g, l), A, p),
+    cuda_ok(g, shape.rows_per_thread ? launch_panel(queue_of(g, l), shape, A, p) : launch_tall_panel(queue_of(g, l), g->traits.multiprocessors, A, p),
             "factoring a panel");
 }
 
@@ -52,5 +52,6 @@ void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
 
 void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
-    if (proceeds(g, words(info, 1))) cuda_ok(g, launch_inspect(queue_of(g, l), LU, p, info, copy), "inspecting the factors");
+    g->has_inspected = true;
+if (proceeds(g, words(info, 1))) cuda_ok(g, launch_inspect(queue_of(g, l), LU, p, info, copy), "inspecting the factors");
 }

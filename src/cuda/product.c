@@ -32,6 +32,15 @@ static cublasStatus_t gemm(cublasHandle_t h, matrix C, matrix A, matrix B)
     }
 }
 
+/* In this order, because setting the stream resets the workspace. */
+static bool bind_blas(gpu *g, lane l)
+{
+    if (!g->blas_is_bound[l])
+        g->blas_is_bound[l] = blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
+                              blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES), "cublasSetWorkspace");
+    return g->blas_is_bound[l];
+}
+
 /* makecontext cannot pass a pointer. */
 static _Thread_local product *pending;
 static void run_pending(void) { pending->status = gemm(pending->blas, pending->C, pending->A, pending->B); }
@@ -39,6 +48,7 @@ static void run_pending(void) { pending->status = gemm(pending->blas, pending->C
 /* On the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB. */
 static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
+    if (!bind_blas(g, l)) return;
     product p = {g->blas[l], C, A, B, CUBLAS_STATUS_INTERNAL_ERROR};
     ucontext_t caller, callee;
     getcontext(&callee);
@@ -49,15 +59,6 @@ static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
     swapcontext(&caller, &callee);
     pending = NULL;
     blas_ok(g, p.status, "multiplying");
-}
-
-/* In this order, because setting the stream resets the workspace. */
-static bool bind_blas(gpu *g, lane l)
-{
-    if (!g->blas_is_bound[l])
-        g->blas_is_bound[l] = blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
-                              blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES), "cublasSetWorkspace");
-    return g->blas_is_bound[l];
 }
 
 /* cuBLAS is fastest with a row-major B, by more than it costs to make one. */
@@ -76,12 +77,12 @@ static void multiply_by_copy(gpu *g, lane l, matrix C, matrix A, matrix B)
 
 void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (C.layout == DLU_ROW_MAJOR) { /* C' -= B' A' */
+    if (A.cols == 0 || !proceeds(g, C)) return;
+    if (is_thin_product(C, A))
+        cuda_ok(g, launch_thin_product(queue_of(g, l), C, A, B), "multiplying");
+    else if (C.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
         gpu_subtract_product(g, l, transposed(C), transposed(B), transposed(A));
-        return;
-    }
-    if (A.cols == 0 || !proceeds(g, C) || !bind_blas(g, l)) return;
-    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes))
+    else if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes))
         multiply_by_copy(g, l, C, A, B);
     else
         multiply(g, l, C, A, B);

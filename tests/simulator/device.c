@@ -104,6 +104,7 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     if (is_in_call(g, __func__)) g->scratch = scratch;
+    g->has_inspected = false;
 }
 
 void gpu_wait(gpu *g, lane waiter, lane other)

@@ -29,6 +29,7 @@ static void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
         writes(words((int32_t *)s->mailbox[l], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
     op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
     op.uses[OPERANDS + 2] = writes(words(s->row_map, mapped_rows));
+    op.verdict = g->has_inspected ? &g->verdict : NULL;
     if (accepts_work(g, op.name)) submit(g->lanes[l], op);
 }
 
@@ -94,8 +95,11 @@ void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
         launch(g, l, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
 }
 
+static bool is_vetoed(const operation *op) { return op->verdict && *op->verdict != 0; }
+
 static void permute(const operation *op, const matrix *operands)
 {
+    if (is_vetoed(op)) return;
     const pivots given = pivots_in(op, operands[1]);
     const pivots safe = {needed(calloc((size_t)given.count, sizeof(int32_t))), given.count, 0};
     for (int32_t i = 0; i < given.count; i++)
@@ -114,7 +118,7 @@ void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
 
 static void solve(const operation *op, const matrix *operands)
 {
-    solve_triangle(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
+    if (!is_vetoed(op)) solve_triangle(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
 }
 
 void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
@@ -141,13 +145,14 @@ void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
 
 static void inspect(const operation *op, const matrix *operands)
 {
-    *integers(operands[0]) = cpu_inspect(operands[1], pivots_in(op, operands[2]));
+    *op->verdict = *integers(operands[0]) = cpu_inspect(operands[1], pivots_in(op, operands[2]));
 }
 
 void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
     operation op = {__func__, inspect,
                     .uses = {{words(info, 1), true, ALSO_PINNED}, reads(LU), reads(column_of(p))}};
+    g->has_inspected = true;
     launch(g, l, op, 0);
     op.uses[0].view = words(copy, 1);
     if (copy) launch(g, l, op, 0);

@@ -25,6 +25,8 @@ struct gpu {
     vector_clock end_of_last_call;
     bool has_begun;
     gpu_scratch scratch;
+    bool has_inspected;
+    int32_t verdict;
     int live_allocations;
 };
 
