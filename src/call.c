@@ -45,10 +45,12 @@ static bool reserve(job *j, dlu_mode mode, bool frugal)
     dlu_handle *h = j->handle;
     const uint64_t cap = j->call->options.max_device_bytes;
 
-    j->plan = make_plan(j->call, j->kinds, mode, j->began_gpu ? gpu_describe(h->gpu) : (gpu_traits){0}, frugal);
+    j->plan =
+        make_plan(j->call, j->kinds, mode, j->began_gpu ? gpu_describe(h->gpu) : (gpu_traits){0}, frugal);
     const size_t device_bytes = j->plan.bytes[DEVICE_AREA] + j->plan.bytes[MAILBOX_AREA];
     if (cap && device_bytes > cap)
-        return fail(&h->failure, DLU_NO_MEMORY, "the call needs %zu bytes of device memory, but max_device_bytes = %" PRIu64,
+        return fail(&h->failure, DLU_NO_MEMORY,
+                    "the call needs %zu bytes of device memory, but max_device_bytes = %" PRIu64,
                     device_bytes, cap);
     return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure);
 }
@@ -63,7 +65,8 @@ static bool prepare_mode(job *j, dlu_mode mode)
     }
     const bool host_waits = j->blocks || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
     if (j->began_gpu && host_waits && gpu_is_capturing(h->gpu))
-        return fail(&h->failure, DLU_UNSUPPORTED, "graph capture takes only native no_wait calls with no pageable argument");
+        return fail(&h->failure, DLU_UNSUPPORTED,
+                    "graph capture takes only native no_wait calls with no pageable argument");
 
     if (reserve(j, mode, false)) return true;
     if (j->plan.operand_bytes == 0 || h->failure.status == DLU_GPU_ERROR) return false;
@@ -149,8 +152,9 @@ static void lend_scratch(const job *j)
     const workspace *w = &j->handle->workspace;
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
                            .row_map = (int32_t *)(w->start[DEVICE_AREA] + j->plan.row_map_at),
-.verdict = (int32_t *)(w->start[DEVICE_AREA] + j->plan.verdict_at),
-.operand = w->start[DEVICE_AREA] + j->plan.operand_at, .operand_bytes = j->plan.operand_bytes};
+                           .verdict = (int32_t *)(w->start[DEVICE_AREA] + j->plan.verdict_at),
+                           .operand = w->start[DEVICE_AREA] + j->plan.operand_at,
+                           .operand_bytes = j->plan.operand_bytes};
     for (lane l = 0; l < LANE_COUNT; l++) {
         scratch.mailbox[l] = w->start[MAILBOX_AREA] + l * scratch.mailbox_bytes;
         scratch.blas[l] = w->start[DEVICE_AREA] + j->plan.blas_at + (size_t)l * BLAS_SCRATCH_BYTES;

@@ -71,7 +71,8 @@ static int64_t largest_row(matrix column)
     const int n = (int)column.rows, step = (int)row_step(column);
     const void *x = column.data;
     const number first = get(column, 0, 0);
-    if (isnan(creal(first)) || isnan(cimag(first))) return 0; /* as in reference BLAS; OpenBLAS may pass it over */
+    if (isnan(creal(first)) || isnan(cimag(first)))
+        return 0; /* as in reference BLAS; OpenBLAS may pass it over */
     size_t row = 0;
     switch (column.type) {
     case DLU_F32: row = cblas_isamax(n, x, step); break;

@@ -72,12 +72,13 @@ static void factor_with_look_ahead(const getrf_setup *s, matrix A, pivots all)
         const pivots p = some_pivots(all, j, panel.cols);
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
-const bottleneck slowest = bottleneck_at(gpu_describe(s->gpu), panel);
+        const bottleneck slowest = bottleneck_at(gpu_describe(s->gpu), panel);
 
         gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
         update(ahead, panel, next);
-        if (slowest == THE_PANEL) gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: keep out of its way */
+        if (slowest == THE_PANEL)
+            gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: keep out of its way */
         solve_block_row(bulk, panel, p, rest);
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: a running product keeps the panel waiting */
         swap_rows(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);

@@ -29,9 +29,9 @@ typedef struct gpu_scratch {
     size_t mailbox_bytes;
     char *blas[LANE_COUNT]; /* BLAS_SCRATCH_BYTES each */
     int32_t *row_map;       /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
-int32_t *verdict; /* one word, for gpu_inspect */
-char *operand; /* for the main lane's products, which can do without */
- size_t operand_bytes;
+    int32_t *verdict;       /* one word, for gpu_inspect */
+    char *operand;          /* for the main lane's products, which can do without */
+    size_t operand_bytes;
 } gpu_scratch;
 
 /* None of these three starts the GPU. gpu_create returns NULL on failure. */

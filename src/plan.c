@@ -41,7 +41,8 @@ static bool needs_copy(dlu_mode mode, operand o, matrix A, memory_kind kind)
     return kind == PAGEABLE || kind == PINNED || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) != 0;
 }
 
-plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode mode, gpu_traits device, bool frugal)
+plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode mode, gpu_traits device,
+               bool frugal)
 {
     const matrix A = c->operands[OPERAND_A];
     plan p = {.mode = mode};
@@ -58,9 +59,9 @@ plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode m
     p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
     p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
-p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, c->operands[OPERAND_B]);
- p.operand_at = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes);
- p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, c->operands[OPERAND_B]);
+    p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, c->operands[OPERAND_B]);
+    p.operand_at = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes);
+    p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, c->operands[OPERAND_B]);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));
     if (mode == DLU_HYBRID && c->factors) {
         const int64_t width = panel_width(device, mode, c->options.block_size, A);

@@ -20,8 +20,6 @@ int64_t split_point(int64_t n)
     return power;
 }
 
-
-
 /* Roughly, microseconds that a square update of this height takes for each column of the panel. */
 static double update_load(gpu_traits device, matrix A)
 {
@@ -31,30 +29,40 @@ static double update_load(gpu_traits device, matrix A)
 bottleneck bottleneck_at(gpu_traits device, matrix panel)
 {
     const double load = update_load(device, panel);
-    return load < (double)KNOB(BOUND, 100) / 100 ? THE_PANEL : load > (double)KNOB(HIDE, 8) ? THE_UPDATE : NEITHER;
+    return load < (double)KNOB(BOUND, 100) / 100 ? THE_PANEL
+           : load > (double)KNOB(HIDE, 8)        ? THE_UPDATE
+                                                 : NEITHER;
 }
 
-leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l) {
+leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l)
+{
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
     int64_t rows = 1;
     while (rows < 4 && rows * KNOB(THR, 128) < A.rows) rows *= 2;
     if (A.rows > KNOB(ONE, 1024)) {
-        rows = A.rows <= KNOB(R2, A.type == DLU_COMPLEX_F64 ? 2048 : 0) && device.largest_cluster >= 8 ? 2 : 4;
+        rows =
+            A.rows <= KNOB(R2, A.type == DLU_COMPLEX_F64 ? 2048 : 0) && device.largest_cluster >= 8 ? 2 : 4;
         while (rows < 4 && rows * PANEL_THREADS * device.largest_cluster < A.rows) rows *= 2;
-        while (rows < (A.type == DLU_COMPLEX_F64 ? 8 : 16) && rows * PANEL_THREADS * least(largest_team, KNOB(TALLB, 160)) < A.rows) rows *= 2;
+        while (rows < (A.type == DLU_COMPLEX_F64 ? 8 : 16) &&
+               rows * PANEL_THREADS * least(largest_team, KNOB(TALLB, 160)) < A.rows)
+            rows *= 2;
     }
     int64_t blocks = pieces(A.rows, rows * KNOB(PT, PANEL_THREADS));
     if (blocks > largest_team) return (leaf_shape){0};
 
     const bool clustered = blocks > 1 && blocks <= device.largest_cluster;
     if (clustered) blocks = round_up(blocks, 2);
- const double load = l == PANEL_LANE ? update_load(device, A) : 0;
-const int64_t share = A.rows == A.cols || load == 0 ? device.multiprocessors : load < 1 ? KNOB(SH1, 66) : load < (double)KNOB(L3, 6) ? KNOB(SH2, 33) : KNOB(SH3, 32);
+    const double load = l == PANEL_LANE ? update_load(device, A) : 0;
+    const int64_t share = A.rows == A.cols || load == 0 ? device.multiprocessors
+                          : load < 1                    ? KNOB(SH1, 66)
+                          : load < (double)KNOB(L3, 6)  ? KNOB(SH2, 33)
+                                                        : KNOB(SH3, 32);
     const int64_t most_teams = least(blocks == 1 || clustered ? share : PANEL_MOST_BOARDS, KNOB(TEAMS, 999));
     return (leaf_shape){.rows_per_thread = (int)rows,
                         .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
                         .team_blocks = (int)blocks,
-                        .teams = (int)most(1, least(least(share, device.multiprocessors) / blocks, most_teams)),
+                        .teams =
+                            (int)most(1, least(least(share, device.multiprocessors) / blocks, most_teams)),
                         .clustered = clustered};
 }
 
@@ -65,7 +73,9 @@ int64_t leaf_width(gpu_traits device, matrix A)
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
     const int64_t fits = split_point(MAILBOX_PAYLOAD / column_bytes + 1);
-    return least(fits, A.rows <= KNOB(LEAF1, 2048) ? PANEL_WIDEST : A.rows > 12300 ? KNOB(LEAF3, 256) : KNOB(LEAF, 256));
+    return least(fits, A.rows <= KNOB(LEAF1, 2048) ? PANEL_WIDEST
+                       : A.rows > 12300            ? KNOB(LEAF3, 256)
+                                                   : KNOB(LEAF, 256));
 }
 
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing)
@@ -82,7 +92,8 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
 
 int swap_blocks(gpu_traits device, matrix A, lane l)
 {
-    return l == PANEL_LANE && A.cols > 2048 ? (int)KNOB(SWB, 32) : (int)KNOB(SWM, 64) * device.multiprocessors;
+    return l == PANEL_LANE && A.cols > 2048 ? (int)KNOB(SWB, 32)
+                                            : (int)KNOB(SWM, 64) * device.multiprocessors;
 }
 
 static bool has_many_columns(matrix B) { return B.cols >= KNOB(MANY, 1536); }
@@ -98,10 +109,15 @@ int substitution_width(gpu_traits device, matrix B)
 {
     if (has_many_columns(B) && B.rows % SUBSTITUTION_TILE == 0) return 0;
     const int64_t narrow_blocks = pieces(B.rows, SUBSTITUTION_TILE) * pieces(B.cols, 8);
-    return B.cols <= 8 ? (int)B.cols : narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8 : SUBSTITUTION_WIDEST;
+    return B.cols <= 8                                                 ? (int)B.cols
+           : narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8
+                                                                       : SUBSTITUTION_WIDEST;
 }
 
-bool is_thin_product(matrix C, matrix A) { return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated; }
+bool is_thin_product(matrix C, matrix A)
+{
+    return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
+}
 
 size_t operand_bytes(bool factors, matrix A, matrix B)
 {
@@ -112,8 +128,8 @@ size_t operand_bytes(bool factors, matrix A, matrix B)
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)
 {
-    return A.layout == DLU_COL_MAJOR && B.layout == DLU_COL_MAJOR && C.rows >= COPIED_FROM && C.cols >= 1024 &&
-           (int64_t)room >= 2048 * B.rows * element_bytes(B.type);
+    return A.layout == DLU_COL_MAJOR && B.layout == DLU_COL_MAJOR && C.rows >= COPIED_FROM &&
+           C.cols >= 1024 && (int64_t)room >= 2048 * B.rows * element_bytes(B.type);
 }
 
 size_t mailbox_bytes(bool factors, matrix A, matrix B)

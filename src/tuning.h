@@ -25,7 +25,6 @@ bottleneck bottleneck_at(gpu_traits device, matrix panel);
 /* The most blocks for gpu_swap_rows. */
 int swap_blocks(gpu_traits device, matrix A, lane l);
 
-
 /* The most rows that gpu_substitute takes at B's width. */
 int64_t substitution_rows(matrix B);
 

@@ -20,19 +20,22 @@ static void find_driver(void)
 
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing)
 {
-    return error == cudaSuccess || fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cudaGetErrorString(error));
+    return error == cudaSuccess ||
+           fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cudaGetErrorString(error));
 }
 
 bool blas_ok(gpu *g, cublasStatus_t status, const char *doing)
 {
-    return status == CUBLAS_STATUS_SUCCESS || fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublasGetStatusString(status));
+    return status == CUBLAS_STATUS_SUCCESS ||
+           fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublasGetStatusString(status));
 }
 
 /* Before anything is written, an error means that there is no room or no usable GPU. */
 static bool start_ok(gpu *g, cudaError_t error)
 {
-    return error == cudaSuccess || fail(g->failure, error == cudaErrorMemoryAllocation ? DLU_NO_MEMORY : DLU_NO_GPU,
-                                        "cannot start CUDA: %s", cudaGetErrorString(error));
+    return error == cudaSuccess ||
+           fail(g->failure, error == cudaErrorMemoryAllocation ? DLU_NO_MEMORY : DLU_NO_GPU,
+                "cannot start CUDA: %s", cudaGetErrorString(error));
 }
 
 static bool choose_device(gpu *g, int device)
@@ -46,7 +49,8 @@ static bool choose_device(gpu *g, int device)
     }
     g->device = device;
     return start_ok(g, cudaGetDeviceCount(&count)) &&
-           (device < count || fail(g->failure, DLU_BAD_ARGUMENT, "device = %d, but there are only %d", device, count));
+           (device < count ||
+            fail(g->failure, DLU_BAD_ARGUMENT, "device = %d, but there are only %d", device, count));
 }
 
 gpu *gpu_create(int device, failure *f)
@@ -72,7 +76,8 @@ memory_kind gpu_memory_kind(gpu *g, const void *pointer)
     CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
     void *answers[] = {&type, &managed, &device};
-    if (!query_pointer || query_pointer(3, asked, answers, (CUdeviceptr)pointer) != CUDA_SUCCESS) return PAGEABLE;
+    if (!query_pointer || query_pointer(3, asked, answers, (CUdeviceptr)pointer) != CUDA_SUCCESS)
+        return PAGEABLE;
     if (managed) return MANAGED;
     if (type == CU_MEMORYTYPE_DEVICE) return device == g->device ? DEVICE : OTHER_DEVICE;
     return type == CU_MEMORYTYPE_HOST ? PINNED : PAGEABLE;
@@ -97,7 +102,7 @@ static void stop(gpu *g)
         if (g->reached[l]) cudaEventDestroy(g->reached[l]);
     }
     free(g->blas_stack);
-if (g->ended) cudaEventDestroy(g->ended);
+    if (g->ended) cudaEventDestroy(g->ended);
     if (g->stream[PANEL_LANE]) cudaStreamDestroy(g->stream[PANEL_LANE]);
     *g = (gpu){.failure = g->failure, .device = g->device, .callers_device = g->callers_device};
 }
@@ -115,12 +120,15 @@ static bool start(gpu *g)
 {
     int lowest = 0, highest = 0;
     g->blas_stack = malloc(BLAS_STACK_BYTES);
- g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) && start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
-                 start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors, cudaDevAttrMultiProcessorCount, g->device)) &&
-                 start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
-                 start_ok(g, cudaStreamCreateWithPriority(&g->stream[PANEL_LANE], cudaStreamNonBlocking, highest)) &&
-                 start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming)) &&
-                 start_lane(g, MAIN_LANE) && start_lane(g, PANEL_LANE);
+    g->started =
+        (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
+        start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
+        start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors, cudaDevAttrMultiProcessorCount,
+                                           g->device)) &&
+        start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
+        start_ok(g, cudaStreamCreateWithPriority(&g->stream[PANEL_LANE], cudaStreamNonBlocking, highest)) &&
+        start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming)) &&
+        start_lane(g, MAIN_LANE) && start_lane(g, PANEL_LANE);
     if (!g->started) stop(g);
     return g->started;
 }
@@ -141,7 +149,8 @@ static bool join_stream(gpu *g, cudaStream_t stream)
     if (!(g->started ? cuda_ok(g, error, "options.stream") : start_ok(g, error))) return false;
     g->capturing = capture != cudaStreamCaptureStatusNone;
     if (!g->started && g->capturing)
-        return fail(g->failure, DLU_UNSUPPORTED, "a handle cannot start during graph capture: make the same call once before");
+        return fail(g->failure, DLU_UNSUPPORTED,
+                    "a handle cannot start during graph capture: make the same call once before");
     if (!g->started && !start(g)) return false;
 
     g->stream[MAIN_LANE] = stream;
@@ -174,7 +183,8 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
     const cudaError_t error = kind == PINNED ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
     if (error != cudaSuccess) {
         fail(g->failure, error == cudaErrorMemoryAllocation ? DLU_NO_MEMORY : DLU_GPU_ERROR,
-             "cannot allocate %zu bytes of %s memory: %s", bytes, kind == PINNED ? "pinned" : "device", cudaGetErrorString(error));
+             "cannot allocate %zu bytes of %s memory: %s", bytes, kind == PINNED ? "pinned" : "device",
+             cudaGetErrorString(error));
         return NULL;
     }
     if (kind == DEVICE) {
@@ -192,7 +202,7 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     g->scratch = scratch;
-g->has_inspected = false;
+    g->has_inspected = false;
     for (lane l = 0; l < LANE_COUNT; l++) g->blas_is_bound[l] = false;
 }
 

@@ -15,7 +15,7 @@ struct gpu {
     bool started, capturing;
     gpu_traits traits;
     gpu_scratch scratch;
-bool has_inspected;
+    bool has_inspected;
 
     cudaStream_t stream[LANE_COUNT];
     cudaEvent_t reached[LANE_COUNT];
@@ -24,7 +24,7 @@ bool has_inspected;
 
     void *blas_stack;
 
-bool has_queued;       /* since the host last waited for the main lane */
+    bool has_queued;       /* since the host last waited for the main lane */
     bool left_work_queued; /* an earlier call did, and recorded `ended` */
     cudaEvent_t ended;
 };
@@ -43,7 +43,8 @@ static inline bool proceeds(gpu *g, matrix output)
 
 static inline queue queue_of(const gpu *g, lane l)
 {
-    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map, g->has_inspected ? g->scratch.verdict : NULL};
+    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map,
+                   g->has_inspected ? g->scratch.verdict : NULL};
 }
 
 #endif

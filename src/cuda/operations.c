@@ -13,10 +13,12 @@ void gpu_copy(gpu *g, lane l, matrix to, matrix from)
     if (to_pitch == run && from_pitch == run)
         error = cudaMemcpyAsync(to.data, from.data, run * runs, cudaMemcpyDefault, g->stream[l]);
     else if (to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) /* CUDA's limit on a pitch */
-        error = cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, run, runs, cudaMemcpyDefault, g->stream[l]);
+        error = cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, run, runs, cudaMemcpyDefault,
+                                  g->stream[l]);
     else
         for (int64_t j = 0; j < to.cols && !error; j++)
-            error = cudaMemcpyAsync(element(to, 0, j), element(from, 0, j), run, cudaMemcpyDefault, g->stream[l]);
+            error =
+                cudaMemcpyAsync(element(to, 0, j), element(from, 0, j), run, cudaMemcpyDefault, g->stream[l]);
     cuda_ok(g, error, "copying");
 }
 
@@ -29,13 +31,16 @@ void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     if (!proceeds(g, A)) return;
     const leaf_shape shape = shape_of_leaf(g->traits, A, l);
-    cuda_ok(g, shape.rows_per_thread ? launch_panel(queue_of(g, l), shape, A, p) : launch_tall_panel(queue_of(g, l), g->traits.multiprocessors, A, p),
+    cuda_ok(g,
+            shape.rows_per_thread ? launch_panel(queue_of(g, l), shape, A, p)
+                                  : launch_tall_panel(queue_of(g, l), g->traits.multiprocessors, A, p),
             "factoring a panel");
 }
 
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
 {
-    if (p.count > 0 && proceeds(g, A)) cuda_ok(g, launch_swap_rows(queue_of(g, l), swap_blocks(g->traits, A, l), A, p), "swapping rows");
+    if (p.count > 0 && proceeds(g, A))
+        cuda_ok(g, launch_swap_rows(queue_of(g, l), swap_blocks(g->traits, A, l), A, p), "swapping rows");
 }
 
 void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
@@ -47,11 +52,15 @@ void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
 {
     if (!proceeds(g, B)) return;
     const int width = substitution_width(g->traits, B);
-    cuda_ok(g, width ? launch_substitute_few(queue_of(g, l), width, T, B) : launch_substitute_many(queue_of(g, l), T, B), "substituting");
+    cuda_ok(g,
+            width ? launch_substitute_few(queue_of(g, l), width, T, B)
+                  : launch_substitute_many(queue_of(g, l), T, B),
+            "substituting");
 }
 
 void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
     g->has_inspected = true;
-if (proceeds(g, words(info, 1))) cuda_ok(g, launch_inspect(queue_of(g, l), LU, p, info, copy), "inspecting the factors");
+    if (proceeds(g, words(info, 1)))
+        cuda_ok(g, launch_inspect(queue_of(g, l), LU, p, info, copy), "inspecting the factors");
 }

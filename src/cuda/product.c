@@ -25,9 +25,12 @@ static cublasStatus_t gemm(cublasHandle_t h, matrix C, matrix A, matrix B)
     const void *a = A.data, *b = B.data;
     void *c = C.data;
     switch (C.type) {
-    case DLU_F32: return cublasSgemm_64(h, op_a, op_b, m, n, k, &c_minus.x, a, A.ld, b, B.ld, &c_one.x, c, C.ld);
-    case DLU_F64: return cublasDgemm_64(h, op_a, op_b, m, n, k, &z_minus.x, a, A.ld, b, B.ld, &z_one.x, c, C.ld);
-    case DLU_COMPLEX_F32: return cublasCgemm_64(h, op_a, op_b, m, n, k, &c_minus, a, A.ld, b, B.ld, &c_one, c, C.ld);
+    case DLU_F32:
+        return cublasSgemm_64(h, op_a, op_b, m, n, k, &c_minus.x, a, A.ld, b, B.ld, &c_one.x, c, C.ld);
+    case DLU_F64:
+        return cublasDgemm_64(h, op_a, op_b, m, n, k, &z_minus.x, a, A.ld, b, B.ld, &z_one.x, c, C.ld);
+    case DLU_COMPLEX_F32:
+        return cublasCgemm_64(h, op_a, op_b, m, n, k, &c_minus, a, A.ld, b, B.ld, &c_one, c, C.ld);
     default: return cublasZgemm_64(h, op_a, op_b, m, n, k, &z_minus, a, A.ld, b, B.ld, &z_one, c, C.ld);
     }
 }
@@ -36,8 +39,10 @@ static cublasStatus_t gemm(cublasHandle_t h, matrix C, matrix A, matrix B)
 static bool bind_blas(gpu *g, lane l)
 {
     if (!g->blas_is_bound[l])
-        g->blas_is_bound[l] = blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
-                              blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES), "cublasSetWorkspace");
+        g->blas_is_bound[l] =
+            blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
+            blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES),
+                    "cublasSetWorkspace");
     return g->blas_is_bound[l];
 }
 
