@@ -25,20 +25,19 @@ void solve_triangle(worker w, triangle T, matrix B)
     solve_triangle(w, part(T, at2, n2), B2);
 }
 
-void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
+triangle factor_of(dlu_trans trans, matrix LU, bool upper)
 {
-    if (trans == DLU_NO_TRANS) {
-        /* X = U \ (L \ (P B)) */
-        permute_rows(w, B, p, FORWARD);
-        solve_triangle(w, (triangle){LU, .unit = true}, B);
-        solve_triangle(w, (triangle){LU, .upper = true}, B);
-        return;
-    }
+    if (trans == DLU_NO_TRANS) return (triangle){LU, upper, .unit = !upper};
     matrix flipped = transposed(LU);
     flipped.conjugated = trans == DLU_CONJ_TRANS && is_complex(LU.type);
+    return (triangle){flipped, upper, .unit = upper};
+}
 
-    /* X = P' (L' \ (U' \ B)) */
-    solve_triangle(w, (triangle){flipped, .upper = false}, B);
-    solve_triangle(w, (triangle){flipped, .upper = true, .unit = true}, B);
-    permute_rows(w, B, p, BACKWARD);
+/* X = U \ (L \ (P B)), or P' (L' \ (U' \ B)) */
+void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
+{
+    if (trans == DLU_NO_TRANS) permute_rows(w, B, p, FORWARD);
+    solve_triangle(w, factor_of(trans, LU, false), B);
+    solve_triangle(w, factor_of(trans, LU, true), B);
+    if (trans != DLU_NO_TRANS) permute_rows(w, B, p, BACKWARD);
 }

@@ -7,6 +7,9 @@
 /* B = T \ B */
 void solve_triangle(worker w, triangle T, matrix B);
 
+/* The lower or the upper factor of op(L U). */
+triangle factor_of(dlu_trans trans, matrix LU, bool upper);
+
 /* B = op(A) \ B, where P A = L U */
 void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B);
 
