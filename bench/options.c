@@ -21,6 +21,8 @@ static const char USAGE[] =
     "  --nrhs COUNT,n                    default 1\n"
     "  --pad COUNT                       elements added to lda; default 0\n"
     "  --block WIDTH                     default 0: libdlu's choice. For gemm the depth, where 0 is 2048\n"
+    "  --cap MIB                         libdlu's max_device_bytes; default 0: none\n"
+    "  --threads COUNT                   libdlu's threads; default 0: its choice\n"
     "  --peers cusolver,cusolver-x,openblas|none   default all. cusolver is the typed interface where\n"
     "                                    that fits, cusolver-x the 64-bit one; of both, the faster is shown\n"
     "  --budget SECONDS                  for a contender's 3 to 25 repeats; default 0.15\n"
@@ -31,7 +33,7 @@ enum { BUDGET = AXES, CSV, HELP };
 static const struct option FLAGS[] = {
     {"routine", 1, NULL, ROUTINE}, {"type", 1, NULL, TYPE},     {"mode", 1, NULL, MODE},
     {"memory", 1, NULL, MEMORY},   {"layout", 1, NULL, LAYOUT}, {"pad", 1, NULL, PAD},
-    {"block", 1, NULL, BLOCK},     {"sizes", 1, NULL, SIZES},   {"trans", 1, NULL, TRANS},
+    {"block", 1, NULL, BLOCK},     {"cap", 1, NULL, CAP}, {"threads", 1, NULL, THREADS}, {"sizes", 1, NULL, SIZES},   {"trans", 1, NULL, TRANS},
     {"nrhs", 1, NULL, NRHS},       {"peers", 1, NULL, PEERS},   {"budget", 1, NULL, BUDGET},
     {"csv", 1, NULL, CSV},         {"help", 0, NULL, HELP},     {0}};
 
@@ -78,7 +80,7 @@ static const char *read_item(const char *text, axis a, int64_t *value)
             *value = w->value;
             return text + length;
         }
-    if (a == PAD || a == BLOCK) return read_number(text, 0, value);
+    if (a == PAD || a == BLOCK || a == CAP || a == THREADS) return read_number(text, 0, value);
     return a == SIZES || a == NRHS ? read_number(text, 1, value) : NULL;
 }
 
@@ -112,7 +114,7 @@ settings read_options(int argc, char **argv, bool has_gpu)
                                [MEMORY] = has_gpu ? "device" : "pageable",
                                [LAYOUT] = "col",
                                [PAD] = "0",
-                               [BLOCK] = "0",
+                               [BLOCK] = "0", [CAP] = "0", [THREADS] = "0",
                                [SIZES] = "256,1024,4096",
                                [TRANS] = "N",
                                [NRHS] = "1",

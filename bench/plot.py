@@ -18,6 +18,8 @@ PLOTTED = {
     "layout": "col",
     "pad": "0",
     "block": "0",
+    "cap": "0",
+    "threads": "0",
 }
 TYPE_NAMES = {"s": "float", "d": "double", "c": "complex float", "z": "complex double"}
 

@@ -14,7 +14,7 @@ typedef struct problem {
     dlu_layout layout;
     int64_t padding, block_size, m, n;
     dlu_trans trans;
-    int64_t nrhs;
+    int64_t nrhs, cap_mib, threads;
 } problem;
 
 /* The table's groups of columns. */

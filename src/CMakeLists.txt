@@ -1,8 +1,12 @@
 # All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
-add_library(dlu_core OBJECT api.c call.c cpu.c failure.c getrf.c getrs.c handle.c host_tuning.c memory.c plan.c tuning.c workspace.c)
+add_library(dlu_core OBJECT
+  api.c call.c compute.c cpu.c cpu_leaf.c crew.c failure.c getrf.c getrs.c handle.c host_tuning.c memory.c plan.c
+  ring.c streamed_getrf.c streamed_getrs.c tuning.c workspace.c)
+set_source_files_properties(cpu_leaf.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 target_include_directories(dlu_core PUBLIC . ../include)
-target_compile_definitions(dlu_core PRIVATE DLU_VERSION_STRING="${PROJECT_VERSION}")
-target_link_libraries(dlu_core PUBLIC PkgConfig::cpu_blas m)
+target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
+find_package(Threads REQUIRED)
+target_link_libraries(dlu_core PUBLIC PkgConfig::cpu_blas Threads::Threads m)
 
 add_library(dlu SHARED)
 add_library(dlu::dlu ALIAS dlu)

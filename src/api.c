@@ -4,6 +4,9 @@
 #include "handle.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+enum { FIRST_OPTIONS_BYTES = offsetof(dlu_options, threads) };
 
 /* Spans past this are mistakes, and below it no sum of a few sizes can overflow. */
 static const int64_t LARGEST_SPAN_BYTES = INT64_C(1) << 56;
@@ -18,7 +21,7 @@ static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
 {
     *o = (dlu_options)DLU_OPTIONS_INIT;
     if (!given) return true;
-    if (given->size < sizeof *o || given->size > 4096)
+    if (!(given->size == FIRST_OPTIONS_BYTES || given->size >= sizeof *o) || given->size > 4096)
         return fail(f, DLU_BAD_ARGUMENT,
                     "options.size = %" PRIu32 " is not sizeof(dlu_options): use DLU_OPTIONS_INIT",
                     given->size);
@@ -26,12 +29,13 @@ static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
         if (((const char *)given)[i])
             return fail(f, DLU_UNSUPPORTED, "options sets a field that libdlu %s does not have",
                         dlu_version());
-    *o = *given;
+    given->size < sizeof *o ? memcpy(o, given, FIRST_OPTIONS_BYTES) : memcpy(o, given, sizeof *o);
 
     if ((unsigned)o->mode > DLU_CPU)
         return fail(f, DLU_BAD_ARGUMENT, "options.mode = %d is not a dlu_mode", (int)o->mode);
     if ((unsigned)o->layout > DLU_ROW_MAJOR)
         return fail(f, DLU_BAD_ARGUMENT, "options.layout = %d is not a dlu_layout", (int)o->layout);
+    if (o->threads < 0) return fail(f, DLU_BAD_ARGUMENT, "options.threads = %" PRId64 " is negative", o->threads);
     return o->block_size >= 0 ||
            fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
 }

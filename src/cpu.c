@@ -7,8 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
-typedef double complex number;
+typedef cpu_number number;
 
 static number get(matrix A, int64_t i, int64_t j)
 {
@@ -34,8 +33,7 @@ static void put(matrix A, int64_t i, int64_t j, number x)
     }
 }
 
-/* Whether x and 1 / x are both normal numbers of the type. False for NaN. */
-static bool has_safe_reciprocal(dlu_type type, number x)
+bool cpu_has_safe_reciprocal(dlu_type type, number x)
 {
     const double tiny = 4 * (type == DLU_F32 || type == DLU_COMPLEX_F32 ? (double)FLT_MIN : DBL_MIN);
     const double size = fabs(creal(x)) + fabs(cimag(x));
@@ -43,14 +41,15 @@ static bool has_safe_reciprocal(dlu_type type, number x)
 }
 
 /* long double has the range to divide any two doubles, subnormal or complex, with no overflow on the way. */
+number cpu_quotient(dlu_type type, number x, number divisor)
+{
+    return is_complex(type) ? (number)((long double complex)x / divisor) : creal(x) / creal(divisor);
+}
+
 static void divide_slowly(matrix A, number divisor)
 {
     for (int64_t j = 0; j < A.cols; j++)
-        for (int64_t i = 0; i < A.rows; i++) {
-            const number x = get(A, i, j);
-            put(A, i, j,
-                is_complex(A.type) ? (number)((long double complex)x / divisor) : creal(x) / creal(divisor));
-        }
+        for (int64_t i = 0; i < A.rows; i++) put(A, i, j, cpu_quotient(A.type, get(A, i, j), divisor));
 }
 
 static void scale(matrix column, number factor)
@@ -83,19 +82,6 @@ static int64_t largest_row(matrix column)
     return row < (size_t)n ? (int64_t)row : 0; /* with a NaN, OpenBLAS may point past the end */
 }
 
-static void swap_two_rows(matrix A, int64_t i, int64_t k)
-{
-    const int n = (int)A.cols, step = (int)col_step(A);
-    void *x = element(A, i, 0), *y = element(A, k, 0);
-    if (i == k) return;
-    switch (A.type) {
-    case DLU_F32: cblas_sswap(n, x, step, y, step); break;
-    case DLU_F64: cblas_dswap(n, x, step, y, step); break;
-    case DLU_COMPLEX_F32: cblas_cswap(n, x, step, y, step); break;
-    case DLU_COMPLEX_F64: cblas_zswap(n, x, step, y, step); break;
-    }
-}
-
 void cpu_copy(matrix to, matrix from)
 {
     to = as_stored(to), from = as_stored(from);
@@ -108,25 +94,44 @@ void cpu_factor_column(matrix column, pivots p)
 {
     const int64_t row = largest_row(column);
     p.data[0] = (int32_t)(p.first + row + 1);
-    swap_two_rows(column, 0, row);
+    cpu_permute_rows(column, p, FORWARD);
 
     const number pivot = get(column, 0, 0);
-    if (has_safe_reciprocal(column.type, pivot))
+    if (cpu_has_safe_reciprocal(column.type, pivot))
         scale(below(column, 1), is_complex(column.type) ? 1 / pivot : 1 / creal(pivot));
     else if (pivot != 0)
         divide_slowly(below(column, 1), pivot);
 }
 
+/* Of rows that are `length` contiguous elements. Inlined, so that the size of an element is a constant. */
+static inline __attribute__((always_inline)) void interchange(char *rows, int64_t step, int64_t length, pivots p, direction d, size_t size)
+{
+    for (int64_t done = 0; done < p.count; done++) {
+        const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;
+        char *x = rows + (size_t)(i * step) * size, *y = rows + (size_t)(k * step) * size;
+        for (size_t at = 0; i != k && at < (size_t)length * size; at += size) {
+            char held[sizeof(number)];
+            memcpy(held, x + at, size);
+            memcpy(x + at, y + at, size);
+            memcpy(y + at, held, size);
+        }
+    }
+}
+
+static inline __attribute__((always_inline)) void permute(matrix B, pivots p, direction d, size_t size)
+{
+    if (B.layout == DLU_ROW_MAJOR)
+        interchange(B.data, B.ld, B.cols, p, d, size);
+    else /* a column stays in the cache through all the interchanges */
+        for (int64_t j = 0; j < B.cols; j++) interchange(element(B, 0, j), 1, 1, p, d, size);
+}
+
 void cpu_permute_rows(matrix B, pivots p, direction d)
 {
-    /* In column-major storage, a few columns at a time stay in the cache through all the interchanges. */
-    const int64_t width = B.layout == DLU_COL_MAJOR ? 32 : B.cols;
-    for (int64_t j = 0; j < B.cols; j += width) {
-        const matrix slab = block(B, 0, j, B.rows, least(width, B.cols - j));
-        for (int64_t step = 0; step < p.count; step++) {
-            const int64_t i = d == FORWARD ? step : p.count - 1 - step;
-            swap_two_rows(slab, i, p.data[i] - 1 - p.first);
-        }
+    switch (element_bytes(B.type)) {
+    case 4: permute(B, p, d, 4); break;
+    case 8: permute(B, p, d, 8); break;
+    default: permute(B, p, d, 16);
     }
 }
 
@@ -160,7 +165,7 @@ static CBLAS_TRANSPOSE reading(matrix input, matrix output)
 static bool has_safe_diagonal(triangle T)
 {
     for (int64_t i = 0; !T.unit && i < T.square.rows; i++)
-        if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
+        if (!cpu_has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
     return true;
 }
 

@@ -2,17 +2,28 @@
 
 #include "getrs.h"
 
+static void solve_top(worker w, matrix panel, matrix right)
+{
+    solve_triangle(w, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
+}
+
 /* U12 = L11 \ (P A)12, for the columns `right` beside a factored panel */
 static void solve_block_row(worker w, matrix panel, pivots p, matrix right)
 {
     swap_rows(w, right, p);
-    solve_triangle(w, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
+    solve_top(w, panel, right);
 }
 
 /* A22 -= L21 U12 */
 static void update(worker w, matrix panel, matrix right)
 {
     subtract_product(w, below(right, panel.cols), below(panel, panel.cols), top(right, panel.cols));
+}
+
+void apply_panel(worker w, matrix panel, matrix right)
+{
+    solve_top(w, panel, right);
+    update(w, panel, right);
 }
 
 void getrf_recursive(worker w, matrix A, pivots p)
@@ -41,7 +52,7 @@ static void factor_panel_on_cpu(const getrf_setup *s, worker w, matrix panel, pi
     gpu_copy(w.gpu, w.lane, copy, panel);
     gpu_finish(w.gpu, w.lane);
     if (has_failed(s->failure)) return;
-    getrf_recursive(THE_CPU, copy, found);
+    getrf_recursive(on_team(&s->team), copy, found);
     gpu_copy(w.gpu, w.lane, panel, copy);
     gpu_copy(w.gpu, w.lane, words(p.data, p.count), words(found.data, found.count));
 }
@@ -60,19 +71,19 @@ static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
 }
 
 /* The panel lane updates and factors the next panel while the main lane updates all that lies beyond it. */
-static void factor_with_look_ahead(const getrf_setup *s, matrix A, pivots all)
+void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
-    const worker bulk = {s->gpu, MAIN_LANE}, ahead = {s->gpu, PANEL_LANE};
-    matrix panel = panel_at(s, A, 0);
+    const worker bulk = on_lane(s->gpu, MAIN_LANE), ahead = on_lane(s->gpu, PANEL_LANE);
+    matrix panel = panel_at(s, A, factored);
 
-    factor_panel(s, bulk, panel, some_pivots(all, 0, panel.cols));
+    factor_panel(s, bulk, panel, some_pivots(all, factored, panel.cols));
     if (panel.cols == A.cols) return;
-    for (int64_t j = 0; !is_empty(panel);) {
+    for (int64_t j = factored; !is_empty(panel);) {
         const int64_t end = j + panel.cols;
         const pivots p = some_pivots(all, j, panel.cols);
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
-        const bottleneck slowest = bottleneck_at(gpu_describe(s->gpu), panel);
+        const bottleneck slowest = s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_describe(s->gpu), panel);
 
         gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
@@ -85,6 +96,7 @@ static void factor_with_look_ahead(const getrf_setup *s, matrix A, pivots all)
         update(bulk, panel, rest);
         factor_panel(s, ahead, next_panel, some_pivots(all, end, next_panel.cols));
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
+        if (s->rows_are_final) s->rows_are_final(s->context, end);
 
         panel = next_panel;
         j = end;
@@ -95,10 +107,10 @@ void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p)
 {
     if (is_empty(A)) return;
     if (!pays_to_transpose(s->mode, A)) {
-        factor_with_look_ahead(s, A, p);
+        getrf_from_column(s, A, p, 0);
         return;
     }
     gpu_transpose(s->gpu, MAIN_LANE, A);
-    factor_with_look_ahead(s, transposed(A), p);
+    getrf_from_column(s, transposed(A), p, 0);
     gpu_transpose(s->gpu, MAIN_LANE, A);
 }

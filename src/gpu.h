@@ -12,10 +12,13 @@
 
 typedef struct gpu gpu;
 
-/* Queues that each run in order. The main lane is the caller's stream; the panel lane has priority. */
-typedef enum lane { MAIN_LANE, PANEL_LANE, LANE_COUNT } lane;
+/* Queues that each run in order. The main lane is the caller's stream, and the others have priority. Copy lanes
+ * follow the LANE_COUNT that compute; they have no scratch, and take only copies and changes of layout. */
+enum { COPY_LANES = 4 };
+typedef enum lane { MAIN_LANE, PANEL_LANE, LANE_COUNT, ALL_LANE_COUNT = LANE_COUNT + COPY_LANES } lane;
 
 typedef enum memory_kind { PAGEABLE, PINNED, MANAGED, DEVICE, OTHER_DEVICE } memory_kind;
+static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kind == PINNED; }
 
 typedef struct gpu_traits {
     int multiprocessors;
@@ -47,6 +50,7 @@ void gpu_end(gpu *g);
 
 gpu_traits gpu_describe(const gpu *g);
 bool gpu_is_capturing(const gpu *g); /* into a graph: the host may neither wait nor allocate */
+size_t gpu_free_bytes(gpu *g);       /* that can be allocated now; not during capture */
 
 /* DEVICE memory, with every bit set, or PINNED memory. NULL, with DLU_NO_MEMORY, if there is none. */
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);
@@ -61,6 +65,9 @@ void gpu_finish(gpu *g, lane l);                /* the host waits */
 void gpu_copy(gpu *g, lane l, matrix to, matrix from);
 
 /* The rest take device or managed memory. */
+
+/* A copy between views of one shape and different layouts. It needs no scratch. */
+void gpu_change_layout(gpu *g, lane l, matrix to, matrix from);
 
 /* Square A becomes its transpose, in place. */
 void gpu_transpose(gpu *g, lane l, matrix A);

@@ -45,6 +45,7 @@ dlu_status dlu_trim(dlu_handle *handle)
     if (began) gpu_finish(handle->gpu, MAIN_LANE);
     release_workspace(&handle->workspace, handle->gpu);
     if (began) gpu_end(handle->gpu);
+    dismiss_crew(&handle->crew);
     return f->status;
 }
 

@@ -1,12 +1,14 @@
 #ifndef DLU_HANDLE_H
 #define DLU_HANDLE_H
 
+#include "crew.h"
 #include "workspace.h"
 
 struct dlu_handle {
     gpu *gpu;
     bool has_used_gpu;
     workspace workspace;
+    crew *crew;
     failure failure;
 };
 

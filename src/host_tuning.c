@@ -1,5 +1,15 @@
 #include "host_tuning.h"
 
+#include "tuning.h"
+
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
+
+enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_PANEL_BYTES = 256 * MIB };
+
+static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
+static int64_t bytes_in(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
+
 bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 {
     const double k = (double)diagonal_length(A);
@@ -8,4 +18,64 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
     return depth >= 32 && depth * (double)A.rows * (double)A.cols >= 4e6;
 }
 
-int64_t hybrid_panel_width(matrix trailing) { return diagonal_length(trailing) > 8192 ? 256 : 128; }
+int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : KNOB(HT, 16); }
+int64_t copy_threads(matrix A, int64_t available) { return clamp(bytes_in(A) / (64 * KIB), 1, available); }
+
+int64_t leaf_threads(matrix A, int64_t available)
+{
+    return clamp(A.rows / KNOB(HLR, WIDEST_LEAF), 1, least(available, WIDEST_LEAF));
+}
+
+static int64_t columns_in_largest_panel(matrix A)
+{
+    return LARGEST_PANEL_BYTES / (most(A.rows, 1) * element_bytes(A.type));
+}
+
+int64_t cpu_leaf_width(dlu_mode mode, matrix A)
+{
+    /* Past a small matrix, the CPU mode leaves the wide products to OpenBLAS's threads. */
+    const int64_t width = mode == DLU_HYBRID || A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
+    return least(least(width, diagonal_length(A)), columns_in_largest_panel(A) / 8 * 8);
+}
+
+bool pays_to_stream(matrix A) { return bytes_in(A) >= KNOB(HS, 1024) * KIB; }
+
+int64_t slot_bytes(int64_t matrix_bytes)
+{
+    const int64_t small = least(matrix_bytes / 4, KNOB(HMIN, 2) * MIB);
+    return round_up(clamp(matrix_bytes / KNOB(HD, 32), small, KNOB(HMAX, 16) * MIB) + 1, 4 * KIB);
+}
+
+bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
+{
+    const int64_t k = diagonal_length(A);
+    const bool is_part = slab.cols < A.cols; /* and so has the interchanges of other slabs to take as well */
+    return !is_empty(slab) && (is_part ? mode == DLU_NATIVE : pays_to_transpose(mode, block(A, 0, 0, k, k)));
+}
+
+int64_t head_width(matrix slab)
+{
+    /* From about 4096 real columns on, applying them to a column takes as long as its upload. */
+    const int64_t k = diagonal_length(slab), deep_enough = KNOB(HH, 4096) / (is_complex(slab.type) ? 2 : 1);
+    return k < KNOB(HK, 2048) ? k : least(round_up(k / KNOB(HF, 3), 2 * SLAB_STEP), deep_enough);
+}
+
+int64_t arrival_width(matrix slab) { return most(head_width(slab), slab.cols / 16); }
+
+int64_t rows_worth_sending(matrix A) { return least(KNOB(HR, 512), most(A.rows / 8, 32)); }
+
+int64_t bay_width(int64_t slab_cols)
+{
+    return least(split_point(slab_cols / (slab_cols < 1024 ? 3 : 6) + 1), KNOB(HB, 2048));
+}
+
+int64_t hybrid_width_for_memory(matrix A)
+{
+    const int64_t fits = most(columns_in_largest_panel(A), 1);
+    return fits < hybrid_panel_width(A) ? fits : 0;
+}
+
+int64_t hybrid_panel_width(matrix trailing)
+{
+    return diagonal_length(trailing) > KNOB(HW256, 12000) ? 256 : diagonal_length(trailing) > KNOB(HW128, 0) ? 128 : 64;
+}

@@ -7,6 +7,36 @@
 /* Whether host data is worth the trip to the GPU. B is empty for getrf. */
 bool pays_to_use_gpu(bool factors, matrix A, matrix B);
 
+/* The most members of the crew, given the caller's option, and how many of them share a copy or a leaf. */
+int64_t crew_threads(int64_t asked);
+int64_t copy_threads(matrix A, int64_t available);
+int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many rows as a leaf has columns */
+
+/* Of the leaves of A on the CPU; 0 if it is too tall for a copy of one. */
+int64_t cpu_leaf_width(dlu_mode mode, matrix A);
+
+/* Whether a host matrix goes through the ring, and the size of a slot for one of this many bytes. */
+bool pays_to_stream(matrix A);
+int64_t slot_bytes(int64_t matrix_bytes);
+
+/* Whether a streamed A's slabs become row-major on the device. */
+bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
+
+enum { SLAB_STEP = 128 }; /* whole tiles of a product */
+
+/* Of the first slab: the columns that are factored while the others arrive, and how many of those come at once. */
+int64_t head_width(matrix slab);
+int64_t arrival_width(matrix slab);
+
+/* The fewest finished rows to send home during a factorization. */
+int64_t rows_worth_sending(matrix A);
+
+/* Of the panels that stream past a slab of this width. A power of two. */
+int64_t bay_width(int64_t slab_cols);
+
+/* A block size that keeps the host's copies of a very tall panel small, or 0 if none is needed. */
+int64_t hybrid_width_for_memory(matrix A);
+
 /* Never wider for a smaller matrix. */
 int64_t hybrid_panel_width(matrix trailing);
 

@@ -33,12 +33,14 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); 
 void gpu_end(gpu *g) {}
 gpu_traits gpu_describe(const gpu *g) { return (gpu_traits){0}; }
 bool gpu_is_capturing(const gpu *g) { return false; }
+size_t gpu_free_bytes(gpu *g) { return 0; }
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes) { return NULL; }
 void gpu_free(gpu *g, memory_kind kind, void *memory) {}
 void gpu_use_scratch(gpu *g, gpu_scratch scratch) {}
 void gpu_wait(gpu *g, lane waiter, lane other) {}
 void gpu_finish(gpu *g, lane l) {}
 void gpu_copy(gpu *g, lane l, matrix to, matrix from) {}
+void gpu_change_layout(gpu *g, lane l, matrix to, matrix from) {}
 void gpu_transpose(gpu *g, lane l, matrix A) {}
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p) {}
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p) {}

@@ -1,9 +1,10 @@
 #include "plan.h"
 
+#include "cpu_leaf.h"
 #include "host_tuning.h"
 #include "tuning.h"
 
-enum { ALIGNMENT = 256 };
+enum { ALIGNMENT = 256, NARROWEST_SLAB = 16, WHOLE = INT32_MAX };
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT])
 {
@@ -38,35 +39,129 @@ static bool needs_copy(dlu_mode mode, operand o, matrix A, memory_kind kind)
     if (is_empty(A) || o == OPERAND_INFO) return false;
     if (mode == DLU_CPU) return kind == DEVICE || A.ld > INT32_MAX;
     /* C aligns a complex number like its parts; cuBLAS and the kernels load it whole. */
-    return kind == PAGEABLE || kind == PINNED || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) != 0;
+    return is_on_host(kind) || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) != 0;
 }
 
-plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode mode, gpu_traits device,
-               bool frugal)
+static int64_t copy_bytes(matrix A)
 {
-    const matrix A = c->operands[OPERAND_A];
-    plan p = {.mode = mode};
+    const matrix copy = as_stored(staged_copy(A, NULL));
+    return copy.ld * copy.cols * element_bytes(copy.type);
+}
 
+static void plan_copies(plan *p, const request *r)
+{
     for (operand o = 0; o < OPERAND_COUNT; o++) {
-        p.staged[o] = needs_copy(mode, o, c->operands[o], kinds[o]);
-        if (!p.staged[o]) continue;
-        const matrix copy = as_stored(staged_copy(c->operands[o], NULL));
-        p.copy_at[o] = take(&p, mode == DLU_CPU ? HOST_AREA : DEVICE_AREA,
-                            copy.ld * copy.cols * element_bytes(copy.type));
+        const matrix given = r->call->operands[o];
+        p->staged[o] = needs_copy(r->mode, o, given, r->kinds[o]) && !(o == OPERAND_A && p->streams);
+        if (p->staged[o])
+            p->copy_at[o] = take(p, r->mode == DLU_CPU ? HOST_AREA : DEVICE_AREA,
+                                 copy_bytes(o == OPERAND_B ? left(given, p->rhs_cols) : given));
     }
-    if (mode == DLU_CPU) return p;
+}
+
+static void plan_leaves(plan *p, matrix A)
+{
+    p->leaf_width = cpu_leaf_width(p->mode, A);
+    if (p->leaf_width > 0)
+        p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), most(p->threads, 1)));
+}
+
+/* As few slabs as `width` allows, all about as wide. */
+static int64_t slab_width(int64_t cols, int64_t width)
+{
+    return cols <= width ? cols : least(width, round_up(pieces(cols, pieces(cols, width)), SLAB_STEP));
+}
+
+static void plan_streaming(plan *p, const request *r, int64_t width)
+{
+    const matrix A = r->call->operands[OPERAND_A];
+    p->slab = left(A, r->call->factors ? slab_width(A.cols, width) : 0);
+    if (pays_to_turn(r->mode, A, p->slab)) p->slab.layout = DLU_ROW_MAJOR;
+    p->copy_at[OPERAND_A] = take(p, DEVICE_AREA, copy_bytes(p->slab));
+    if (p->slab.cols < A.cols) p->bay_cols = bay_width(least(width, diagonal_length(A)));
+    for (int bay = 0; bay < 2; bay++)
+        p->bay_at[bay] = take(p, DEVICE_AREA, round_up(A.rows, 16) * p->bay_cols * element_bytes(A.type));
+}
+
+static void plan_ring(plan *p, const request *r, matrix A, matrix B)
+{
+    const bool carries_B = r->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(B);
+    if (!p->streams && !carries_B) return;
+    p->slot_bytes = slot_bytes(most(p->streams ? copy_bytes(A) : 0, carries_B ? copy_bytes(B) : 0));
+    p->threads = crew_threads(r->call->options.threads);
+    if (carries_B || r->kinds[OPERAND_A] == PAGEABLE) p->slots_at = take(p, PINNED_AREA, COPY_LANES * p->slot_bytes);
+    if (p->streams && p->slab.layout != A.layout) p->landings_at = take(p, DEVICE_AREA, COPY_LANES * p->slot_bytes);
+}
+
+static void plan_hybrid(plan *p, const request *r, matrix A)
+{
+    if (p->block_size == 0) p->block_size = hybrid_width_for_memory(A);
+    const int64_t width = panel_width(r->device, DLU_HYBRID, p->block_size, A);
+    p->panel_at = take(p, PINNED_AREA, A.rows * width * element_bytes(A.type));
+    if (leaf_threads(A, 2) > 1) p->threads = crew_threads(r->call->options.threads);
+    plan_leaves(p, left(A, width));
+}
+
+/* With at most `width` columns of each host matrix on the device. A frugal plan leaves out workspace that only
+ * buys speed. */
+static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
+{
+    const call *c = r->call;
+    matrix A = c->operands[OPERAND_A], B = c->operands[OPERAND_B];
+    const bool hybrid = r->mode == DLU_HYBRID && c->factors;
+    const int64_t pivot_bytes = diagonal_length(A) * (int64_t)sizeof(int32_t);
+    plan p = {.mode = r->mode, .block_size = c->options.block_size};
+
+    p.streams = is_on_host(r->kinds[OPERAND_A]) && !is_empty(A) && (width < A.cols || (r->blocks && pays_to_stream(A)));
+    if (p.streams) plan_streaming(&p, r, width);
+    if (p.streams && c->factors) A.cols = p.slab.cols;
+    if (is_on_host(r->kinds[OPERAND_B])) B.cols = slab_width(B.cols, width);
+    p.rhs_cols = B.cols;
+    plan_copies(&p, r);
+    plan_ring(&p, r, A, B);
 
     p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
     p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
-    p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, c->operands[OPERAND_B]);
+    p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, B);
     p.operand_at = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes);
-    p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, c->operands[OPERAND_B]);
+    p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, B);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));
-    if (mode == DLU_HYBRID && c->factors) {
-        const int64_t width = panel_width(device, mode, c->options.block_size, A);
-        p.panel_at = take(&p, PINNED_AREA, A.rows * width * element_bytes(A.type));
-        p.pivots_at = take(&p, PINNED_AREA, diagonal_length(A) * (int64_t)sizeof(int32_t));
-    }
+    if (hybrid || p.bay_cols > 0) p.pivots_at = take(&p, PINNED_AREA, pivot_bytes);
+    if (hybrid) plan_hybrid(&p, r, A);
     return p;
+}
+
+static plan plan_for_cpu(const request *r)
+{
+    plan p = {.mode = DLU_CPU, .rhs_cols = r->call->operands[OPERAND_B].cols};
+    plan_copies(&p, r);
+    if (r->call->factors) plan_leaves(&p, r->call->operands[OPERAND_A]);
+    return p;
+}
+
+/* By bisection, the widest slabs that fit. */
+static plan plan_slabs(const request *r, size_t budget)
+{
+    plan best = plan_for_gpu(r, WHOLE, true);
+    if (device_bytes(best.bytes) <= budget) return best;
+    const plan narrowest = plan_for_gpu(r, NARROWEST_SLAB, true);
+    if (device_bytes(narrowest.bytes) < device_bytes(best.bytes)) best = narrowest;
+
+    for (int64_t fits = 1, too_wide = WHOLE / NARROWEST_SLAB; too_wide - fits > 1;) {
+        const int64_t middle = (fits + too_wide) / 2;
+        const plan p = plan_for_gpu(r, middle * NARROWEST_SLAB, false);
+        if (device_bytes(p.bytes) <= budget)
+            best = p, fits = middle;
+        else
+            too_wide = middle;
+    }
+    return best;
+}
+
+plan make_plan(const request *r, size_t budget)
+{
+    if (r->mode == DLU_CPU) return plan_for_cpu(r);
+    const plan whole = plan_for_gpu(r, WHOLE, false);
+    return device_bytes(whole.bytes) <= budget ? whole : plan_slabs(r, budget);
 }

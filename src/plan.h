@@ -5,22 +5,36 @@
 #include "call.h"
 #include "workspace.h"
 
+typedef struct request {
+    const call *call;
+    const memory_kind *kinds; /* of each operand */
+    dlu_mode mode;            /* never DLU_AUTO */
+    gpu_traits device;        /* not read for DLU_CPU */
+    bool blocks;
+} request;
+
 typedef struct plan {
-    dlu_mode mode;              /* never DLU_AUTO */
-    bool staged[OPERAND_COUNT]; /* the work is done on a copy */
+    dlu_mode mode;
+    bool streams;               /* A passes through the device in pieces, which the host sees to */
+    bool staged[OPERAND_COUNT]; /* the work is done on a copy; not set for a streamed A */
+    matrix slab;                /* the shape of what the device holds of a streamed A, while factoring it */
+    int64_t bay_cols;           /* 0 if the solve finds the factors on the device */
+    int64_t rhs_cols;           /* of B, solved for at a time */
+    int64_t slot_bytes, threads; /* 0 for no ring, and for no crew */
+    int64_t block_size, leaf_width;
     size_t bytes[AREA_COUNT];
 
     /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */
-    size_t copy_at[OPERAND_COUNT], blas_at, row_map_at, verdict_at, operand_at,
+    size_t copy_at[OPERAND_COUNT], bay_at[2], landings_at, blas_at, row_map_at, verdict_at, operand_at,
         operand_bytes;                   /* device area */
-    size_t info_at, panel_at, pivots_at; /* pinned area */
+    size_t info_at, panel_at, pivots_at, slots_at; /* pinned area */
+    size_t leaf_at; /* host area */
 } plan;
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT]);
 
-/* `device` is not read for DLU_CPU. A frugal plan leaves out workspace that only buys speed. */
-plan make_plan(const call *c, const memory_kind kinds[OPERAND_COUNT], dlu_mode mode, gpu_traits device,
-               bool frugal);
+/* The fastest plan within `budget` bytes of device memory, or the smallest if there is none. */
+plan make_plan(const request *r, size_t budget);
 
 /* The view of a staged operand's copy at `data`. */
 matrix staged_copy(matrix A, void *data);

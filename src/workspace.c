@@ -41,6 +41,11 @@ static bool grow_area(workspace *w, gpu *g, area a, size_t bytes, failure *f)
     return true;
 }
 
+size_t reusable_device_bytes(const workspace *w)
+{
+    return w->in_graph[DEVICE_AREA] ? 0 : w->bytes[DEVICE_AREA];
+}
+
 bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f)
 {
     for (area a = 0; a < AREA_COUNT; a++) {

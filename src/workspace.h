@@ -13,6 +13,16 @@ typedef struct workspace {
     struct outgrown *outgrown; /* areas that were replaced, but that a captured graph may still use */
 } workspace;
 
+static inline size_t device_bytes(const size_t bytes[AREA_COUNT]) { return bytes[DEVICE_AREA] + bytes[MAILBOX_AREA]; }
+
+static inline bool holds_on_device(const workspace *w, const size_t bytes[AREA_COUNT])
+{
+    return bytes[DEVICE_AREA] <= w->bytes[DEVICE_AREA] && bytes[MAILBOX_AREA] <= w->bytes[MAILBOX_AREA];
+}
+
+/* What growing gives back to the device first. */
+size_t reusable_device_bytes(const workspace *w);
+
 /* Grows each area to the size given. Any but the host area needs gpu_begin first. */
 bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f);
 

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 
 add_library(suite OBJECT
   main.c
-  cases/arguments.c cases/factor.c cases/known.c cases/memory.c cases/no_gpu.c cases/random.c cases/solve.c
+  cases/arguments.c cases/factor.c cases/host.c cases/known.c cases/memory.c cases/no_gpu.c cases/random.c cases/solve.c
   cases/streams.c cases/threads.c
   support/array.c support/entries.c support/problem.c support/report.c support/residual.c support/verify.c)
 target_include_directories(suite PUBLIC . ../include ../src)

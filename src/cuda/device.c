@@ -97,20 +97,22 @@ static void leave_device(gpu *g)
 /* Also undoes a start that failed half-way. */
 static void stop(gpu *g)
 {
-    for (lane l = 0; l < LANE_COUNT; l++) {
-        if (g->blas[l]) cublasDestroy(g->blas[l]);
+    for (lane l = 0; l < ALL_LANE_COUNT; l++) {
+        if (l < LANE_COUNT && g->blas[l]) cublasDestroy(g->blas[l]);
+        if (l != MAIN_LANE && g->stream[l]) cudaStreamDestroy(g->stream[l]);
         if (g->reached[l]) cudaEventDestroy(g->reached[l]);
     }
     free(g->blas_stack);
     if (g->ended) cudaEventDestroy(g->ended);
-    if (g->stream[PANEL_LANE]) cudaStreamDestroy(g->stream[PANEL_LANE]);
     *g = (gpu){.failure = g->failure, .device = g->device, .callers_device = g->callers_device};
 }
 
-static bool start_lane(gpu *g, lane l)
+static bool start_lane(gpu *g, lane l, int priority)
 {
     if (!start_ok(g, cudaEventCreateWithFlags(&g->reached[l], cudaEventDisableTiming))) return false;
-    const cublasStatus_t status = cublasCreate(&g->blas[l]);
+    if (l != MAIN_LANE && !start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)))
+        return false;
+    const cublasStatus_t status = l >= LANE_COUNT ? CUBLAS_STATUS_SUCCESS : cublasCreate(&g->blas[l]);
     /* The device works by now, so what cuBLAS lacks is room, whichever status it gives. */
     return status == CUBLAS_STATUS_SUCCESS ||
            fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublasGetStatusString(status));
@@ -126,9 +128,8 @@ static bool start(gpu *g)
         start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors, cudaDevAttrMultiProcessorCount,
                                            g->device)) &&
         start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
-        start_ok(g, cudaStreamCreateWithPriority(&g->stream[PANEL_LANE], cudaStreamNonBlocking, highest)) &&
-        start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming)) &&
-        start_lane(g, MAIN_LANE) && start_lane(g, PANEL_LANE);
+        start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
+    for (lane l = 0; l < ALL_LANE_COUNT && g->started; l++) g->started = start_lane(g, l, highest);
     if (!g->started) stop(g);
     return g->started;
 }
@@ -176,6 +177,14 @@ void gpu_end(gpu *g)
 
 gpu_traits gpu_describe(const gpu *g) { return g->traits; }
 bool gpu_is_capturing(const gpu *g) { return g->capturing; }
+
+size_t gpu_free_bytes(gpu *g)
+{
+    enum { LEFT_FOR_CUDA = 256 << 20 }; /* it loads kernels when they are first used */
+    size_t available = 0, total = 0;
+    cuda_ok(g, cudaMemGetInfo(&available, &total), "asking for the free memory");
+    return available - (size_t)least((int64_t)available / 2, LEFT_FOR_CUDA);
+}
 
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 {

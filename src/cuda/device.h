@@ -17,8 +17,8 @@ struct gpu {
     gpu_scratch scratch;
     bool has_inspected;
 
-    cudaStream_t stream[LANE_COUNT];
-    cudaEvent_t reached[LANE_COUNT];
+    cudaStream_t stream[ALL_LANE_COUNT];
+    cudaEvent_t reached[ALL_LANE_COUNT];
     cublasHandle_t blas[LANE_COUNT];
     bool blas_is_bound[LANE_COUNT]; /* to this call's stream and scratch */
 

@@ -22,6 +22,12 @@ void gpu_copy(gpu *g, lane l, matrix to, matrix from)
     cuda_ok(g, error, "copying");
 }
 
+void gpu_change_layout(gpu *g, lane l, matrix to, matrix from)
+{
+    if (proceeds(g, to))
+        cuda_ok(g, launch_change_layout((queue){.stream = g->stream[l]}, to, from), "changing a layout");
+}
+
 void gpu_transpose(gpu *g, lane l, matrix A)
 {
     if (proceeds(g, A)) cuda_ok(g, launch_transpose(queue_of(g, l), A), "transposing");

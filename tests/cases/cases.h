@@ -30,7 +30,7 @@ typedef struct test {
     unsigned scope;
 } test;
 
-extern const test argument_tests[], factor_tests[], known_tests[], memory_tests[], random_tests[],
+extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[], random_tests[],
     solve_tests[], stream_tests[], thread_tests[];
 
 /* Each is one backend's own. */

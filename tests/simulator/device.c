@@ -31,7 +31,8 @@ gpu *gpu_create(int device, failure *f)
         return NULL;
     }
     gpu *g = needed(malloc(sizeof *g));
-    *g = (gpu){.failure = f, .lanes[PANEL_LANE] = open_queue()};
+    *g = (gpu){.failure = f};
+    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) g->lanes[l] = open_queue();
     return g;
 }
 
@@ -39,7 +40,7 @@ void gpu_destroy(gpu *g)
 {
     EXPECT(!g->has_begun, "gpu_destroy before gpu_end");
     EXPECT(g->live_allocations == 0, "%d allocations leaked", g->live_allocations);
-    close_queue(g->lanes[PANEL_LANE]);
+    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) close_queue(g->lanes[l]);
     free(g);
 }
 
@@ -63,7 +64,7 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
 void gpu_end(gpu *g)
 {
     if (!is_in_call(g, __func__)) return;
-    EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[PANEL_LANE]), "the panel lane was not joined at gpu_end");
+    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[l]), "lane %d was not joined at gpu_end", (int)l);
     g->end_of_last_call = clock_of(g->lanes[MAIN_LANE]);
     g->scratch = (gpu_scratch){0};
     g->has_begun = false;
@@ -77,11 +78,17 @@ gpu_traits gpu_describe(const gpu *g)
 
 bool gpu_is_capturing(const gpu *g) { return is_in_call(g, __func__) && is_recording(); }
 
+size_t gpu_free_bytes(gpu *g)
+{
+    (void)may_block(g, __func__);
+    return simulator.capacity ? simulator.capacity - simulator.device_bytes : SIZE_MAX / 4;
+}
+
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 {
     if (!may_block(g, __func__) || has_failed(g->failure)) return NULL;
     CHECK(kind == DEVICE || kind == PINNED);
-    if (is_due(&simulator.failing_allocation)) {
+    if (is_due(&simulator.failing_allocation) || (kind == DEVICE && bytes > gpu_free_bytes(g))) {
         fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate %zu bytes", bytes);
         return NULL;
     }

@@ -25,6 +25,7 @@ static bool accepts_work(gpu *g, const char *function)
 static void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
 {
     const gpu_scratch *s = &g->scratch;
+    if (!HOLDS(l < LANE_COUNT, "%s on a copy lane", op.name)) return;
     op.uses[OPERANDS] =
         writes(words((int32_t *)s->mailbox[l], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
     op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
@@ -46,6 +47,20 @@ void gpu_copy(gpu *g, lane l, matrix to, matrix from)
     if (!is_empty(to) && REQUIRES(to.rows == from.rows && to.cols == from.cols) &&
         REQUIRES(to.layout == from.layout && suits(from, to)) && accepts_work(g, __func__))
         submit_copy(g->lanes[l], to, from);
+}
+
+static void change_layout(const operation *op, const matrix *operands)
+{
+    (void)op;
+    for (int64_t j = 0; j < operands[0].cols; j++)
+        for (int64_t i = 0; i < operands[0].rows; i++) set_entry(operands[0], i, j, entry(operands[1], i, j));
+}
+
+void gpu_change_layout(gpu *g, lane l, matrix to, matrix from)
+{
+    if (!is_empty(to) && REQUIRES(to.rows == from.rows && to.cols == from.cols) &&
+        REQUIRES(to.layout != from.layout && suits(from, to)) && accepts_work(g, __func__))
+        submit(g->lanes[l], (operation){__func__, change_layout, .uses = {writes(to), reads(from)}});
 }
 
 static void transpose(const operation *op, const matrix *operands)

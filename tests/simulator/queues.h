@@ -10,7 +10,7 @@
 
 #include "memory.h"
 
-enum { MOST_QUEUES = 16, OPERANDS = 3, MOST_USES = OPERANDS + 3 };
+enum { MOST_QUEUES = 24, OPERANDS = 3, MOST_USES = OPERANDS + 3 };
 
 typedef struct vector_clock {
     size_t of[MOST_QUEUES];

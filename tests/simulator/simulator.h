@@ -9,6 +9,7 @@ typedef struct simulator_state {
     /* For tests to set. The nth from now fails, counting from 1; 0 is never. */
     bool has_no_gpu;
     int failing_allocation, failing_operation;
+    size_t capacity; /* of the device, for what handles hold; 0 is unlimited */
 
     /* For tests to read. */
     int begins, allocations, host_waits;
@@ -21,7 +22,7 @@ extern gpu_traits simulated_device;
 /* What device.c and operations.c share. */
 struct gpu {
     failure *failure;
-    queue *lanes[LANE_COUNT];
+    queue *lanes[ALL_LANE_COUNT];
     vector_clock end_of_last_call;
     bool has_begun;
     gpu_scratch scratch;

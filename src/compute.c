@@ -1,0 +1,192 @@
+/* Carries out a prepared call: brings the operands to where they are needed, factors, inspects and solves. */
+#include "getrs.h"
+#include "host_tuning.h"
+#include "job.h"
+#include "streamed.h"
+
+static char *in_area(const job *j, area a, size_t offset) { return j->handle->workspace.start[a] + offset; }
+
+/* Where the work on `part`, which is all or some of an operand, is done. */
+static matrix working(const job *j, operand o, matrix part)
+{
+    const area a = j->plan.mode == DLU_CPU ? HOST_AREA : DEVICE_AREA;
+    return j->plan.staged[o] ? staged_copy(part, in_area(j, a, j->plan.copy_at[o])) : part;
+}
+
+/* Whether the call is still sound, once the host has waited for what it queued. */
+static bool finish(const job *j)
+{
+    if (j->began_gpu) gpu_finish(j->handle->gpu, MAIN_LANE);
+    return !has_failed(&j->handle->failure);
+}
+
+static void move(const job *j, operand o, matrix to, matrix from)
+{
+    if (j->plan.mode != DLU_CPU || j->kinds[o] == DEVICE)
+        gpu_copy(j->handle->gpu, MAIN_LANE, to, from);
+    else
+        cpu_copy(to, from);
+}
+
+static matrix stage_in(const job *j, operand o)
+{
+    const matrix given = j->call->operands[o], copy = working(j, o, given);
+    if (j->plan.staged[o] && !(o == OPERAND_IPIV && j->call->factors)) move(j, o, copy, given);
+    return copy;
+}
+
+static pivots stage_in_pivots(const job *j)
+{
+    const matrix ipiv = stage_in(j, OPERAND_IPIV);
+    return (pivots){(int32_t *)ipiv.data, ipiv.rows, 0};
+}
+
+static void stage_out_factors(const job *j)
+{
+    for (operand o = OPERAND_A; o <= OPERAND_IPIV && j->call->factors; o++)
+        if (j->plan.staged[o]) move(j, o, j->call->operands[o], working(j, o, j->call->operands[o]));
+}
+
+/* Only pivots that the caller brings need a check. */
+static pivots foreign(const job *j, pivots p) { return j->call->factors ? (pivots){0} : p; }
+
+static cpu_team team_of(const job *j)
+{
+    const plan *p = &j->plan;
+    return (cpu_team){p->threads ? j->handle->crew : NULL, p->leaf_width ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
+                      p->leaf_width};
+}
+
+static int32_t compute_on_cpu(const job *j)
+{
+    const call *c = j->call;
+    if (!finish(j)) return 0; /* the caller's stream may still be writing host operands */
+    const matrix A = stage_in(j, OPERAND_A), B = stage_in(j, OPERAND_B);
+    const pivots p = stage_in_pivots(j);
+    const cpu_team team = team_of(j);
+    if (!finish(j)) return 0;
+
+    if (c->factors) getrf_recursive(on_team(&team), A, p);
+    int32_t info = cpu_inspect(A, foreign(j, p));
+    if (c->solves && info == 0) {
+        getrs(THE_CPU, c->trans, A, p, B);
+        if (j->plan.staged[OPERAND_B]) move(j, OPERAND_B, c->operands[OPERAND_B], B);
+    }
+    stage_out_factors(j);
+    move(j, OPERAND_INFO, c->operands[OPERAND_INFO], words(&info, 1));
+    finish(j);
+    return info;
+}
+
+static void lend_scratch(const job *j)
+{
+    gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
+                           .row_map = (int32_t *)in_area(j, DEVICE_AREA, j->plan.row_map_at),
+                           .verdict = (int32_t *)in_area(j, DEVICE_AREA, j->plan.verdict_at),
+                           .operand = in_area(j, DEVICE_AREA, j->plan.operand_at),
+                           .operand_bytes = j->plan.operand_bytes};
+    for (lane l = 0; l < LANE_COUNT; l++) {
+        scratch.mailbox[l] = in_area(j, MAILBOX_AREA, l * scratch.mailbox_bytes);
+        scratch.blas[l] = in_area(j, DEVICE_AREA, j->plan.blas_at + (size_t)l * BLAS_SCRATCH_BYTES);
+    }
+    gpu_use_scratch(j->handle->gpu, scratch);
+}
+
+static streaming streaming_of(const job *j)
+{
+    const call *c = j->call;
+    const plan *p = &j->plan;
+    const matrix A = c->operands[OPERAND_A];
+    const double work = (c->factors ? elimination_work(A, A.cols) : 0) +
+                        (double)A.rows * (double)A.cols * (double)c->operands[OPERAND_B].cols;
+    return (streaming){.ring = {j->handle->gpu, &j->handle->failure, j->handle->crew,
+                                in_area(j, PINNED_AREA, p->slots_at), in_area(j, DEVICE_AREA, p->landings_at),
+                                .slot_bytes = p->slot_bytes},
+                       .kind = j->kinds[OPERAND_A],
+                       .progress = {&c->options, .total = work},
+                       .bays = {in_area(j, DEVICE_AREA, p->bay_at[0]), in_area(j, DEVICE_AREA, p->bay_at[1])},
+                       .bay_cols = p->bay_cols};
+}
+
+static int32_t *host_pivots(const job *j) { return (int32_t *)in_area(j, PINNED_AREA, j->plan.pivots_at); }
+
+/* Returns the factors: on the device if they are all there. */
+static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
+{
+    const getrf_setup setup = {j->handle->gpu, &j->handle->failure, j->plan.mode, j->plan.block_size,
+                               in_area(j, PINNED_AREA, j->plan.panel_at), host_pivots(j), .team = team_of(j)};
+    if (!j->plan.streams) {
+        getrf_on_gpu(&setup, A, p);
+        return A;
+    }
+    const matrix slab = staged_copy(j->plan.slab, in_area(j, DEVICE_AREA, j->plan.copy_at[OPERAND_A]));
+    getrf_streamed(s, &setup, A, slab, p);
+    return slab.cols == A.cols ? slab : A;
+}
+
+/* As gpu_inspect, for factors on the host. */
+static void inspect_on_host(const job *j, matrix LU, pivots p, int32_t *info, int32_t *copy)
+{
+    gpu_copy(j->handle->gpu, MAIN_LANE, words(host_pivots(j), p.count), words(p.data, p.count));
+    if (!finish(j)) return;
+    p.data = host_pivots(j);
+    *info = cpu_inspect(LU, p);
+    if (copy) gpu_copy(j->handle->gpu, MAIN_LANE, words(copy, 1), words(info, 1));
+}
+
+static void move_right_sides(const job *j, ring *r, matrix to, matrix from, bool downloads)
+{
+    if (j->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(to))
+        ring_copy(r, to, from, downloads);
+    else if (j->plan.staged[OPERAND_B])
+        move(j, OPERAND_B, to, from);
+}
+
+static void solve_on_gpu(const job *j, streaming *s, matrix LU, pivots p)
+{
+    const matrix B = j->call->operands[OPERAND_B];
+    for (int64_t first = 0; first < B.cols; first += j->plan.rhs_cols) {
+        const matrix part = block(B, 0, first, B.rows, least(j->plan.rhs_cols, B.cols - first));
+        const matrix X = working(j, OPERAND_B, part);
+        move_right_sides(j, &s->ring, X, part, false);
+        if (j->plan.bay_cols > 0)
+            getrs_streamed(s, j->call->trans, LU, p, X);
+        else
+            getrs(on_lane(j->handle->gpu, MAIN_LANE), j->call->trans, LU, p, X);
+        move_right_sides(j, &s->ring, part, X, true);
+    }
+}
+
+/* B must be kept if info is not 0. The GPU sees to that by itself in a solve that is only substitution. */
+static bool must_know_info(const job *j)
+{
+    const matrix B = j->call->operands[OPERAND_B];
+    return j->plan.bay_cols > 0 || (j->blocks && (j->plan.rhs_cols < B.cols || B.rows > substitution_rows(B)));
+}
+
+static int32_t compute_on_gpu(const job *j)
+{
+    const call *c = j->call;
+    int32_t *info = (int32_t *)in_area(j, PINNED_AREA, j->plan.info_at);
+    int32_t *callers_info = (int32_t *)c->operands[OPERAND_INFO].data;
+    int32_t *reachable_info = j->kinds[OPERAND_INFO] != PAGEABLE ? callers_info : NULL;
+    streaming s = streaming_of(j);
+
+    lend_scratch(j);
+    if (j->plan.streams) finish(j); /* earlier work may still use A or the workspace */
+    const matrix A = stage_in(j, OPERAND_A);
+    const pivots p = stage_in_pivots(j);
+    const matrix LU = c->factors ? factor_on_gpu(j, &s, A, p) : A;
+    if (j->plan.bay_cols > 0)
+        inspect_on_host(j, LU, foreign(j, p), info, reachable_info);
+    else
+        gpu_inspect(j->handle->gpu, MAIN_LANE, LU, foreign(j, p), info, reachable_info);
+    if (c->solves && (!must_know_info(j) || (finish(j) && *info == 0))) solve_on_gpu(j, &s, LU, p);
+    stage_out_factors(j);
+
+    if (!j->blocks || !finish(j)) return 0;
+    if (callers_info && !reachable_info) *callers_info = *info;
+    return *info;
+}
+
+int32_t compute(const job *j) { return j->plan.mode == DLU_CPU ? compute_on_cpu(j) : compute_on_gpu(j); }

@@ -1,0 +1,265 @@
+/* A member's work on a leaf, included by cpu_leaf.c for each type: PARTS numbers of type REAL.
+ *
+ * Member 0 holds the diagonal. A row that has become a pivot row is zero in its tile, like the padding, so it
+ * can only stay zero or turn into NaN, and neither wins a search. */
+#define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
+#define EACH_LANE(i) _Pragma("omp simd") for (int i = 0; (i) < LANES; (i)++)
+#define IM (PARTS - 1)
+#define scalar TYPED(scalar)
+#define chunk TYPED(chunk)
+#define share TYPED(share)
+
+typedef struct scalar {
+    REAL part[PARTS];
+} scalar;
+
+/* Real and imaginary parts lie apart, so that complex arithmetic needs no shuffles. */
+typedef struct chunk {
+    _Alignas(CHUNK_BYTES / 2) REAL part[PARTS][LANES];
+} chunk;
+
+typedef struct share {
+    matrix A; /* the member's rows */
+    chunk *top, *tiles;
+    int64_t row_pitch, tile_pitch, tile_count, first_live_tile;
+} share;
+
+INLINED scalar TYPED(scalar_at)(const REAL *lane)
+{
+    scalar x;
+    for (int k = 0; k < PARTS; k++) x.part[k] = lane[k * LANES];
+    return x;
+}
+
+/* Element i of a run of chunks that are `step` apart. */
+INLINED scalar TYPED(get)(const chunk *run, int64_t step, uint64_t i)
+{
+    return TYPED(scalar_at)((const REAL *)&run[(int64_t)(i / LANES) * step] + i % LANES);
+}
+
+INLINED void TYPED(put)(chunk *run, int64_t step, uint64_t i, scalar x)
+{
+    for (int k = 0; k < PARTS; k++) run[(int64_t)(i / LANES) * step].part[k][i % LANES] = x.part[k];
+}
+
+INLINED scalar TYPED(in_top)(const share *s, int64_t i, int64_t j)
+{
+    return TYPED(get)(s->top + i * s->row_pitch, 1, (uint64_t)j);
+}
+
+INLINED REAL TYPED(size_of)(const chunk *x, int i)
+{
+    return PARTS == 1 ? fabs(x->part[0][i]) : fabs(x->part[0][i]) + fabs(x->part[IM][i]);
+}
+
+/* y -= x a */
+INLINED void TYPED(subtract)(chunk *restrict y, const chunk *restrict x, scalar a)
+{
+    EACH_LANE(i)
+    {
+        y->part[0][i] -= x->part[0][i] * a.part[0];
+        if (PARTS == 1) continue;
+        y->part[0][i] += x->part[IM][i] * a.part[IM];
+        y->part[IM][i] -= x->part[0][i] * a.part[IM];
+        y->part[IM][i] -= x->part[IM][i] * a.part[0];
+    }
+}
+
+/* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first */
+INLINED void TYPED(subtract_product)(const share *s, chunk *y, const chunk *x, int64_t x_step, int64_t first,
+                                     bool by_rows)
+{
+    for (int64_t group = first; group < first + STRIP; group += GROUP, y += GROUP) {
+        chunk sum[GROUP];
+        for (int q = 0; q < GROUP; q++) sum[q] = y[q];
+        for (int64_t k = 0; k < first; k++) {
+            const int64_t i = by_rows ? group : k, j = by_rows ? k : group;
+            const REAL *a = (const REAL *)(s->top + i * s->row_pitch + (uint64_t)j / LANES) + (uint64_t)j % LANES;
+            _Pragma("GCC unroll 4") for (int q = 0; q < GROUP; q++, a += by_rows ? s->row_pitch * PARTS * LANES : 1)
+                TYPED(subtract)(&sum[q], &x[k * x_step], TYPED(scalar_at)(a));
+        }
+        for (int q = 0; q < GROUP; q++) y[q] = sum[q];
+    }
+}
+
+INLINED void TYPED(move_chunk)(chunk *restrict c, REAL *restrict a, int64_t step, int64_t count, bool packs)
+{
+    if (packs && count < LANES) *c = (chunk){0};
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < PARTS; k++)
+            if (packs)
+                c->part[k][i] = a[i * step * PARTS + k];
+            else
+                a[i * step * PARTS + k] = c->part[k][i];
+}
+
+/* Between the rows of A and their tiles, in the order of A's storage. */
+INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, bool packs)
+{
+    const int64_t width = A.layout == DLU_COL_MAJOR ? 1 : A.cols, down = row_step(A), across = col_step(A);
+    for (int64_t first = 0; first < A.cols; first += width)
+        for (int64_t i = 0; i < A.rows; i += LANES)
+            for (int64_t j = first; j < first + width; j++) {
+                chunk *c = &tiles[i / LANES * pitch + j];
+                REAL *a = (REAL *)A.data + (i * down + j * across) * PARTS;
+                if (down == 1 && i + LANES <= A.rows)
+                    TYPED(move_chunk)(c, a, 1, LANES, packs);
+                else
+                    TYPED(move_chunk)(c, a, down, least(LANES, A.rows - i), packs);
+            }
+}
+
+/* The first row with the largest entry in column j, if that is larger than *size; otherwise `row`. */
+INLINED int64_t TYPED(search)(const share *s, int64_t j, int64_t row, REAL *size)
+{
+    REAL largest[LANES] = {0}, overall = 0;
+    int32_t tile[LANES] = {0}, first = INT32_MAX;
+    for (int64_t t = s->first_live_tile; t < s->tile_count; t++) EACH_LANE(i)
+        {
+            const REAL here = TYPED(size_of)(&s->tiles[t * s->tile_pitch + j], i);
+            const bool larger = here > largest[i];
+            tile[i] = larger ? (int32_t)t : tile[i];
+            largest[i] = larger ? here : largest[i];
+        }
+    for (int i = 0; i < LANES; i++) overall = largest[i] > overall ? largest[i] : overall;
+    if (!(overall > *size)) return row;
+    for (int i = 0; i < LANES; i++) {
+        const int32_t found = largest[i] == overall ? tile[i] * LANES + i : INT32_MAX;
+        first = found < first ? found : first;
+    }
+    *size = overall;
+    return first;
+}
+
+INLINED chunk *TYPED(posted_row)(const leaf *f, const share *s, int member, int64_t j, bool is_diagonal)
+{
+    return (chunk *)(note_of(f, member, 0) + 2) + (j % 2 * 2 + is_diagonal) * s->row_pitch;
+}
+
+INLINED void TYPED(read_row)(const share *s, uint64_t i, chunk *row, bool clears)
+{
+    chunk *tile = s->tiles + (int64_t)(i / LANES) * s->tile_pitch;
+    for (const chunk *end = tile + s->A.cols; tile < end; tile += LANES, row++)
+        for (uint64_t j = 0, count = (uint64_t)least(LANES, end - tile); j < count; j++) {
+            TYPED(put)(row, 0, j, TYPED(get)(&tile[j], 0, i));
+            if (clears) TYPED(put)(&tile[j], 0, i, (scalar){0});
+        }
+}
+
+INLINED void TYPED(write_row)(const share *s, uint64_t i, const chunk *row)
+{
+    chunk *tile = s->tiles + (int64_t)(i / LANES) * s->tile_pitch;
+    for (const chunk *end = tile + s->A.cols; tile < end; tile += LANES, row++)
+        for (uint64_t j = 0, count = (uint64_t)least(LANES, end - tile); j < count; j++)
+            TYPED(put)(&tile[j], 0, i, TYPED(get)(row, 0, j));
+}
+
+/* Brings the pivot row of column j into `top`, and the diagonal's row into its place. As in LAPACK, a NaN on
+ * the diagonal is the pivot, and any other is passed over. */
+INLINED void TYPED(pivot)(const leaf *f, const share *s, int member, int members, int64_t j)
+{
+    REAL size = member == 0 ? TYPED(size_of)(&s->tiles[j / LANES * s->tile_pitch + j], (int)(j % LANES)) : 0;
+    const int64_t row = TYPED(search)(s, j, member == 0 ? j : 0, &size);
+    chunk *const displaced = TYPED(posted_row)(f, s, 0, j, true);
+
+    TYPED(read_row)(s, (uint64_t)row, TYPED(posted_row)(f, s, member, j, false), false);
+    if (member == 0) TYPED(read_row)(s, (uint64_t)j, displaced, true);
+    const int winner = elect(f, member, members, j, size, member * f->rows_each + row);
+    const int64_t chosen = note_of(f, winner, j)->row;
+
+    memcpy(s->top + j * s->row_pitch, TYPED(posted_row)(f, s, winner, j, false),
+           (size_t)s->row_pitch * sizeof(chunk));
+    if (member == winner && chosen != j) TYPED(write_row)(s, (uint64_t)row, displaced);
+    if (member == 0) f->p.data[j] = (int32_t)(f->p.first + chosen + 1);
+}
+
+/* The factor by which column j is still to be multiplied. A pivot with no safe reciprocal divides it here. */
+INLINED cpu_number TYPED(prepare_scaling)(const share *s, int64_t j)
+{
+    const scalar u = TYPED(in_top)(s, j, j);
+    const cpu_number pivot = CMPLX(u.part[0], PARTS == 1 ? 0 : u.part[IM]);
+    if (cpu_has_safe_reciprocal(s->A.type, pivot)) return PARTS == 1 ? 1 / creal(pivot) : 1 / pivot;
+    for (uint64_t i = 0; pivot != 0 && i < (uint64_t)s->A.rows; i++) {
+        scalar x = TYPED(get)(s->tiles + j, s->tile_pitch, i);
+        const cpu_number l = cpu_quotient(s->A.type, CMPLX(x.part[0], PARTS == 1 ? 0 : x.part[IM]), pivot);
+        x.part[IM] = (REAL)cimag(l);
+        x.part[0] = (REAL)creal(l);
+        TYPED(put)(s->tiles + j, s->tile_pitch, i, x);
+    }
+    return 1;
+}
+
+/* l = A(:, j) / U(j, j);  A(:, k) -= l U(j, k), for j < k < end */
+INLINED void TYPED(eliminate)(const share *s, int64_t j, int64_t end)
+{
+    const cpu_number factor = TYPED(prepare_scaling)(s, j);
+    const REAL re = (REAL)creal(factor), im = (REAL)cimag(factor);
+    for (int64_t t = s->first_live_tile; t < s->tile_count; t++) {
+        chunk *tile = s->tiles + t * s->tile_pitch, l;
+        EACH_LANE(i)
+        {
+            const REAL x = tile[j].part[0][i], y = tile[j].part[IM][i];
+            l.part[IM][i] = x * im + y * re;
+            l.part[0][i] = PARTS == 1 ? x * re : x * re - y * im;
+        }
+        tile[j] = l;
+        for (int64_t k = j + 1; k < end; k++) TYPED(subtract)(&tile[k], &l, TYPED(in_top)(s, j, k));
+    }
+}
+
+/* U23 = L22 \ (A23 - L21 U13), for the strip of pivot rows from `first` */
+INLINED void TYPED(solve_strip)(const share *s, int64_t first)
+{
+    const int64_t end = first + STRIP;
+    for (int64_t c = end / LANES; c * LANES < s->A.cols; c++) {
+        chunk *const rows = s->top + first * s->row_pitch + c, u[STRIP];
+        const int from = (int)(end - c * LANES);
+        for (int q = 0; q < STRIP; q++) u[q] = rows[q * s->row_pitch];
+        TYPED(subtract_product)(s, u, s->top + c, s->row_pitch, first, true);
+        for (int q = 0; q < STRIP; q++) {
+            chunk *row = &rows[q * s->row_pitch];
+            for (int k = 0; k < q; k++) TYPED(subtract)(&u[q], &u[k], TYPED(in_top)(s, first + q, first + k));
+            for (int k = 0; k < PARTS; k++) EACH_LANE(i) if (i >= from) row->part[k][i] = u[q].part[k][i];
+        }
+    }
+}
+
+FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int member, int members)
+{
+    const leaf *f = context;
+    const int64_t n = f->A.cols, above = member * f->rows_each;
+    share s = {.A = block(f->A, above, 0, least(f->rows_each, f->A.rows - above), n),
+               .row_pitch = chunks_in_row(f->A),
+               .tile_pitch = chunks_in_tile(f->A)};
+    chunk *const posted = TYPED(posted_row)(f, &s, member, 0, false);
+    s.top = posted + POSTED_ROWS * s.row_pitch;
+    s.tiles = s.top + n * s.row_pitch;
+    s.tile_count = pieces(s.A.rows, LANES);
+
+    /* Padding takes part in the arithmetic, which stray subnormal numbers would slow down. */
+    memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
+    for (int64_t t = 0; n > STRIP && t < s.tile_count; t++)
+        memset(s.tiles + t * s.tile_pitch + n, 0, (size_t)(s.tile_pitch - n) * sizeof(chunk));
+    TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, true);
+
+    for (int64_t first = 0; first < n; first += STRIP) {
+        const int64_t end = least(first + STRIP, n);
+        s.first_live_tile = member == 0 ? first / LANES : 0;
+        for (int64_t t = s.first_live_tile; first > 0 && t < s.tile_count; t++) {
+            chunk *tile = s.tiles + t * s.tile_pitch;
+            TYPED(subtract_product)(&s, tile + first, tile, 1, first, false);
+        }
+        for (int64_t j = first; j < end; j++) {
+            TYPED(pivot)(f, &s, member, members, j);
+            TYPED(eliminate)(&s, j, end);
+        }
+        if (end < n) TYPED(solve_strip)(&s, first);
+    }
+
+    for (int64_t i = 0; member == 0 && i < n; i++) TYPED(write_row)(&s, (uint64_t)i, s.top + i * s.row_pitch);
+    TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, false);
+}
+
+#undef REAL
+#undef PARTS
+#undef TYPED

@@ -1,0 +1,140 @@
+#include "crew.h"
+
+#include "matrix.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Waking a thread takes longer than most tasks, so one stays awake for the next. */
+static const double WAKEFUL_SECONDS = 2e-3;
+enum { SPINS_BEFORE_YIELDING = 2000 };
+
+typedef struct hand {
+    crew *crew;
+    int member;
+    pthread_t thread;
+} hand;
+
+struct crew {
+    pid_t process;
+    int size;
+    pthread_mutex_t lock;
+    pthread_cond_t bell;
+    atomic_uint round, busy;
+
+    crew_task *task; /* NULL to quit */
+    const void *context;
+    int members;
+
+    hand hands[];
+};
+
+static bool spin_briefly(const atomic_uint *word, unsigned value)
+{
+    for (int spin = 0; spin < SPINS_BEFORE_YIELDING; spin++) {
+        if (atomic_load_explicit(word, memory_order_acquire) == value) return true;
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+    }
+    sched_yield(); /* the thread that we wait for may need this CPU */
+    return false;
+}
+
+void spin_until(const atomic_uint *word, unsigned value)
+{
+    while (!spin_briefly(word, value)) continue;
+}
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void await_round(crew *c, unsigned round)
+{
+    for (const double bedtime = seconds_now() + WAKEFUL_SECONDS; seconds_now() < bedtime;)
+        if (spin_briefly(&c->round, round)) return;
+    pthread_mutex_lock(&c->lock);
+    while (c->round != round) pthread_cond_wait(&c->bell, &c->lock);
+    pthread_mutex_unlock(&c->lock);
+}
+
+static void *serve(void *argument)
+{
+    const hand *self = argument;
+    crew *c = self->crew;
+    for (unsigned round = 1;; round++) {
+        await_round(c, round);
+        if (!c->task) return NULL;
+        if (self->member < c->members) c->task(c->context, self->member, c->members);
+        c->busy--;
+    }
+}
+
+static void start_round(crew *c, int members, crew_task *task, const void *context)
+{
+    c->task = task;
+    c->context = context;
+    c->members = members;
+    c->busy = (unsigned)c->size - 1;
+    pthread_mutex_lock(&c->lock);
+    c->round++;
+    pthread_mutex_unlock(&c->lock);
+    pthread_cond_broadcast(&c->bell);
+}
+
+void run_crew(crew *c, int members, crew_task *task, const void *context)
+{
+    if (members > 1) start_round(c, members, task, context);
+    task(context, 0, members);
+    if (members > 1) spin_until(&c->busy, 0);
+}
+
+int crew_size(const crew *c) { return c ? c->size : 1; }
+
+void dismiss_crew(crew **c)
+{
+    if (*c && (*c)->process == getpid()) { /* a forked child has none of the threads */
+        start_round(*c, 0, NULL, NULL);
+        for (int i = 1; i < (*c)->size; i++) pthread_join((*c)->hands[i].thread, NULL);
+    }
+    free(*c);
+    *c = NULL;
+}
+
+/* The threads inherit the caller's affinity, and take none of the program's signals. */
+static void start_threads(crew *c, int size)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    for (; c->size < size; c->size++) {
+        hand *h = &c->hands[c->size];
+        *h = (hand){.crew = c, .member = c->size};
+        if (pthread_create(&h->thread, NULL, serve, h) != 0) break;
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+bool hire_crew(crew **c, int64_t wanted, failure *f)
+{
+    cpu_set_t allowed[8]; /* for the 8192 CPUs that Linux can have */
+    const bool known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
+    const int size = (int)least(wanted, known ? CPU_COUNT_S(sizeof allowed, allowed) : 1);
+    if (size == crew_size(*c)) return true;
+
+    dismiss_crew(c);
+    *c = malloc(sizeof **c + (size_t)size * sizeof(hand));
+    if (*c) {
+        **c = (crew){getpid(), 1, PTHREAD_MUTEX_INITIALIZER, .bell = PTHREAD_COND_INITIALIZER};
+        start_threads(*c, size);
+    }
+    return crew_size(*c) == size || fail(f, DLU_NO_MEMORY, "cannot start %d threads", size - 1);
+}

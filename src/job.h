@@ -1,0 +1,20 @@
+/* A call under way: call.c prepares it, and compute.c carries it out. */
+#ifndef DLU_JOB_H
+#define DLU_JOB_H
+
+#include "handle.h"
+#include "plan.h"
+
+typedef struct job {
+    dlu_handle *handle;
+    const call *call;
+    memory_kind kinds[OPERAND_COUNT];
+    bool blocks;    /* returns only when done, with a status that reflects info */
+    bool began_gpu; /* gpu_end is owed */
+    plan plan;
+} job;
+
+/* Returns info if the job blocks. All that the plan names must be there. */
+int32_t compute(const job *j);
+
+#endif

@@ -1,0 +1,169 @@
+/* Host matrices that stream through the device, whole or in slabs; the crew; and progress. */
+#include "cases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static problem on_host(problem p, int i)
+{
+    p = all_in(p, is_turn_of(p, i, 3) ? PINNED : PAGEABLE);
+    p.storage = (storage)(i % STORAGE_COUNT);
+    return p;
+}
+
+/* What a refusal says that the opened problem needs. */
+static uint64_t smallest_cap(problem *p)
+{
+    static const char NEEDS[] = "the call needs ";
+    p->options.max_device_bytes = 1;
+    run_problem(p);
+    expect_refusal(p, DLU_NO_MEMORY, NEEDS);
+    const char *message = strstr(dlu_last_error(p->handle), NEEDS);
+    return message ? strtoull(message + strlen(NEEDS), NULL, 10) : 0;
+}
+
+/* With the narrowest slabs, and then with room for a part of A besides. */
+static void check_in_slabs(problem p)
+{
+    open_problem(&p);
+    const uint64_t smallest = smallest_cap(&p);
+    for (uint64_t halves = 0; halves <= 2; halves += 2) {
+        p.options.max_device_bytes = smallest + halves * (p.A.bytes + p.B.bytes) / 2;
+        run_problem(&p);
+        verify(&p);
+    }
+    close_problem(&p);
+}
+
+static void factors_in_slabs(problem p)
+{
+    const int64_t shapes[][2] = {{200, 200}, {337, 150}, {90, 421}, {17, 33}, {1, 100}, {1100, 70}};
+    generator *const kinds[] = {random_entries, singular_entries, tied_entries};
+    for (int i = 0; i < COUNT(shapes) * COUNT(kinds); i++) {
+        if (!is_turn_of(p, i, 2)) continue;
+        problem q = factoring(on_host(p, i / 2), shapes[i / COUNT(kinds)][0], shapes[i / COUNT(kinds)][1]);
+        q.entries = kinds[i % COUNT(kinds)];
+        q.options.block_size = i % 4 < 2 ? 0 : 12;
+        check_in_slabs(q);
+    }
+}
+
+static void solves_in_slabs(problem p)
+{
+    for (int i = 0; i < COUNT(TRANSES); i++) {
+        p.trans = TRANSES[i];
+        check_in_slabs(solving(on_host(p, i), GETRS, 150, i == 1 ? 75 : 2));
+    }
+    check_in_slabs(solving(on_host(p, 0), GESV, 131, 40));
+
+    /* Only B is too large; only A is on the host; the caller would rather not wait. */
+    problem q = on_host(p, 1);
+    q.memory[ARRAY_A] = DEVICE;
+    check_in_slabs(solving(q, GESV, 40, 300));
+    q = all_in(p, DEVICE);
+    q.memory[ARRAY_A] = PINNED;
+    q.options.no_wait = 1;
+    check_in_slabs(solving(q, GESV, 100, 3));
+}
+
+static void failed_solves_keep_b(problem p)
+{
+    p = solving(all_in(p, PAGEABLE), GESV, 120, 50);
+    p.entries = singular_entries;
+    check_in_slabs(p);
+
+    p.entries = NULL;
+    p.routine = GETRS;
+    open_problem(&p);
+    p.options.max_device_bytes = smallest_cap(&p);
+    integers(p.ipiv.given)[77] = 121;
+    run_problem(&p);
+    CHECK(p.status == DLU_BAD_ARGUMENT);
+    verify(&p);
+    close_problem(&p);
+}
+
+static void streams_whole(problem p)
+{
+    p.options.block_size = 40;
+    p.trans = TRANSES[p.variant % COUNT(TRANSES)];
+    p.options.threads = p.variant % 3;
+    const problem problems[] = {solving(p, GESV, 530, 3), solving(p, GETRS, 600, 450), factoring(p, 60, 5000),
+                                factoring(p, 100000, 3)};
+    for (int i = 0; i < COUNT(problems); i++) check_problem(on_host(problems[i], i));
+}
+
+static void factors_while_columns_arrive(problem p)
+{
+    const bool is_plain = p.options.layout == DLU_COL_MAJOR && p.type == DLU_F32;
+    if (backend.is_fast || is_plain) check_problem(solving(on_host(p, 1), GESV, 2100, 1));
+    if (backend.is_fast && is_plain) check_problem(solving(on_host(p, 1), GESV, 6200, 1));
+}
+
+static void complex_4096_in_64_mib(problem p)
+{
+    p.type = DLU_COMPLEX_F64;
+    p.options.max_device_bytes = 64 << 20;
+    check_problem(solving(all_in(p, PAGEABLE), GESV, backend.is_fast ? 4096 : 1500, 2));
+}
+
+static void factors_stay_on_the_device(problem p)
+{
+    p.type = DLU_COMPLEX_F64;
+    p = all_in(p, DEVICE);
+    p.memory[ARRAY_B] = PAGEABLE;
+    p.trans = DLU_CONJ_TRANS;
+    p.options.max_device_bytes = 96 << 20; /* no room for a second copy of the large one */
+    check_problem(solving(p, GETRS, backend.is_fast ? 7000 : 700, 100));
+}
+
+static void threads_do_not_change_results(problem p)
+{
+    p = factoring(p, 2100, 150);
+    p.entries = is_turn_of(p, 0, 2) ? tied_entries : NULL;
+    open_problem(&p);
+    run_problem(&p);
+    verify(&p);
+    const uint64_t usual = fingerprint(&p);
+    for (p.options.threads = 1; p.options.threads <= 3; p.options.threads++) {
+        run_problem(&p);
+        CHECK(fingerprint(&p) == usual);
+    }
+    close_problem(&p);
+}
+
+typedef struct reports {
+    int count;
+    double latest;
+} reports;
+
+static void note_progress(double fraction, void *context)
+{
+    reports *r = context;
+    CHECK(fraction >= r->latest && fraction <= 1);
+    *r = (reports){r->count + 1, fraction};
+}
+
+static void progress_grows_to_one(problem p)
+{
+    for (routine r = GETRF; r < ROUTINE_COUNT; r++) {
+        reports seen = {0};
+        problem q = solving(all_in(p, PAGEABLE), r, 600, r == GETRF ? 0 : 20);
+        q.options.progress = note_progress;
+        q.options.progress_context = &seen;
+        q.options.max_device_bytes = 12 << 20;
+        check_problem(q);
+        CHECK(seen.latest == 1 && (seen.count > 4 || !needs_gpu(p.options.mode)));
+    }
+}
+
+const test host_tests[] = {{"host/factors_in_slabs", factors_in_slabs, GPU_MODES},
+                           {"host/solves_in_slabs", solves_in_slabs, GPU_MODES},
+                           {"host/failed_solves_keep_b", failed_solves_keep_b, GPU_MODES | ONCE},
+                           {"host/streams_whole", streams_whole, GPU_MODES},
+                           {"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
+                           {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
+                           {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
+                           {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
+                           {"host/progress_grows_to_one", progress_grows_to_one, EACH_PATH | ONCE},
+                           {0}};
