@@ -1,4 +1,4 @@
-/* Times one dgesv on a pageable matrix that may be too large for the GPU, and so for dlu_bench's checks. */
+/* Times dgesv on a pageable matrix that may be too large for the GPU, and so for dlu_bench's checks. */
 #include "util.h"
 
 #include <dlu.h>
@@ -61,7 +61,7 @@ static void share_out(linear_system s, void *(*task)(void *), double *sums)
 }
 
 /* Solves A x = 1, and gives the largest |1 - A x| / (|A| |x| + 1) of any row. */
-static double solve(dlu_handle *handle, linear_system s, double *seconds)
+static double solve(dlu_handle *handle, linear_system s, uint64_t cap, double *seconds)
 {
     int32_t *ipiv = zeros(s.n, sizeof *ipiv);
     double *sums = zeros(s.n * 2 * THREADS, sizeof *sums), worst = 0;
@@ -69,7 +69,7 @@ static double solve(dlu_handle *handle, linear_system s, double *seconds)
     for (int64_t i = 0; i < s.n; i++) s.x[i] = 1;
 
     const double start = seconds_now();
-    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, NULL) != DLU_OK)
+    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) != DLU_OK)
         die("%s", dlu_last_error(handle));
     *seconds = seconds_now() - start;
 
@@ -86,19 +86,24 @@ static double solve(dlu_handle *handle, linear_system s, double *seconds)
 
 int main(int argc, char **argv)
 {
-    const int64_t n = argc == 2 ? strtoll(argv[1], NULL, 10) : 0;
-    if (n < 1 || n > 1 << 24) die("usage: dlu_large_solve N");
+    const int64_t n = argc >= 2 ? strtoll(argv[1], NULL, 10) : 0;
+    if (n < 1 || n > 1 << 24) die("usage: dlu_large_solve N [CAP_MIB...]; a cap of 0 is none");
     dlu_handle *handle = NULL;
     if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
     const linear_system s = {n, zeros(n * n, sizeof(double)), zeros(n, sizeof(double))};
 
     double seconds = 0;
-    solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, s.x}, &seconds); /* starts the GPU */
-    const double residual = solve(handle, s, &seconds);
-    printf("dgesv, n = %lld: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, seconds,
-           2e-12 / 3 * pow((double)n, 3) / seconds, residual);
+    solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, s.x}, 0, &seconds); /* starts the GPU */
+    int wrong = 0;
+    for (int i = 2; i == 2 || i < argc; i++) {
+        const unsigned long long cap = i < argc ? strtoull(argv[i], NULL, 10) : 0;
+        const double residual = solve(handle, s, cap << 20, &seconds);
+        printf("dgesv, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, cap, seconds,
+               2e-12 / 3 * pow((double)n, 3) / seconds, residual);
+        wrong |= !(residual < (double)n * DBL_EPSILON);
+    }
     dlu_destroy(handle);
     free(s.A);
     free(s.x);
-    return !(residual < (double)n * DBL_EPSILON);
+    return wrong;
 }

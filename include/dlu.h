@@ -99,7 +99,7 @@ typedef enum dlu_memory { DLU_DEVICE_MEMORY = 1, DLU_PINNED_MEMORY } dlu_memory;
 DLU_API dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory);
 DLU_API dlu_status dlu_free(dlu_handle *handle, void *memory); /* waits for the handle's calls; takes NULL */
 
-/* B = A, both m x n, bit for bit. Of the options it heeds layout, stream and no_wait. */
+/* B = A, both m x n, bit for bit. Of the options it heeds layout, stream, no_wait and threads. */
 DLU_API dlu_status dlu_copy(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, const void *A,
                             int64_t lda, void *B, int64_t ldb, const dlu_options *options);
 

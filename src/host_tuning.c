@@ -40,10 +40,10 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 
 bool pays_to_stream(matrix A) { return bytes_in(A) >= KNOB(HS, 1024) * KIB; }
 
-int64_t slot_bytes(int64_t matrix_bytes)
+int64_t slot_bytes(matrix A)
 {
-    const int64_t small = least(matrix_bytes / 4, KNOB(HMIN, 2) * MIB);
-    return round_up(clamp(matrix_bytes / KNOB(HD, 32), small, KNOB(HMAX, 16) * MIB) + 1, 4 * KIB);
+    const int64_t small = least(bytes_in(A) / 4, KNOB(HMIN, 2) * MIB);
+    return round_up(clamp(bytes_in(A) / KNOB(HD, 32), small, KNOB(HMAX, 16) * MIB) + 1, 4 * KIB);
 }
 
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)

@@ -15,9 +15,9 @@ int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many 
 /* Of the leaves of A on the CPU; 0 if it is too tall for a copy of one. */
 int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 
-/* Whether a host matrix goes through the ring, and the size of a slot for one of this many bytes. */
+/* Whether a host matrix goes through the ring, and the size of a slot for it. */
 bool pays_to_stream(matrix A);
-int64_t slot_bytes(int64_t matrix_bytes);
+int64_t slot_bytes(matrix A);
 
 /* Whether a streamed A's slabs become row-major on the device. */
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);

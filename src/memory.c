@@ -2,6 +2,8 @@
 #include "copy.h"
 #include "cpu.h"
 #include "handle.h"
+#include "host_tuning.h"
+#include "ring.h"
 
 #include <inttypes.h>
 
@@ -53,6 +55,16 @@ dlu_status dlu_free(dlu_handle *handle, void *memory)
     return f->status;
 }
 
+static void copy_through_ring(dlu_handle *h, matrix B, matrix A, bool downloads, int64_t threads)
+{
+    const int64_t slot = slot_bytes(A);
+    const size_t bytes[AREA_COUNT] = {[PINNED_AREA] = (size_t)(COPY_LANES * slot)};
+    if (!reserve_workspace(&h->workspace, h->gpu, bytes, &h->failure) || !hire_crew(&h->crew, crew_threads(threads), &h->failure))
+        return;
+    ring r = {h->gpu, &h->failure, h->crew, h->workspace.start[PINNED_AREA], .slot_bytes = slot};
+    ring_copy(&r, B, A, downloads);
+}
+
 void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *options)
 {
     if (is_empty(A)) return;
@@ -65,7 +77,10 @@ void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *opti
     } else if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
         cpu_copy(B, A);
     } else if (begin(handle, options->stream, blocks)) {
-        gpu_copy(handle->gpu, MAIN_LANE, B, A);
+        if (((from == PAGEABLE && to == DEVICE) || (from == DEVICE && to == PAGEABLE)) && pays_to_stream(A))
+            copy_through_ring(handle, B, A, to == PAGEABLE, options->threads);
+        else
+            gpu_copy(handle->gpu, MAIN_LANE, B, A);
         if (blocks) gpu_finish(handle->gpu, MAIN_LANE);
         gpu_end(handle->gpu);
     }

@@ -87,7 +87,7 @@ static void plan_ring(plan *p, const request *r, matrix A, matrix B)
 {
     const bool carries_B = r->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(B);
     if (!p->streams && !carries_B) return;
-    p->slot_bytes = slot_bytes(most(p->streams ? copy_bytes(A) : 0, carries_B ? copy_bytes(B) : 0));
+    p->slot_bytes = most(p->streams ? slot_bytes(A) : 0, carries_B ? slot_bytes(B) : 0);
     p->threads = crew_threads(r->call->options.threads);
     if (carries_B || r->kinds[OPERAND_A] == PAGEABLE) p->slots_at = take(p, PINNED_AREA, COPY_LANES * p->slot_bytes);
     if (p->streams && p->slab.layout != A.layout) p->landings_at = take(p, DEVICE_AREA, COPY_LANES * p->slot_bytes);

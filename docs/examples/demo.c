@@ -34,23 +34,35 @@ static double residual(void)
     return worst;
 }
 
-static dlu_status solve(dlu_handle *handle, dlu_mode mode, double *time_taken)
+static dlu_status solve(dlu_handle *handle, dlu_options options, double *time_taken)
 {
+    options.layout = DLU_ROW_MAJOR;
     memcpy(LU, A, sizeof A);
     memcpy(x, b, sizeof b);
     const double start = milliseconds();
     const dlu_status status = dlu_dgesv(handle, N, 1, &LU[0][0], N, ipiv, x, 1, NULL,
-                                        DLU_WITH(.mode = mode, .layout = DLU_ROW_MAJOR));
+                                        &options);
     *time_taken = milliseconds() - start;
     return status;
 }
 
+/* Prints each quarter once. The context counts those printed. */
+static void print_progress(double fraction, void *context)
+{
+    for (int *quarters = context; *quarters < (int)(4 * fraction);) {
+        printf("        %3d%%\n", 25 * ++*quarters);
+        fflush(stdout);
+    }
+}
+
 /* False if the mode is there but fails. */
-static bool show(dlu_handle *handle, const char *name, dlu_mode mode)
+static bool show(dlu_handle *handle, const char *name, const dlu_options *options)
 {
     double time_taken = 0;
-    dlu_status status = solve(handle, mode, &time_taken); /* starts the GPU and allocates the workspace */
-    if (status == DLU_OK) status = solve(handle, mode, &time_taken);
+    dlu_options quiet = *options;
+    quiet.progress = NULL;
+    dlu_status status = solve(handle, quiet, &time_taken); /* starts the GPU and allocates the workspace */
+    if (status == DLU_OK) status = solve(handle, *options, &time_taken);
     if (status != DLU_OK) {
         printf("%-7s %s: %s\n", name, dlu_status_string(status), dlu_last_error(handle));
         return status == DLU_NO_GPU;
@@ -73,10 +85,14 @@ int main(void)
     }
 
     printf("libdlu %s solves A x = b in double precision, n = %d\n", dlu_version(), N);
-    bool good = show(handle, "native", DLU_NATIVE);
-    good &= show(handle, "hybrid", DLU_HYBRID);
-    good &= show(handle, "cpu", DLU_CPU);
-    good &= show(handle, "auto", DLU_AUTO);
+    bool good = show(handle, "native", DLU_WITH(.mode = DLU_NATIVE));
+    good &= show(handle, "hybrid", DLU_WITH(.mode = DLU_HYBRID));
+    good &= show(handle, "cpu", DLU_WITH(.mode = DLU_CPU));
+    good &= show(handle, "auto", DLU_WITH(.mode = DLU_AUTO));
+
+    int quarters = 0;
+    printf("Again with 24 MiB of device memory, less than the matrix takes\n");
+    good &= show(handle, "auto", DLU_WITH(.max_device_bytes = 24 << 20, .progress = print_progress, .progress_context = &quarters));
     dlu_destroy(handle);
     return !good;
 }

@@ -41,6 +41,7 @@ static void refuses_in_any_routine(problem p)
     REFUSES(q.options.mode = (dlu_mode)4, "options.mode = 4");
     REFUSES(q.options.mode = (dlu_mode)-1, "options.mode = -1");
     REFUSES(q.options.layout = (dlu_layout)2, "options.layout = 2");
+    REFUSES(q.options.threads = -1, "options.threads = -1");
     REFUSES(q.options.block_size = -1, "options.block_size = -1");
 }
 
@@ -87,6 +88,13 @@ static void optional_arguments(problem p)
     CHECK(dlu_dgetrf(p.handle, 1, 1, zero, 1, ipiv, NULL, &p.options) == DLU_SINGULAR);
     CHECK(strcmp(dlu_last_error(p.handle), "U(1, 1) is zero") == 0);
     CHECK(dlu_dgesv(p.handle, 0, 0, NULL, 0, NULL, NULL, 0, NULL, &p.options) == DLU_OK);
+}
+
+static void options_of_the_first_version(problem p)
+{
+    p.options.size = offsetof(dlu_options, threads);
+    p.options.threads = -1; /* past the end */
+    check_problem(solving(p, GESV, 5, 1));
 }
 
 static void options_of_a_later_version(problem p)
@@ -170,6 +178,7 @@ static void names(problem p)
 const test argument_tests[] = {
     {"api/bad_arguments", bad_arguments, EACH_PATH},
     {"api/optional_arguments", optional_arguments, EVERYWHERE | ONCE},
+    {"api/options_of_the_first_version", options_of_the_first_version, EACH_PATH | ONCE},
     {"api/options_of_a_later_version", options_of_a_later_version, EACH_PATH | ONCE},
     {"api/typed_wrappers", typed_wrappers, NATIVE | CPU_ALONE},
     {"api/handles", handles, NATIVE | CPU_ALONE | ONCE},

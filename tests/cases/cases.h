@@ -37,6 +37,9 @@ extern const test argument_tests[], factor_tests[], host_tests[], known_tests[],
 extern const test huge_tests[], simulated_tests[];
 void works_without_gpu(problem p);
 
+/* What a refusal says that the problem needs. */
+uint64_t smallest_cap(problem p);
+
 static const dlu_trans TRANSES[] = {DLU_NO_TRANS, DLU_TRANS, DLU_CONJ_TRANS};
 
 static inline bool needs_gpu(dlu_mode mode) { return mode == DLU_NATIVE || mode == DLU_HYBRID; }

@@ -1,8 +1,12 @@
 /* Host matrices that stream through the device, whole or in slabs; the crew; and progress. */
 #include "cases.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static problem on_host(problem p, int i)
 {
@@ -11,24 +15,25 @@ static problem on_host(problem p, int i)
     return p;
 }
 
-/* What a refusal says that the opened problem needs. */
-static uint64_t smallest_cap(problem *p)
+uint64_t smallest_cap(problem p)
 {
     static const char NEEDS[] = "the call needs ";
-    p->options.max_device_bytes = 1;
-    run_problem(p);
-    expect_refusal(p, DLU_NO_MEMORY, NEEDS);
-    const char *message = strstr(dlu_last_error(p->handle), NEEDS);
+    p.options.max_device_bytes = 1;
+    open_problem(&p);
+    run_problem(&p);
+    expect_refusal(&p, DLU_NO_MEMORY, NEEDS);
+    close_problem(&p);
+    const char *message = strstr(dlu_last_error(p.handle), NEEDS);
     return message ? strtoull(message + strlen(NEEDS), NULL, 10) : 0;
 }
 
-/* With the narrowest slabs, and then with room for a part of A besides. */
+/* With the narrowest slabs, and then with wider ones. */
 static void check_in_slabs(problem p)
 {
     open_problem(&p);
-    const uint64_t smallest = smallest_cap(&p);
-    for (uint64_t halves = 0; halves <= 2; halves += 2) {
-        p.options.max_device_bytes = smallest + halves * (p.A.bytes + p.B.bytes) / 2;
+    const uint64_t smallest = smallest_cap(p);
+    for (uint64_t extra = 0; extra <= 1; extra++) {
+        p.options.max_device_bytes = smallest + extra * (p.A.bytes + p.B.bytes);
         run_problem(&p);
         verify(&p);
     }
@@ -75,7 +80,7 @@ static void failed_solves_keep_b(problem p)
     p.entries = NULL;
     p.routine = GETRS;
     open_problem(&p);
-    p.options.max_device_bytes = smallest_cap(&p);
+    p.options.max_device_bytes = smallest_cap(p);
     integers(p.ipiv.given)[77] = 121;
     run_problem(&p);
     CHECK(p.status == DLU_BAD_ARGUMENT);
@@ -91,6 +96,28 @@ static void streams_whole(problem p)
     const problem problems[] = {solving(p, GESV, 530, 3), solving(p, GETRS, 600, 450), factoring(p, 60, 5000),
                                 factoring(p, 100000, 3)};
     for (int i = 0; i < COUNT(problems); i++) check_problem(on_host(problems[i], i));
+}
+
+static void streams_after_the_callers_work(problem p)
+{
+    p = solving(all_in(p, PINNED), GESV, 400, 2);
+    p.options.stream = backend.create_stream();
+    problem source = all_in(p, DEVICE);
+    open_problem(&source);
+    open_problem(&p);
+    run_problem(&p); /* an allocation would wait too */
+    send_inputs(&source);
+
+    backend.stall(p.options.stream, 4);
+    queue_problem_copy(p.options.stream, &p, &source);
+    call_library(&p);
+    (void)backend.resume(p.options.stream);
+    receive_results(&p);
+    verify(&p);
+
+    close_problem(&source);
+    close_problem(&p);
+    backend.destroy_stream(p.options.stream);
 }
 
 static void factors_while_columns_arrive(problem p)
@@ -132,6 +159,46 @@ static void threads_do_not_change_results(problem p)
     close_problem(&p);
 }
 
+static int threads_in_process(void)
+{
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 ? (int)tasks.st_nlink - 2 : -1;
+}
+
+static void crew_keeps_to_the_affinity(problem p)
+{
+    cpu_set_t usual, one;
+    p = factoring(all_in(p, PAGEABLE), 600, 600);
+    p.options.threads = 1;
+    check_problem(p);
+    const int without_crew = threads_in_process();
+
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    CHECK(sched_getaffinity(0, sizeof usual, &usual) == 0 && sched_setaffinity(0, sizeof one, &one) == 0);
+    p.options.threads = 2;
+    check_problem(p);
+    CHECK(threads_in_process() <= without_crew);
+    CHECK(sched_setaffinity(0, sizeof usual, &usual) == 0);
+}
+
+/* The child has a handle whose crew did not survive the fork. */
+static void cpu_mode_in_a_forked_child(problem p)
+{
+    p = solving(all_in(p, PAGEABLE), GESV, 600, 1);
+    check_problem(p);
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(60);
+        p.options.mode = DLU_CPU;
+        check_problem(p);
+        dlu_destroy(p.handle);
+        _exit(take_failures() != 0);
+    }
+    int status = -1;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
 typedef struct reports {
     int count;
     double latest;
@@ -161,9 +228,12 @@ const test host_tests[] = {{"host/factors_in_slabs", factors_in_slabs, GPU_MODES
                            {"host/solves_in_slabs", solves_in_slabs, GPU_MODES},
                            {"host/failed_solves_keep_b", failed_solves_keep_b, GPU_MODES | ONCE},
                            {"host/streams_whole", streams_whole, GPU_MODES},
-                           {"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
+                           {"host/streams_after_the_callers_work", streams_after_the_callers_work, GPU_MODES | ONCE},
+{"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
                            {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
                            {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
                            {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
-                           {"host/progress_grows_to_one", progress_grows_to_one, EACH_PATH | ONCE},
+                           {"host/crew_keeps_to_the_affinity", crew_keeps_to_the_affinity, HYBRID | ONCE},
+{"host/cpu_mode_in_a_forked_child", cpu_mode_in_a_forked_child, HYBRID | CPU_ALONE | ONCE},
+{"host/progress_grows_to_one", progress_grows_to_one, EACH_PATH | ONCE},
                            {0}};

@@ -120,26 +120,32 @@ static void results_repeat(problem p)
     }
 }
 
-static void copies_between_kinds(problem p)
+static void copy_between_kinds(problem p, int m, int n)
 {
     const int kinds = backend.has_gpu ? KINDS : 1;
     for (int pair = 0; pair < kinds * kinds; pair++) {
-        problem from = factoring(all_in(p, (memory_kind)(pair % kinds)), 37, 21);
+        problem from = factoring(all_in(p, (memory_kind)(pair % kinds)), m, n);
         open_problem(&from);
         send_inputs(&from);
         const matrix A = from.A.placed;
         const array B = create_array("B", packed_like(A, NULL, 16), (memory_kind)(pair / kinds), 64);
         send_array(&B);
-        CHECK(dlu_copy(p.handle, p.type, 37, 21, A.data, A.ld, B.placed.data, B.placed.ld, &p.options) ==
+        CHECK(dlu_copy(p.handle, p.type, m, n, A.data, A.ld, B.placed.data, B.placed.ld, &p.options) ==
               DLU_OK);
         receive_array(&B);
         bool same = true;
-        for (int i = 0; i < 37 * 21; i++)
-            same &= entry(B.result, i % 37, i / 37) == entry(from.A.given, i % 37, i / 37);
+        for (int i = 0; i < m * n; i++)
+            same &= entry(B.result, i % m, i / m) == entry(from.A.given, i % m, i / m);
         CHECK(same);
         destroy_array(&B);
         close_problem(&from);
     }
+}
+
+static void copies_between_kinds(problem p)
+{
+    copy_between_kinds(p, 37, 21);
+    if (is_turn_of(p, 0, 4)) copy_between_kinds(p, 701, 500);
 }
 
 static void allocations_keep_factors(problem p)

@@ -66,6 +66,30 @@ static void failed_operations(problem p)
     fail_each(p, &simulator.failing_operation, judge_failed_operation);
 }
 
+static void failed_operations_in_slabs(problem p)
+{
+    p.n = 40;
+    p.options.max_device_bytes = smallest_cap(solving(all_in(p, PAGEABLE), GESV, p.n, 2));
+    fail_each(p, &simulator.failing_operation, judge_failed_operation);
+}
+
+static void stays_within_the_cap_and_the_device(problem p)
+{
+    const size_t limit = 12 << 20;
+    CHECK(dlu_trim(p.handle) == DLU_OK);
+    for (int is_capped = 0; is_capped <= 1; is_capped++) {
+        p.options.max_device_bytes = is_capped ? limit : 0;
+        simulator.capacity = is_capped ? 0 : limit;
+        problem q = fresh(p, PAGEABLE, 900);
+        run_and_verify(&q);
+        CHECK(simulator.device_bytes > 0 && simulator.device_bytes <= limit);
+        const int allocations = simulator.allocations;
+        run_and_verify(&q);
+        CHECK(simulator.allocations == allocations);
+        close_with_handle(&q);
+    }
+}
+
 static void workspace_is_kept(problem p)
 {
     for (memory_kind kind = PAGEABLE; kind <= DEVICE; kind++) {
@@ -169,6 +193,8 @@ static void checks_see_faults(problem p)
 const test simulated_tests[] = {
     {"simulated/failed_allocations", failed_allocations, GPU_MODES | AUTO | ONCE},
     {"simulated/failed_operations", failed_operations, GPU_MODES | ONCE},
+    {"simulated/failed_operations_in_slabs", failed_operations_in_slabs, GPU_MODES | ONCE},
+    {"simulated/stays_within_the_cap_and_the_device", stays_within_the_cap_and_the_device, GPU_MODES | AUTO | ONCE},
     {"simulated/workspace_is_kept", workspace_is_kept, WITH_GPU | ONCE},
     {"simulated/no_second_matrix", no_second_matrix, NATIVE | ONCE},
     {"simulated/host_data_on_the_cpu_starts_no_gpu", host_data_on_the_cpu_starts_no_gpu, CPU | AUTO | ONCE},
