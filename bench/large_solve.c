@@ -15,7 +15,8 @@ typedef struct linear_system {
     double *A, *x;
 } linear_system;
 
-/* Some columns of A. Each has a seed of its own, so they can be made again when the factors have replaced them. */
+/* Some columns of A. Each has a seed of its own, so they can be made again when the factors have replaced
+ * them. */
 typedef struct share {
     linear_system s;
     int64_t first, end;
@@ -54,7 +55,8 @@ static void share_out(linear_system s, void *(*task)(void *), double *sums)
     pthread_t threads[THREADS];
     share shares[THREADS];
     for (int64_t t = 0; t < THREADS; t++) {
-        shares[t] = (share){s, s.n * t / THREADS, s.n * (t + 1) / THREADS, sums + 2 * t * s.n, sums + (2 * t + 1) * s.n};
+        shares[t] = (share){s, s.n * t / THREADS, s.n * (t + 1) / THREADS, sums + 2 * t * s.n,
+                            sums + (2 * t + 1) * s.n};
         if (pthread_create(&threads[t], NULL, task, &shares[t]) != 0) die("cannot start a thread");
     }
     for (int t = 0; t < THREADS; t++) pthread_join(threads[t], NULL);
@@ -69,14 +71,16 @@ static double solve(dlu_handle *handle, linear_system s, uint64_t cap, double *s
     for (int64_t i = 0; i < s.n; i++) s.x[i] = 1;
 
     const double start = seconds_now();
-    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) != DLU_OK)
+    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) !=
+        DLU_OK)
         die("%s", dlu_last_error(handle));
     *seconds = seconds_now() - start;
 
     share_out(s, multiply, sums);
     for (int64_t i = 0; i < s.n; i++) {
         double r = 1, scale = 1;
-        for (int64_t t = 0; t < THREADS; t++) r -= sums[2 * t * s.n + i], scale += sums[(2 * t + 1) * s.n + i];
+        for (int64_t t = 0; t < THREADS; t++)
+            r -= sums[2 * t * s.n + i], scale += sums[(2 * t + 1) * s.n + i];
         if (isnan(r) || fabs(r) / scale > worst) worst = fabs(r) / scale;
     }
     free(sums);
@@ -98,8 +102,8 @@ int main(int argc, char **argv)
     for (int i = 2; i == 2 || i < argc; i++) {
         const unsigned long long cap = i < argc ? strtoull(argv[i], NULL, 10) : 0;
         const double residual = solve(handle, s, cap << 20, &seconds);
-        printf("dgesv, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, cap, seconds,
-               2e-12 / 3 * pow((double)n, 3) / seconds, residual);
+        printf("dgesv, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, cap,
+               seconds, 2e-12 / 3 * pow((double)n, 3) / seconds, residual);
         wrong |= !(residual < (double)n * DBL_EPSILON);
     }
     dlu_destroy(handle);

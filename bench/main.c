@@ -29,7 +29,9 @@ static problem problem_at(const settings *o, const int at[AXES])
                  v[SIZES],
                  o->columns[at[SIZES]],
                  DLU_NO_TRANS,
-                 0, v[CAP], v[THREADS]};
+                 0,
+                 v[CAP],
+                 v[THREADS]};
     if (p.routine == GETRS) p.trans = (dlu_trans)v[TRANS];
     if (solves(p)) p.nrhs = v[NRHS] == NRHS_IS_N ? p.n : v[NRHS];
     if (p.routine == GEMM && p.block_size == 0) p.block_size = USUAL_GEMM_DEPTH;

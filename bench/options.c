@@ -30,12 +30,23 @@ static const char USAGE[] =
     "The exit status is 1 if a result is wrong.\n";
 
 enum { BUDGET = AXES, CSV, HELP };
-static const struct option FLAGS[] = {
-    {"routine", 1, NULL, ROUTINE}, {"type", 1, NULL, TYPE},     {"mode", 1, NULL, MODE},
-    {"memory", 1, NULL, MEMORY},   {"layout", 1, NULL, LAYOUT}, {"pad", 1, NULL, PAD},
-    {"block", 1, NULL, BLOCK},     {"cap", 1, NULL, CAP}, {"threads", 1, NULL, THREADS}, {"sizes", 1, NULL, SIZES},   {"trans", 1, NULL, TRANS},
-    {"nrhs", 1, NULL, NRHS},       {"peers", 1, NULL, PEERS},   {"budget", 1, NULL, BUDGET},
-    {"csv", 1, NULL, CSV},         {"help", 0, NULL, HELP},     {0}};
+static const struct option FLAGS[] = {{"routine", 1, NULL, ROUTINE},
+                                      {"type", 1, NULL, TYPE},
+                                      {"mode", 1, NULL, MODE},
+                                      {"memory", 1, NULL, MEMORY},
+                                      {"layout", 1, NULL, LAYOUT},
+                                      {"pad", 1, NULL, PAD},
+                                      {"block", 1, NULL, BLOCK},
+                                      {"cap", 1, NULL, CAP},
+                                      {"threads", 1, NULL, THREADS},
+                                      {"sizes", 1, NULL, SIZES},
+                                      {"trans", 1, NULL, TRANS},
+                                      {"nrhs", 1, NULL, NRHS},
+                                      {"peers", 1, NULL, PEERS},
+                                      {"budget", 1, NULL, BUDGET},
+                                      {"csv", 1, NULL, CSV},
+                                      {"help", 0, NULL, HELP},
+                                      {0}};
 
 static const struct word {
     const char *name;
@@ -114,7 +125,9 @@ settings read_options(int argc, char **argv, bool has_gpu)
                                [MEMORY] = has_gpu ? "device" : "pageable",
                                [LAYOUT] = "col",
                                [PAD] = "0",
-                               [BLOCK] = "0", [CAP] = "0", [THREADS] = "0",
+                               [BLOCK] = "0",
+                               [CAP] = "0",
+                               [THREADS] = "0",
                                [SIZES] = "256,1024,4096",
                                [TRANS] = "N",
                                [NRHS] = "1",

@@ -6,7 +6,22 @@
 #include <stdint.h>
 
 /* From the one that varies slowest. A matrix is chosen by those before TRANS. */
-typedef enum axis { ROUTINE, TYPE, MODE, MEMORY, LAYOUT, PAD, BLOCK, CAP, THREADS, SIZES, TRANS, NRHS, PEERS, AXES } axis;
+typedef enum axis {
+    ROUTINE,
+    TYPE,
+    MODE,
+    MEMORY,
+    LAYOUT,
+    PAD,
+    BLOCK,
+    CAP,
+    THREADS,
+    SIZES,
+    TRANS,
+    NRHS,
+    PEERS,
+    AXES
+} axis;
 
 enum { LONGEST_LIST = 256, NRHS_IS_N = -1 };
 typedef enum peer { NO_PEER, PEER_CUSOLVER, PEER_CUSOLVER_X, PEER_OPENBLAS } peer;

@@ -35,7 +35,8 @@ static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
         return fail(f, DLU_BAD_ARGUMENT, "options.mode = %d is not a dlu_mode", (int)o->mode);
     if ((unsigned)o->layout > DLU_ROW_MAJOR)
         return fail(f, DLU_BAD_ARGUMENT, "options.layout = %d is not a dlu_layout", (int)o->layout);
-    if (o->threads < 0) return fail(f, DLU_BAD_ARGUMENT, "options.threads = %" PRId64 " is negative", o->threads);
+    if (o->threads < 0)
+        return fail(f, DLU_BAD_ARGUMENT, "options.threads = %" PRId64 " is negative", o->threads);
     return o->block_size >= 0 ||
            fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
 }

@@ -60,10 +60,12 @@ static bool prepare_mode(job *j, dlu_mode mode)
     }
     if (!plan_job(j, mode)) return false;
 
-    const bool host_waits = j->blocks || j->plan.streams || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
+    const bool host_waits =
+        j->blocks || j->plan.streams || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
     if (j->began_gpu && host_waits && gpu_is_capturing(h->gpu))
         return fail(&h->failure, DLU_UNSUPPORTED,
-                    "graph capture takes only native no_wait calls with no pageable argument, that fit on the device");
+                    "graph capture takes only native no_wait calls with no pageable argument, that fit on "
+                    "the device");
     return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure) &&
            (j->plan.threads == 0 || hire_crew(&h->crew, j->plan.threads, &h->failure));
 }
@@ -90,7 +92,8 @@ void run_call(dlu_handle *handle, const call *c)
     if (j.began_gpu) gpu_end(handle->gpu);
 
     if (!j.blocks) return;
-    if (c->options.progress && info >= 0 && !has_failed(&handle->failure)) c->options.progress(1, c->options.progress_context);
+    if (c->options.progress && info >= 0 && !has_failed(&handle->failure))
+        c->options.progress(1, c->options.progress_context);
     if (info > 0) fail(&handle->failure, DLU_SINGULAR, "U(%" PRId32 ", %" PRId32 ") is zero", info, info);
     if (info < 0)
         fail(&handle->failure, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64,

@@ -53,8 +53,8 @@ static pivots foreign(const job *j, pivots p) { return j->call->factors ? (pivot
 static cpu_team team_of(const job *j)
 {
     const plan *p = &j->plan;
-    return (cpu_team){p->threads ? j->handle->crew : NULL, p->leaf_width ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
-                      p->leaf_width};
+    return (cpu_team){p->threads ? j->handle->crew : NULL,
+                      p->leaf_width ? in_area(j, HOST_AREA, p->leaf_at) : NULL, p->leaf_width};
 }
 
 static int32_t compute_on_cpu(const job *j)
@@ -113,8 +113,13 @@ static int32_t *host_pivots(const job *j) { return (int32_t *)in_area(j, PINNED_
 /* Returns the factors: on the device if they are all there. */
 static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
 {
-    const getrf_setup setup = {j->handle->gpu, &j->handle->failure, j->plan.mode, j->plan.block_size,
-                               in_area(j, PINNED_AREA, j->plan.panel_at), host_pivots(j), .team = team_of(j)};
+    const getrf_setup setup = {j->handle->gpu,
+                               &j->handle->failure,
+                               j->plan.mode,
+                               j->plan.block_size,
+                               in_area(j, PINNED_AREA, j->plan.panel_at),
+                               host_pivots(j),
+                               .team = team_of(j)};
     if (!j->plan.streams) {
         getrf_on_gpu(&setup, A, p);
         return A;
@@ -161,7 +166,8 @@ static void solve_on_gpu(const job *j, streaming *s, matrix LU, pivots p)
 static bool must_know_info(const job *j)
 {
     const matrix B = j->call->operands[OPERAND_B];
-    return j->plan.bay_cols > 0 || (j->blocks && (j->plan.rhs_cols < B.cols || B.rows > substitution_rows(B)));
+    return j->plan.bay_cols > 0 ||
+           (j->blocks && (j->plan.rhs_cols < B.cols || B.rows > substitution_rows(B)));
 }
 
 static int32_t compute_on_gpu(const job *j)

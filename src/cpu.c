@@ -104,7 +104,8 @@ void cpu_factor_column(matrix column, pivots p)
 }
 
 /* Of rows that are `length` contiguous elements. Inlined, so that the size of an element is a constant. */
-static inline __attribute__((always_inline)) void interchange(char *rows, int64_t step, int64_t length, pivots p, direction d, size_t size)
+static inline __attribute__((always_inline)) void interchange(char *rows, int64_t step, int64_t length,
+                                                              pivots p, direction d, size_t size)
 {
     for (int64_t done = 0; done < p.count; done++) {
         const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;

@@ -3,7 +3,7 @@
  * Member 0 holds the diagonal. A row that has become a pivot row is zero in its tile, like the padding, so it
  * can only stay zero or turn into NaN, and neither wins a search. */
 #define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
-#define EACH_LANE(i) _Pragma("omp simd") for (int i = 0; (i) < LANES; (i)++)
+#define EACH_LANE _Pragma("omp simd") for (int i = 0; i < LANES; i++)
 #define IM (PARTS - 1)
 #define scalar TYPED(scalar)
 #define chunk TYPED(chunk)
@@ -55,7 +55,7 @@ INLINED REAL TYPED(size_of)(const chunk *x, int i)
 /* y -= x a */
 INLINED void TYPED(subtract)(chunk *restrict y, const chunk *restrict x, scalar a)
 {
-    EACH_LANE(i)
+    EACH_LANE
     {
         y->part[0][i] -= x->part[0][i] * a.part[0];
         if (PARTS == 1) continue;
@@ -74,8 +74,10 @@ INLINED void TYPED(subtract_product)(const share *s, chunk *y, const chunk *x, i
         for (int q = 0; q < GROUP; q++) sum[q] = y[q];
         for (int64_t k = 0; k < first; k++) {
             const int64_t i = by_rows ? group : k, j = by_rows ? k : group;
-            const REAL *a = (const REAL *)(s->top + i * s->row_pitch + (uint64_t)j / LANES) + (uint64_t)j % LANES;
-            _Pragma("GCC unroll 4") for (int q = 0; q < GROUP; q++, a += by_rows ? s->row_pitch * PARTS * LANES : 1)
+            const REAL *a =
+                (const REAL *)(s->top + i * s->row_pitch + (uint64_t)j / LANES) + (uint64_t)j % LANES;
+            _Pragma("GCC unroll 4") for (int q = 0; q < GROUP;
+                                         q++, a += by_rows ? s->row_pitch * PARTS * LANES : 1)
                 TYPED(subtract)(&sum[q], &x[k * x_step], TYPED(scalar_at)(a));
         }
         for (int q = 0; q < GROUP; q++) y[q] = sum[q];
@@ -114,7 +116,7 @@ INLINED int64_t TYPED(search)(const share *s, int64_t j, int64_t row, REAL *size
 {
     REAL largest[LANES] = {0}, overall = 0;
     int32_t tile[LANES] = {0}, first = INT32_MAX;
-    for (int64_t t = s->first_live_tile; t < s->tile_count; t++) EACH_LANE(i)
+    for (int64_t t = s->first_live_tile; t < s->tile_count; t++) EACH_LANE
         {
             const REAL here = TYPED(size_of)(&s->tiles[t * s->tile_pitch + j], i);
             const bool larger = here > largest[i];
@@ -173,15 +175,23 @@ INLINED void TYPED(pivot)(const leaf *f, const share *s, int member, int members
     if (member == 0) f->p.data[j] = (int32_t)(f->p.first + chosen + 1);
 }
 
+INLINED cpu_number TYPED(widen)(scalar x)
+{
+    const union {
+        double parts[2];
+        cpu_number whole;
+    } wide = {{x.part[0], PARTS == 1 ? 0 : x.part[IM]}};
+    return wide.whole;
+}
+
 /* The factor by which column j is still to be multiplied. A pivot with no safe reciprocal divides it here. */
 INLINED cpu_number TYPED(prepare_scaling)(const share *s, int64_t j)
 {
-    const scalar u = TYPED(in_top)(s, j, j);
-    const cpu_number pivot = CMPLX(u.part[0], PARTS == 1 ? 0 : u.part[IM]);
+    const cpu_number pivot = TYPED(widen)(TYPED(in_top)(s, j, j));
     if (cpu_has_safe_reciprocal(s->A.type, pivot)) return PARTS == 1 ? 1 / creal(pivot) : 1 / pivot;
     for (uint64_t i = 0; pivot != 0 && i < (uint64_t)s->A.rows; i++) {
         scalar x = TYPED(get)(s->tiles + j, s->tile_pitch, i);
-        const cpu_number l = cpu_quotient(s->A.type, CMPLX(x.part[0], PARTS == 1 ? 0 : x.part[IM]), pivot);
+        const cpu_number l = cpu_quotient(s->A.type, TYPED(widen)(x), pivot);
         x.part[IM] = (REAL)cimag(l);
         x.part[0] = (REAL)creal(l);
         TYPED(put)(s->tiles + j, s->tile_pitch, i, x);
@@ -196,7 +206,7 @@ INLINED void TYPED(eliminate)(const share *s, int64_t j, int64_t end)
     const REAL re = (REAL)creal(factor), im = (REAL)cimag(factor);
     for (int64_t t = s->first_live_tile; t < s->tile_count; t++) {
         chunk *tile = s->tiles + t * s->tile_pitch, l;
-        EACH_LANE(i)
+        EACH_LANE
         {
             const REAL x = tile[j].part[0][i], y = tile[j].part[IM][i];
             l.part[IM][i] = x * im + y * re;
@@ -219,7 +229,7 @@ INLINED void TYPED(solve_strip)(const share *s, int64_t first)
         for (int q = 0; q < STRIP; q++) {
             chunk *row = &rows[q * s->row_pitch];
             for (int k = 0; k < q; k++) TYPED(subtract)(&u[q], &u[k], TYPED(in_top)(s, first + q, first + k));
-            for (int k = 0; k < PARTS; k++) EACH_LANE(i) if (i >= from) row->part[k][i] = u[q].part[k][i];
+            for (int k = 0; k < PARTS; k++) EACH_LANE if (i >= from) row->part[k][i] = u[q].part[k][i];
         }
     }
 }

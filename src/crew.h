@@ -8,7 +8,8 @@
 
 typedef struct crew crew;
 
-/* Gives *c, which may be NULL, `wanted` members, or as many as the calling thread has CPUs if that is less. */
+/* Gives *c, which may be NULL, `wanted` members, or as many as the calling thread has CPUs if that is less.
+ */
 bool hire_crew(crew **c, int64_t wanted, failure *f);
 void dismiss_crew(crew **c);
 

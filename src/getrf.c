@@ -83,7 +83,8 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         const pivots p = some_pivots(all, j, panel.cols);
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
-        const bottleneck slowest = s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_describe(s->gpu), panel);
+        const bottleneck slowest =
+            s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_describe(s->gpu), panel);
 
         gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);

@@ -77,5 +77,7 @@ int64_t hybrid_width_for_memory(matrix A)
 
 int64_t hybrid_panel_width(matrix trailing)
 {
-    return diagonal_length(trailing) > KNOB(HW256, 12000) ? 256 : diagonal_length(trailing) > KNOB(HW128, 0) ? 128 : 64;
+    return diagonal_length(trailing) > KNOB(HW256, 12000) ? 256
+           : diagonal_length(trailing) > KNOB(HW128, 0)   ? 128
+                                                          : 64;
 }

@@ -24,7 +24,8 @@ bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
 
 enum { SLAB_STEP = 128 }; /* whole tiles of a product */
 
-/* Of the first slab: the columns that are factored while the others arrive, and how many of those come at once. */
+/* Of the first slab: the columns that are factored while the others arrive, and how many of those come at
+ * once. */
 int64_t head_width(matrix slab);
 int64_t arrival_width(matrix slab);
 

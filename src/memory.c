@@ -59,7 +59,8 @@ static void copy_through_ring(dlu_handle *h, matrix B, matrix A, bool downloads,
 {
     const int64_t slot = slot_bytes(A);
     const size_t bytes[AREA_COUNT] = {[PINNED_AREA] = (size_t)(COPY_LANES * slot)};
-    if (!reserve_workspace(&h->workspace, h->gpu, bytes, &h->failure) || !hire_crew(&h->crew, crew_threads(threads), &h->failure))
+    if (!reserve_workspace(&h->workspace, h->gpu, bytes, &h->failure) ||
+        !hire_crew(&h->crew, crew_threads(threads), &h->failure))
         return;
     ring r = {h->gpu, &h->failure, h->crew, h->workspace.start[PINNED_AREA], .slot_bytes = slot};
     ring_copy(&r, B, A, downloads);

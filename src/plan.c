@@ -89,8 +89,10 @@ static void plan_ring(plan *p, const request *r, matrix A, matrix B)
     if (!p->streams && !carries_B) return;
     p->slot_bytes = most(p->streams ? slot_bytes(A) : 0, carries_B ? slot_bytes(B) : 0);
     p->threads = crew_threads(r->call->options.threads);
-    if (carries_B || r->kinds[OPERAND_A] == PAGEABLE) p->slots_at = take(p, PINNED_AREA, COPY_LANES * p->slot_bytes);
-    if (p->streams && p->slab.layout != A.layout) p->landings_at = take(p, DEVICE_AREA, COPY_LANES * p->slot_bytes);
+    if (carries_B || r->kinds[OPERAND_A] == PAGEABLE)
+        p->slots_at = take(p, PINNED_AREA, COPY_LANES * p->slot_bytes);
+    if (p->streams && p->slab.layout != A.layout)
+        p->landings_at = take(p, DEVICE_AREA, COPY_LANES * p->slot_bytes);
 }
 
 static void plan_hybrid(plan *p, const request *r, matrix A)
@@ -102,8 +104,8 @@ static void plan_hybrid(plan *p, const request *r, matrix A)
     plan_leaves(p, left(A, width));
 }
 
-/* With at most `width` columns of each host matrix on the device. A frugal plan leaves out workspace that only
- * buys speed. */
+/* With at most `width` columns of each host matrix on the device. A frugal plan leaves out workspace that
+ * only buys speed. */
 static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
 {
     const call *c = r->call;
@@ -112,7 +114,8 @@ static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
     const int64_t pivot_bytes = diagonal_length(A) * (int64_t)sizeof(int32_t);
     plan p = {.mode = r->mode, .block_size = c->options.block_size};
 
-    p.streams = is_on_host(r->kinds[OPERAND_A]) && !is_empty(A) && (width < A.cols || (r->blocks && pays_to_stream(A)));
+    p.streams = is_on_host(r->kinds[OPERAND_A]) && !is_empty(A) &&
+                (width < A.cols || (r->blocks && pays_to_stream(A)));
     if (p.streams) plan_streaming(&p, r, width);
     if (p.streams && c->factors) A.cols = p.slab.cols;
     if (is_on_host(r->kinds[OPERAND_B])) B.cols = slab_width(B.cols, width);

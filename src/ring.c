@@ -21,7 +21,7 @@ static void copy_with_crew(const ring *r, matrix to, matrix from)
     run_crew(r->crew, (int)copy_threads(to, crew_size(r->crew)), copy_share, (matrix[]){to, from});
 }
 
-static lane lane_of(int slot) { return (lane)(LANE_COUNT + slot); }
+static lane lane_of(int slot) { return (lane)(COPY_LANE_0 + slot); }
 
 static matrix in_place_of(const ring *r, char *places, int slot, matrix piece)
 {
@@ -73,8 +73,14 @@ static void move(ring *r, matrix host, matrix device, memory_kind kind, bool dow
         }
 }
 
-void ring_upload(ring *r, matrix device, matrix host, memory_kind kind) { move(r, host, device, kind, false); }
-void ring_download(ring *r, matrix host, matrix device, memory_kind kind) { move(r, host, device, kind, true); }
+void ring_upload(ring *r, matrix device, matrix host, memory_kind kind)
+{
+    move(r, host, device, kind, false);
+}
+void ring_download(ring *r, matrix host, matrix device, memory_kind kind)
+{
+    move(r, host, device, kind, true);
+}
 
 void ring_follow(ring *r)
 {

@@ -32,8 +32,8 @@ static inline matrix fetch_panel(streaming *s, matrix panel)
 
 /* Both need the main lane to be idle, and take pivots on the device. */
 
-/* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay there
- * too; if not, the bays and setup->host_pivots are needed. */
+/* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay
+ * there too; if not, the bays and setup->host_pivots are needed. */
 void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
 /* B is on the device. */

@@ -1,6 +1,6 @@
-/* Left-looking, by slabs of columns. A slab is updated by the columns of L before it, which stream past, and is
- * then factored like any matrix on the device. As its rows become final they go home, and the same rows of the
- * next slab take their place. A matrix that fits is one slab.
+/* Left-looking, by slabs of columns. A slab is updated by the columns of L before it, which stream past, and
+ * is then factored like any matrix on the device. As its rows become final they go home, and the same rows of
+ * the next slab take their place. A matrix that fits is one slab.
  *
  * Until the end, a slab's L stays on the host as its own pivots left it. */
 #include "streamed.h"
@@ -31,8 +31,8 @@ static void pass_rows(passage *s, int64_t final, int64_t most_sent)
     const matrix next = columns_of(s->A, s->end, least(s->end + s->room.cols, s->A.cols));
     const int64_t sent = least(s->final, s->sent + most_sent);
 
-    ring_upload(r, rows_of(left(s->room, next.cols), s->replaced, s->sent), rows_of(next, s->replaced, s->sent),
-                s->stream->kind);
+    ring_upload(r, rows_of(left(s->room, next.cols), s->replaced, s->sent),
+                rows_of(next, s->replaced, s->sent), s->stream->kind);
     ring_download(r, rows_of(home, s->sent, sent), rows_of(left(s->room, home.cols), s->sent, sent),
                   s->stream->kind);
     ring_join(r);   /* uploads have arrived, and rows have left before they are replaced */
@@ -108,7 +108,8 @@ typedef struct late_swaps {
 static void swap_share(const void *context, int member, int members)
 {
     const late_swaps *s = context;
-    cpu_permute_rows(columns_of(s->L, s->L.cols * member / members, s->L.cols * (member + 1) / members), s->p, FORWARD);
+    cpu_permute_rows(columns_of(s->L, s->L.cols * member / members, s->L.cols * (member + 1) / members), s->p,
+                     FORWARD);
 }
 
 static void apply_later_pivots(const ring *r, matrix A, int64_t width, pivots p, int32_t *host_pivots)
@@ -117,7 +118,8 @@ static void apply_later_pivots(const ring *r, matrix A, int64_t width, pivots p,
     gpu_finish(r->gpu, MAIN_LANE);
     p.data = host_pivots;
     for (int64_t end = width; end < p.count && !has_failed(r->failure); end += width) {
-        const late_swaps s = {below(columns_of(A, end - width, end), end), some_pivots(p, end, p.count - end)};
+        const late_swaps s = {below(columns_of(A, end - width, end), end),
+                              some_pivots(p, end, p.count - end)};
         run_crew(r->crew, crew_size(r->crew), swap_share, &s);
     }
 }

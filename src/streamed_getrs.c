@@ -7,7 +7,8 @@ static void solve_streamed(streaming *s, worker w, triangle T, matrix B)
 {
     const int64_t n = B.rows;
     for (int64_t done = 0; done < n; done += s->bay_cols) {
-        /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one. */
+        /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one.
+         */
         const int64_t n1 = least(s->bay_cols, n - done), n2 = n - done - n1;
         const int64_t first = T.upper ? 0 : done, at1 = T.upper ? n2 : 0, at2 = T.upper ? 0 : n1;
         const matrix panel = fetch_panel(s, block(T.square, first, first + at1, n1 + n2, n1));

@@ -24,7 +24,9 @@ static inline int64_t widest_leaf(worker w, matrix A)
 
 static inline void factor_leaf(worker w, matrix A, pivots p)
 {
-    w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : w.team ? cpu_factor_leaf(w.team, A, p) : cpu_factor_column(A, p);
+    w.gpu    ? gpu_factor_leaf(w.gpu, w.lane, A, p)
+    : w.team ? cpu_factor_leaf(w.team, A, p)
+             : cpu_factor_column(A, p);
 }
 
 static inline void swap_rows(worker w, matrix A, pivots p)

@@ -13,7 +13,10 @@ typedef struct workspace {
     struct outgrown *outgrown; /* areas that were replaced, but that a captured graph may still use */
 } workspace;
 
-static inline size_t device_bytes(const size_t bytes[AREA_COUNT]) { return bytes[DEVICE_AREA] + bytes[MAILBOX_AREA]; }
+static inline size_t device_bytes(const size_t bytes[AREA_COUNT])
+{
+    return bytes[DEVICE_AREA] + bytes[MAILBOX_AREA];
+}
 
 static inline bool holds_on_device(const workspace *w, const size_t bytes[AREA_COUNT])
 {

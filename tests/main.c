@@ -78,8 +78,8 @@ static bool is_selected(const test *t, char *const *patterns)
 static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
 {
     /* The threads come first, so that they make the process's first calls. */
-    const test *const lists[] = {thread_tests, argument_tests, known_tests,  factor_tests,     solve_tests,
-                                 memory_tests, host_tests, stream_tests,   random_tests, backend.own_tests};
+    const test *const lists[] = {thread_tests, argument_tests, known_tests,  factor_tests, solve_tests,
+                                 memory_tests, host_tests,     stream_tests, random_tests, backend.own_tests};
     size_t count = 0;
     for (int i = 0; i < COUNT(lists); i++)
         for (const test *t = lists[i]; t->name; t++)

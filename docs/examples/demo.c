@@ -40,8 +40,7 @@ static dlu_status solve(dlu_handle *handle, dlu_options options, double *time_ta
     memcpy(LU, A, sizeof A);
     memcpy(x, b, sizeof b);
     const double start = milliseconds();
-    const dlu_status status = dlu_dgesv(handle, N, 1, &LU[0][0], N, ipiv, x, 1, NULL,
-                                        &options);
+    const dlu_status status = dlu_dgesv(handle, N, 1, &LU[0][0], N, ipiv, x, 1, NULL, &options);
     *time_taken = milliseconds() - start;
     return status;
 }
@@ -92,7 +91,9 @@ int main(void)
 
     int quarters = 0;
     printf("Again with 24 MiB of device memory, less than the matrix takes\n");
-    good &= show(handle, "auto", DLU_WITH(.max_device_bytes = 24 << 20, .progress = print_progress, .progress_context = &quarters));
+    good &= show(
+        handle, "auto",
+        DLU_WITH(.max_device_bytes = 24 << 20, .progress = print_progress, .progress_context = &quarters));
     dlu_destroy(handle);
     return !good;
 }

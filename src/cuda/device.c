@@ -110,7 +110,8 @@ static void stop(gpu *g)
 static bool start_lane(gpu *g, lane l, int priority)
 {
     if (!start_ok(g, cudaEventCreateWithFlags(&g->reached[l], cudaEventDisableTiming))) return false;
-    if (l != MAIN_LANE && !start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)))
+    if (l != MAIN_LANE &&
+        !start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)))
         return false;
     const cublasStatus_t status = l >= LANE_COUNT ? CUBLAS_STATUS_SUCCESS : cublasCreate(&g->blas[l]);
     /* The device works by now, so what cuBLAS lacks is room, whichever status it gives. */
@@ -122,13 +123,12 @@ static bool start(gpu *g)
 {
     int lowest = 0, highest = 0;
     g->blas_stack = malloc(BLAS_STACK_BYTES);
-    g->started =
-        (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
-        start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
-        start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors, cudaDevAttrMultiProcessorCount,
-                                           g->device)) &&
-        start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
-        start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
+    g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
+                 start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
+                 start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors,
+                                                    cudaDevAttrMultiProcessorCount, g->device)) &&
+                 start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
+                 start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
     for (lane l = 0; l < ALL_LANE_COUNT && g->started; l++) g->started = start_lane(g, l, highest);
     if (!g->started) stop(g);
     return g->started;

@@ -30,8 +30,8 @@ typedef struct test {
     unsigned scope;
 } test;
 
-extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[], random_tests[],
-    solve_tests[], stream_tests[], thread_tests[];
+extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[],
+    random_tests[], solve_tests[], stream_tests[], thread_tests[];
 
 /* Each is one backend's own. */
 extern const test huge_tests[], simulated_tests[];

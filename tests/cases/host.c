@@ -224,16 +224,17 @@ static void progress_grows_to_one(problem p)
     }
 }
 
-const test host_tests[] = {{"host/factors_in_slabs", factors_in_slabs, GPU_MODES},
-                           {"host/solves_in_slabs", solves_in_slabs, GPU_MODES},
-                           {"host/failed_solves_keep_b", failed_solves_keep_b, GPU_MODES | ONCE},
-                           {"host/streams_whole", streams_whole, GPU_MODES},
-                           {"host/streams_after_the_callers_work", streams_after_the_callers_work, GPU_MODES | ONCE},
-{"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
-                           {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
-                           {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
-                           {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
-                           {"host/crew_keeps_to_the_affinity", crew_keeps_to_the_affinity, HYBRID | ONCE},
-{"host/cpu_mode_in_a_forked_child", cpu_mode_in_a_forked_child, HYBRID | CPU_ALONE | ONCE},
-{"host/progress_grows_to_one", progress_grows_to_one, EACH_PATH | ONCE},
-                           {0}};
+const test host_tests[] = {
+    {"host/factors_in_slabs", factors_in_slabs, GPU_MODES},
+    {"host/solves_in_slabs", solves_in_slabs, GPU_MODES},
+    {"host/failed_solves_keep_b", failed_solves_keep_b, GPU_MODES | ONCE},
+    {"host/streams_whole", streams_whole, GPU_MODES},
+    {"host/streams_after_the_callers_work", streams_after_the_callers_work, GPU_MODES | ONCE},
+    {"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
+    {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
+    {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
+    {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
+    {"host/crew_keeps_to_the_affinity", crew_keeps_to_the_affinity, HYBRID | ONCE},
+    {"host/cpu_mode_in_a_forked_child", cpu_mode_in_a_forked_child, HYBRID | CPU_ALONE | ONCE},
+    {"host/progress_grows_to_one", progress_grows_to_one, EACH_PATH | ONCE},
+    {0}};

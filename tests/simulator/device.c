@@ -64,7 +64,8 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
 void gpu_end(gpu *g)
 {
     if (!is_in_call(g, __func__)) return;
-    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[l]), "lane %d was not joined at gpu_end", (int)l);
+    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++)
+        EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[l]), "lane %d was not joined at gpu_end", (int)l);
     g->end_of_last_call = clock_of(g->lanes[MAIN_LANE]);
     g->scratch = (gpu_scratch){0};
     g->has_begun = false;
