@@ -15,7 +15,9 @@ typedef struct gpu gpu;
 /* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The first
  * LANE_COUNT compute; the copy lanes have no scratch, and take only copies and changes of layout. */
 typedef enum lane { MAIN_LANE, PANEL_LANE, COPY_LANE_0, COPY_LANE_1, COPY_LANE_2, COPY_LANE_3 } lane;
-enum { LANE_COUNT = 2, COPY_LANES = 4, ALL_LANE_COUNT = LANE_COUNT + COPY_LANES };
+#define LANE_COUNT 2
+#define COPY_LANES 4
+#define ALL_LANE_COUNT (LANE_COUNT + COPY_LANES)
 
 typedef enum memory_kind { PAGEABLE, PINNED, MANAGED, DEVICE, OTHER_DEVICE } memory_kind;
 static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kind == PINNED; }
