@@ -3,7 +3,10 @@
 
 #if __CUDA_ARCH__ >= 900
 
-__device__ inline unsigned shared_address(const void *pointer) { return unsigned(__cvta_generic_to_shared(pointer)); }
+__device__ inline unsigned shared_address(const void *pointer)
+{
+    return unsigned(__cvta_generic_to_shared(pointer));
+}
 
 __device__ inline unsigned address_in_block(const void *pointer, int rank)
 {
@@ -12,7 +15,10 @@ __device__ inline unsigned address_in_block(const void *pointer, int rank)
     return address;
 }
 
-__device__ inline void cluster_barrier() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+__device__ inline void cluster_barrier()
+{
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
 
 // A phase ends when expect() has been called and that many bytes have come, in either order.
 struct ByteBarrier {
@@ -20,23 +26,31 @@ struct ByteBarrier {
 
     __device__ void initialise()
     {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(shared_address(this)) : "memory");
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(
+                         shared_address(this))
+                     : "memory");
     }
     __device__ void expect(int bytes)
     {
-        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes) : "memory");
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
+                     "r"(bytes)
+                     : "memory");
     }
     __device__ void wait(unsigned phase)
     {
         asm volatile("{ .reg .pred done; again:\n"
                      "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra.uni again; }" ::"r"(shared_address(this)), "r"(phase & 1) : "memory");
+                     "@!done bra.uni again; }" ::"r"(shared_address(this)),
+                     "r"(phase & 1)
+                     : "memory");
     }
-    // Stores at the address that `place` has in block `rank`, and counts on that block's copy of this barrier.
+    // Stores at the address that `place` has in block `rank`, and counts on that block's copy of this
+    // barrier.
     __device__ void send(int rank, void *place, uint4 x)
     {
-        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, [%5];"
-                     ::"r"(address_in_block(place, rank)), "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(address_in_block(this, rank))
+        asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, "
+                     "%4}, [%5];" ::"r"(address_in_block(place, rank)),
+                     "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(address_in_block(this, rank))
                      : "memory");
     }
 };

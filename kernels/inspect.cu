@@ -8,15 +8,18 @@ namespace
 
 constexpr int MOST_THREADS = 1024;
 
-template <class T> __global__ void __launch_bounds__(MOST_THREADS) inspect(View<T> LU, pivots p, int32_t *verdict, int32_t *info, int32_t *copy)
+template <class T>
+__global__ void __launch_bounds__(MOST_THREADS)
+    inspect(View<T> LU, pivots p, int32_t *verdict, int32_t *info, int32_t *copy)
 {
-__shared__ int first_zero;
+    __shared__ int first_zero;
     if (threadIdx.x == 0) first_zero = INT_MAX;
     __syncthreads();
 
     bool out_of_range = false;
     int zero = INT_MAX;
-    _Pragma("unroll 4") for (int64_t i = threadIdx.x; i < min(LU.rows, LU.cols); i += blockDim.x) {
+    BATCHED_FOR(int64_t i = threadIdx.x; i < min(LU.rows, LU.cols); i += blockDim.x)
+    {
         if (i < p.count) out_of_range |= unsigned(p.data[i]) - 1 >= unsigned(LU.rows);
         if (is_zero(LU(i, i))) zero = min(zero, int(i));
     }

@@ -17,7 +17,7 @@ typedef struct queue {
     char *mailbox;
     size_t mailbox_bytes;
     int32_t *row_map;
- int32_t *verdict; /* NULL before the inspection */
+    int32_t *verdict; /* NULL before the inspection */
 } queue;
 
 /* Also fails if the library holds no code that the current device can run. */

@@ -4,7 +4,11 @@
 #include "kernels.h"
 #include "scalar.cuh"
 
-#define UNROLL _Pragma("unroll")
+// Unrolled whole, so that arrays stay in registers; eight passes at a time, so that loads overlap; or not at
+// all.
+#define STATIC_FOR _Pragma("unroll") for
+#define BATCHED_FOR _Pragma("unroll 8") for
+#define ROLLED_FOR _Pragma("unroll 1") for
 
 constexpr unsigned ALL_LANES = ~0U;
 
@@ -19,8 +23,8 @@ template <class T> struct View {
     int rows, cols;
 
     explicit View(matrix A)
-        : data(reinterpret_cast<T *>(A.data)), row_step(::row_step(A)), col_step(::col_step(A)), rows(int(A.rows)),
-          cols(int(A.cols))
+        : data(reinterpret_cast<T *>(A.data)), row_step(::row_step(A)), col_step(::col_step(A)),
+          rows(int(A.rows)), cols(int(A.cols))
     {
     }
     __device__ T &operator()(int64_t i, int64_t j) const { return data[i * row_step + j * col_step]; }
@@ -42,12 +46,16 @@ template <class F> cudaError_t with_type(dlu_type type, F f)
 // The same for kernels that only move elements, so that the two types of eight bytes share their code.
 template <class F> cudaError_t with_size(dlu_type type, F f)
 {
-    return element_bytes(type) == 4 ? f(float()) : element_bytes(type) == 8 ? f(double()) : f(Complex<double>());
+    return element_bytes(type) == 4   ? f(float())
+           : element_bytes(type) == 8 ? f(double())
+                                      : f(Complex<double>());
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q, Arguments... arguments)
+cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q,
+                   Arguments... arguments)
 {
-    const cudaLaunchConfig_t config = {dim3(unsigned(blocks)), dim3(unsigned(threads)), 0, q.stream, nullptr, 0};
+    const cudaLaunchConfig_t config = {
+        dim3(unsigned(blocks)), dim3(unsigned(threads)), 0, q.stream, nullptr, 0};
     return cudaLaunchKernelEx(&config, kernel, arguments...);
 }

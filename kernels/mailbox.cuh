@@ -13,7 +13,10 @@ __device__ inline unsigned peek(const unsigned *place)
     asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(x) : "l"(place));
     return x;
 }
-__device__ inline float peek(const float *place) { return __uint_as_float(peek(reinterpret_cast<const unsigned *>(place))); }
+__device__ inline float peek(const float *place)
+{
+    return __uint_as_float(peek(reinterpret_cast<const unsigned *>(place)));
+}
 __device__ inline double peek(const double *place)
 {
     double x;
@@ -38,31 +41,40 @@ __device__ inline unsigned stamp(unsigned x) { return x; }
 template <class R> __device__ unsigned stamp(R x) { return high_word(x); }
 template <class R> __device__ unsigned stamp(Complex<R> x) { return max(stamp(x.re), stamp(x.im)); }
 
-// The NaN that looks like an empty place becomes another NaN. In C++, the minimum would take two instructions.
+// The NaN that looks like an empty place becomes another NaN. In C++, the minimum would take two
+// instructions.
 __device__ inline unsigned below_empty(unsigned x)
 {
     asm("min.u32 %0, %0, %1;" : "+r"(x) : "n"(EMPTY - 1));
     return x;
 }
 __device__ inline float postable(float x) { return __uint_as_float(below_empty(high_word(x))); }
-__device__ inline double postable(double x) { return __hiloint2double(int(below_empty(high_word(x))), int(low_word(x))); }
+__device__ inline double postable(double x)
+{
+    return __hiloint2double(int(below_empty(high_word(x))), int(low_word(x)));
+}
 
 __device__ inline void post(unsigned *place, unsigned x)
 {
     asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(place), "r"(x));
 }
-__device__ inline void post(float *place, float x) { post(reinterpret_cast<unsigned *>(place), high_word(postable(x))); }
+__device__ inline void post(float *place, float x)
+{
+    post(reinterpret_cast<unsigned *>(place), high_word(postable(x)));
+}
 __device__ inline void post(double *place, double x)
 {
     asm volatile("st.relaxed.gpu.global.f64 [%0], %1;" ::"l"(place), "d"(postable(x)));
 }
 __device__ inline void post(Complex<float> *place, Complex<float> x)
 {
-    asm volatile("st.relaxed.gpu.global.v2.f32 [%0], {%1, %2};" ::"l"(place), "f"(postable(x.re)), "f"(postable(x.im)));
+    asm volatile("st.relaxed.gpu.global.v2.f32 [%0], {%1, %2};" ::"l"(place), "f"(postable(x.re)),
+                 "f"(postable(x.im)));
 }
 __device__ inline void post(Complex<double> *place, Complex<double> x)
 {
-    asm volatile("st.relaxed.gpu.global.v2.f64 [%0], {%1, %2};" ::"l"(place), "d"(postable(x.re)), "d"(postable(x.im)));
+    asm volatile("st.relaxed.gpu.global.v2.f64 [%0], {%1, %2};" ::"l"(place), "d"(postable(x.re)),
+                 "d"(postable(x.im)));
 }
 
 template <class T> __device__ void empty(T *place)
@@ -72,12 +84,12 @@ template <class T> __device__ void empty(T *place)
     *place = ones;
 }
 
-// Counts from 0 on an empty place. Work that is taken in ticket order, and waits only for lower tickets, waits
-// only for blocks that are already running: it cannot hang, however few blocks the GPU runs at once.
+// Counts from 0 on an empty place. Work that is taken in ticket order, and waits only for lower tickets,
+// waits only for blocks that are already running: it cannot hang, however few blocks the GPU runs at once.
 __device__ inline unsigned take_ticket(unsigned *counter) { return atomicAdd(counter, 1) + 1; }
 
-// True in all the threads of the one block that gets here last, which then sees what every block wrote before.
-// The counter is left empty.
+// True in all the threads of the one block that gets here last, which then sees what every block wrote
+// before. The counter is left empty.
 __device__ inline bool finishes_last(unsigned *counter)
 {
     bool is_last = false;

@@ -1,9 +1,9 @@
 // The fused panel: pivot search, interchange, scaling and update of a whole panel in one kernel.
 //
-// The panel is cut into strips of a few columns. A team (team.cuh) takes the next strip by ticket and keeps it
-// in registers, a thread holding whole rows. It first *follows*: it applies the columns left of its strip as
-// they appear in the mailbox. Then it *leads*: it factors its strip, and posts each column as it is finished.
-// So while one team runs the chain of pivot searches, the others do the updates.
+// The panel is cut into strips of a few columns. A team (team.cuh) takes the next strip by ticket and keeps
+// it in registers, a thread holding whole rows. It first *follows*: it applies the columns left of its strip
+// as they appear in the mailbox. Then it *leads*: it factors its strip, and posts each column as it is
+// finished. So while one team runs the chain of pivot searches, the others do the updates.
 //
 // Rows never move. Each thread tracks the position to which LAPACK would have swapped its rows, and a second
 // kernel delivers L from the mailbox to those positions. A pivot row goes straight to its place in U. Its
@@ -12,7 +12,6 @@
 // A team waits only for lower tickets, and its own blocks are a cluster or are launched cooperatively.
 #include "mailbox.cuh"
 #include "team.cuh"
-
 
 namespace
 {
@@ -29,8 +28,9 @@ constexpr int smallest(int a, int b, int c) { return a < b && a < c ? a : b < c 
 
 template <class T, int ROWS> struct Sizes {
     static constexpr int SIZE = sizeof(T);
-    static constexpr int WIDTH = smallest(16, 128 / SIZE, PANEL_THREAD_BYTES / (ROWS * SIZE));  // of a strip
-    static constexpr int STEP = MOST_GATHERED < WIDTH ? MOST_GATHERED : WIDTH / 2; // columns followed at a time
+    static constexpr int WIDTH = smallest(16, 128 / SIZE, PANEL_THREAD_BYTES / (ROWS * SIZE)); // of a strip
+    static constexpr int STEP =
+        MOST_GATHERED < WIDTH ? MOST_GATHERED : WIDTH / 2; // columns followed at a time
 
     struct Message {
         Candidate from;
@@ -51,28 +51,31 @@ template <class T, int ROWS, Link LINK> class Strip
     };
 
     __device__ Strip(Crew &crew, Mail<T> mailbox, View<T> panel, int first)
- : team(crew), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
+        : team(crew), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
           first_row((team.rank * int(blockDim.x) + warp_index() * WARP) * ROWS + lane_index())
     {
-        UNROLL for (int i = 0; i < ROWS; i++) {
+        STATIC_FOR(int i = 0; i < ROWS; i++)
+        {
             position[i] = row(i) < A.rows ? row(i) : -1;
-            UNROLL for (int c = 0; c < WIDTH; c++)
-                a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
+            STATIC_FOR(int c = 0; c < WIDTH; c++)
+            a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
         }
-        if (LINK != Link::NONE) __threadfence(); // the first block will write U over rows that the others read
+        if (LINK != Link::NONE)
+            __threadfence(); // the first block will write U over rows that the others read
     }
 
-    // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case they are there.
+    // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case
+    // they are there.
     __device__ void follow(RowsOfU &solved)
-{
-if (first_column == 0) return;
+    {
+        if (first_column == 0) return;
         Columns L;
         peek_pivots(L, 0);
-        UNROLL for (int k = 0; k < STEP; k++) peek_column(L, 0, k);
+        STATIC_FOR(int k = 0; k < STEP; k++) peek_column(L, 0, k);
 
         for (int j = 0; j < first_column; j += STEP) {
             await(L, j);
-            UNROLL for (int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
+            STATIC_FOR(int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
             offer_pivot_rows(L, j);
             const Message *rows = team.template gather<STEP>();
             if (threadIdx.x < WIDTH) solve_column(rows, solved);
@@ -80,31 +83,34 @@ if (first_column == 0) return;
 
             const int next = min(j + STEP, first_column - STEP);
             peek_pivots(L, next);
-            UNROLL for (int k = 0; k < STEP; k++) {
-                UNROLL for (int c = 0; c < WIDTH; c++)
- UNROLL for (int i = 0; i < ROWS; i++) a[i][c] = minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
+            STATIC_FOR(int k = 0; k < STEP; k++)
+            {
+                STATIC_FOR(int c = 0; c < WIDTH; c++)
+                STATIC_FOR(int i = 0; i < ROWS; i++) a[i][c] =
+                    minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
                 peek_column(L, next, k);
             }
             for (int e = int(threadIdx.x); team.rank == 0 && e < STEP * WIDTH; e += int(blockDim.x))
-                if (first_column + e / STEP < end) A(j + e % STEP, first_column + e / STEP) = solved.u[e % STEP][e / STEP];
+                if (first_column + e / STEP < end)
+                    A(j + e % STEP, first_column + e / STEP) = solved.u[e % STEP][e / STEP];
         }
     }
 
     __device__ void lead()
     {
         Pending pending = {};
-        UNROLL for (int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
+        STATIC_FOR(int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
         bid(pending);
         int j = first_column;
         T *in_u = &A(j, j + threadIdx.x); // this thread's element of row j
-        _Pragma("unroll 1") for (; j < min(end, first_column + WIDTH / 2); j++) eliminate<WIDTH>(j, pending, in_u);
-        _Pragma("unroll 1") for (; j < end; j++) eliminate<WIDTH / 2>(j, pending, in_u);
+        ROLLED_FOR(; j < min(end, first_column + WIDTH / 2); j++)
+        eliminate<WIDTH>(j, pending, in_u);
+        ROLLED_FOR(; j < end; j++) eliminate<WIDTH / 2>(j, pending, in_u);
     }
 
     __device__ void record_positions(int32_t *row_map) const
     {
-        UNROLL for (int i = 0; i < ROWS; i++)
-            if (row(i) < A.rows) row_map[row(i)] = position[i];
+        STATIC_FOR(int i = 0; i < ROWS; i++) if (row(i) < A.rows) row_map[row(i)] = position[i];
     }
 
   private:
@@ -123,21 +129,24 @@ if (first_column == 0) return;
     };
 
     __device__ int row(int i) const { return first_row + i * WARP; }
-    __device__ T *posted(int i, int j) const { return mail.columns + (j * mail.height + first_row) + i * WARP; }
+    __device__ T *posted(int i, int j) const
+    {
+        return mail.columns + (j * mail.height + first_row) + i * WARP;
+    }
 
     __device__ void interchange(int j, int pivot)
     {
-        UNROLL for (int &p : position) p = p == pivot ? j : p == j ? pivot : p;
+        STATIC_FOR(int &p : position) p = p == pivot ? j : p == j ? pivot : p;
     }
 
     __device__ void peek_pivots(Columns &L, int j) const
     {
-        UNROLL for (int k = 0; k < STEP; k++) L.pivot[k] = peek(mail.pivots + j + k);
+        STATIC_FOR(int k = 0; k < STEP; k++) L.pivot[k] = peek(mail.pivots + j + k);
     }
 
     __device__ void peek_column(Columns &L, int j, int k) const
     {
-        UNROLL for (int i = 0; i < ROWS; i++) L.l[i][k] = peek(posted(i, j + k));
+        STATIC_FOR(int i = 0; i < ROWS; i++) L.l[i][k] = peek(posted(i, j + k));
     }
 
     // Spins on the last pivot alone, which spares the cache, and then reads until everything is there.
@@ -145,24 +154,26 @@ if (first_column == 0) return;
     {
         for (;;) {
             unsigned all = 0;
-            UNROLL for (int k = 0; k < STEP; k++) {
+            STATIC_FOR(int k = 0; k < STEP; k++)
+            {
                 all = max(all, L.pivot[k]);
-                UNROLL for (int i = 0; i < ROWS; i++) all = max(all, stamp(L.l[i][k]));
+                STATIC_FOR(int i = 0; i < ROWS; i++) all = max(all, stamp(L.l[i][k]));
             }
             if (__all_sync(ALL_LANES, all != EMPTY)) return;
             while (L.pivot[STEP - 1] == EMPTY) L.pivot[STEP - 1] = peek(mail.pivots + j + STEP - 1);
             peek_pivots(L, j);
-            UNROLL for (int k = 0; k < STEP; k++) peek_column(L, j, k);
+            STATIC_FOR(int k = 0; k < STEP; k++) peek_column(L, j, k);
         }
     }
 
     __device__ void offer_pivot_rows(const Columns &L, int j)
     {
-        UNROLL for (int i = 0; i < ROWS; i++) {
+        STATIC_FOR(int i = 0; i < ROWS; i++)
+        {
             if (unsigned(position[i] - j) >= STEP) continue;
             Message &message = team.claim(position[i] - j);
-            UNROLL for (int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
-            UNROLL for (int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];
+            STATIC_FOR(int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
+            STATIC_FOR(int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];
         }
     }
 
@@ -170,11 +181,12 @@ if (first_column == 0) return;
     __device__ static void solve_column(const Message *rows, RowsOfU &solved)
     {
         T u[STEP];
-        UNROLL for (int r = 0; r < STEP; r++) {
+        STATIC_FOR(int r = 0; r < STEP; r++)
+        {
             u[r] = rows[r].row[threadIdx.x];
-            UNROLL for (int k = 0; k < r; k++) u[r] = minus_product(u[r], rows[r].more[k], u[k]);
+            STATIC_FOR(int k = 0; k < r; k++) u[r] = minus_product(u[r], rows[r].more[k], u[k]);
         }
-        UNROLL for (int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
+        STATIC_FOR(int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
     }
 
     // The state between two columns. Only the next column is up to date. For c > 0, the one c places to its
@@ -187,35 +199,40 @@ if (first_column == 0) return;
     __device__ void bid(Pending &p)
     {
         p.mine = magnitude(p.column[0]).high;
-        UNROLL for (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
+        STATIC_FOR(int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
         p.ours = warp_max(p.mine);
         team.template bid<Roughly>({{p.ours, 0}, 0, 0});
     }
 
-    // Writes row i, one of COUNT from FROM on, as a message: the elements right of the column, then the pivot and
-    // its reciprocal. The branches are there because registers cannot be indexed at run time.
-    template <int LIVE, bool IS_PENDING, int FROM = 0, int COUNT = ROWS> __device__ void offer(int i, Magnitude size, const Pending &p)
+    // Writes row i, one of COUNT from FROM on, as a message: the elements right of the column, then the pivot
+    // and its reciprocal. The branches are there because registers cannot be indexed at run time.
+    template <int LIVE, bool IS_PENDING, int FROM = 0, int COUNT = ROWS>
+    __device__ void offer(int i, Magnitude size, const Pending &p)
     {
         if constexpr (COUNT > 1) {
-            i & COUNT / 2 ? offer<LIVE, IS_PENDING, FROM + COUNT / 2, COUNT / 2>(i, size, p)
-                          : offer<LIVE, IS_PENDING, FROM, COUNT / 2>(i, size, p);
+            i &COUNT / 2 ? offer<LIVE, IS_PENDING, FROM + COUNT / 2, COUNT / 2>(i, size, p)
+                         : offer<LIVE, IS_PENDING, FROM, COUNT / 2>(i, size, p);
         } else {
             Message &message = team.outbox(0);
             const T(&x)[WIDTH] = a[FROM];
             message.from = {size, position[FROM], 0};
-            UNROLL for (int c = 1; c < LIVE; c++) message.row[c - 1] = IS_PENDING ? minus_product(x[c], p.l[FROM], p.u[c]) : x[c - 1];
+            STATIC_FOR(int c = 1; c < LIVE; c++)
+            message.row[c - 1] = IS_PENDING ? minus_product(x[c], p.l[FROM], p.u[c]) : x[c - 1];
             message.row[LIVE - 1] = p.column[FROM];
             message.more[0] = reciprocal(p.column[FROM]);
-            asm volatile("// row %0" ::"n"(FROM) : "memory"); // keeps the branches from being merged into selects
+            asm volatile("// row %0" ::"n"(FROM)
+                         : "memory"); // keeps the branches from being merged into selects
         }
     }
 
-    // The usual election. It is in doubt after a tie, or for a pivot with no safe reciprocal, which may be a spent row.
+    // The usual election. It is in doubt after a tie, or for a pivot with no safe reciprocal, which may be a
+    // spent row.
     template <int LIVE> __device__ void stand_roughly(const Pending &p)
     {
         unsigned best = 0, equals = 0;
-        UNROLL for (int i = 0; i < ROWS; i++)
-            if (ROWS == 1 || magnitude(p.column[i]).high == p.mine) best = i, equals++;
+        STATIC_FOR(int i = 0; i < ROWS; i++)
+        if (ROWS == 1 || magnitude(p.column[i]).high == p.mine) best = i,
+                                                                equals++;
         const unsigned lanes = __ballot_sync(ALL_LANES, p.mine == p.ours);
         unsigned doubt = (lanes & (lanes - 1)) | (equals - 1) | !has_safe_reciprocal<T>({p.ours, 0});
         compute_now(best), compute_now(doubt);
@@ -230,7 +247,8 @@ if (first_column == 0) return;
     template <int LIVE> __device__ const Message *elect_exactly(int j, const Pending &p)
     {
         Candidate mine = nobody();
-        UNROLL for (int i = 0; i < ROWS; i++) {
+        STATIC_FOR(int i = 0; i < ROWS; i++)
+        {
             const Candidate here = {magnitude(p.column[i]), position[i], unsigned(i)};
             if (position[i] >= j && beats(here, mine)) mine = here;
         }
@@ -241,34 +259,36 @@ if (first_column == 0) return;
         });
     }
 
-    // One column of getf2, on the first LIVE registers of each row. The update also shifts them down by one, so
-    // that the loop over columns need not be unrolled.
+    // One column of getf2, on the first LIVE registers of each row. The update also shifts them down by one,
+    // so that the loop over columns need not be unrolled.
     template <int LIVE> __device__ void eliminate(int j, Pending &p, T *&in_u)
     {
         stand_roughly<LIVE>(p);
         if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
-UNROLL for (int c = 1; c < LIVE; c++)
-UNROLL for (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
+            STATIC_FOR(int c = 1; c < LIVE; c++)
+            STATIC_FOR(int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
 
         auto [pivot, doubtful] = team.template winner<Roughly, PIVOT_BYTES>();
         Candidate winner = pivot->from;
         T next = pivot->row[0];
-        UNROLL for (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
+        STATIC_FOR(int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
         if (__builtin_expect(doubtful, 0)) {
             pivot = elect_exactly<LIVE>(j, p);
             winner = pivot->from;
             next = pivot->row[0];
-            UNROLL for (int i = 0; i < ROWS; i++)
-                p.l[i] = has_safe_reciprocal<T>(winner.size) ? p.column[i] * pivot->more[0] : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
+            STATIC_FOR(int i = 0; i < ROWS; i++)
+            p.l[i] = has_safe_reciprocal<T>(winner.size) ? p.column[i] * pivot->more[0]
+                                                         : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
         }
-        UNROLL for (int i = 0; i < ROWS; i++) {
+        STATIC_FOR(int i = 0; i < ROWS; i++)
+        {
             if (position[i] == winner.row) p.l[i] = T{1};
             p.column[i] = minus_product(a[i][0], p.l[i], next);
         }
         bid(p);
 
-        UNROLL for (int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
-        UNROLL for (int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];
+        STATIC_FOR(int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
+        STATIC_FOR(int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];
         const T of_u = pivot->row[(threadIdx.x - 1) % LIVE];
         interchange(j, winner.row);
         if (team.rank == 0 && threadIdx.x == 0) post(mail.pivots + j, unsigned(winner.row));
@@ -282,13 +302,18 @@ template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
 {
     const bool draws = team.rank == 0 && warp_index() == 0;
     const Candidate ours = draws ? Candidate{{0, 0}, 0, 0} : nobody();
-    return elect<Exactly<float>, sizeof(Candidate)>(team, ours, [&] {
-        if (lane_index() == 0) team.outbox(0).from = {ours.size, draws ? int(take_ticket(ticket)) : ours.row, 0};
-    })->from.row;
+    return elect<Exactly<float>, sizeof(Candidate)>(
+               team, ours,
+               [&] {
+                   if (lane_index() == 0)
+                       team.outbox(0).from = {ours.size, draws ? int(take_ticket(ticket)) : ours.row, 0};
+               })
+        ->from.row;
 }
 
 template <class T, int ROWS, Link LINK>
-__global__ void __launch_bounds__(PANEL_THREADS, 1) factor_panel(View<T> A, Mail<T> mail, int team_blocks, int32_t *row_map)
+__global__ void __launch_bounds__(PANEL_THREADS, 1)
+    factor_panel(View<T> A, Mail<T> mail, int team_blocks, int32_t *row_map)
 {
     using Rows = Strip<T, ROWS, LINK>;
     __shared__ typename Rows::Crew::Shared team_memory;
@@ -298,7 +323,7 @@ __global__ void __launch_bounds__(PANEL_THREADS, 1) factor_panel(View<T> A, Mail
     for (int first; (first = next_strip(team, mail.ticket) * Rows::WIDTH) < A.cols;) {
         Rows strip(team, mail, A, first);
         strip.follow(solved);
- strip.lead();
+        strip.lead();
         if (first + Rows::WIDTH < A.cols) continue;
         strip.record_positions(row_map);
         break;
@@ -307,10 +332,11 @@ __global__ void __launch_bounds__(PANEL_THREADS, 1) factor_panel(View<T> A, Mail
 
 constexpr int DELIVERY_WARPS = 8;
 
-// A block moves a 32 x 32 tile of L from the mailbox to its rows' positions in A, through shared memory so that both
-// layouts are written in runs. The mailbox is left empty.
+// A block moves a 32 x 32 tile of L from the mailbox to its rows' positions in A, through shared memory so
+// that both layouts are written in runs. The mailbox is left empty.
 template <class T>
-__global__ void __launch_bounds__(DELIVERY_WARPS *WARP) deliver_panel(View<T> A, pivots p, Mail<T> mail, const int32_t *row_map)
+__global__ void __launch_bounds__(DELIVERY_WARPS *WARP)
+    deliver_panel(View<T> A, pivots p, Mail<T> mail, const int32_t *row_map)
 {
     __shared__ T tile[WARP][WARP + 1];
     __shared__ int position[WARP];
@@ -319,29 +345,36 @@ __global__ void __launch_bounds__(DELIVERY_WARPS *WARP) deliver_panel(View<T> A,
 
     if (warp_index() == 0 && top + lane < A.rows) position[lane] = row_map[top + lane];
     T *const posted = mail.columns + (left * mail.height + top + lane);
-    UNROLL for (int c = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, c += DELIVERY_WARPS)
-        if (left + c < A.cols) tile[c][lane] = posted[c * mail.height];
+    STATIC_FOR(int c = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, c += DELIVERY_WARPS)
+    if (left + c < A.cols) tile[c][lane] = posted[c * mail.height];
     __syncthreads();
-    UNROLL for (int w = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, w += DELIVERY_WARPS) {
+    STATIC_FOR(int w = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, w += DELIVERY_WARPS)
+    {
         const int r = A.by_columns() ? lane : w, c = A.by_columns() ? w : lane;
         if (A.holds(top + r, left + c) && position[r] > left + c) A(position[r], left + c) = tile[c][r];
         if (left + w < A.cols) empty(posted + w * mail.height);
     }
 
     const int control_words = int(reinterpret_cast<unsigned *>(mail.columns) - mail.pivots);
-    for (int i = int(blockIdx.x * blockDim.x + threadIdx.x); i < control_words; i += int(gridDim.x * blockDim.x)) {
+    for (int i = int(blockIdx.x * blockDim.x + threadIdx.x); i < control_words;
+         i += int(gridDim.x * blockDim.x)) {
         if (i < A.cols) p.data[i] = int32_t(mail.pivots[i] + p.first + 1);
         empty(mail.pivots + i);
     }
 }
 
-Link link_of(leaf_shape shape) { return shape.team_blocks == 1 ? Link::NONE : shape.clustered ? Link::CLUSTER : Link::BOARD; }
+Link link_of(leaf_shape shape)
+{
+    return shape.team_blocks == 1 ? Link::NONE : shape.clustered ? Link::CLUSTER : Link::BOARD;
+}
 
 template <class T> Mail<T> lay_out_mailbox(queue q, leaf_shape shape, int64_t cols)
 {
     constexpr int LINE = 128;
-    static_assert(2 * (PANEL_LARGEST_TEAM + PANEL_MOST_BOARDS * MOST_GATHERED) * NOTES_PER_SLOT * sizeof(Note) +
-                      PANEL_WIDEST * sizeof(unsigned) + LINE <= PANEL_CONTROL_BYTES);
+    static_assert(2 * (PANEL_LARGEST_TEAM + PANEL_MOST_BOARDS * MOST_GATHERED) * NOTES_PER_SLOT *
+                          sizeof(Note) +
+                      PANEL_WIDEST * sizeof(unsigned) + LINE <=
+                  PANEL_CONTROL_BYTES);
     char *const ticket = q.mailbox + round_up(cols * int64_t(sizeof(unsigned)), LINE);
     Note *const boards = reinterpret_cast<Note *>(ticket + LINE);
     const int notes = link_of(shape) == Link::BOARD ? shape.teams * notes_per_board(shape.team_blocks) : 0;
@@ -352,32 +385,42 @@ template <class T> Mail<T> lay_out_mailbox(queue q, leaf_shape shape, int64_t co
 template <class T, int ROWS> cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
     constexpr int USUAL_ROWS = 4;
- if constexpr (ROWS < (sizeof(T) == 16 ? 8 : 16))
+    if constexpr (ROWS < (sizeof(T) == 16 ? 8 : 16))
         if (shape.rows_per_thread > ROWS) return launch_teams<T, 2 * ROWS>(q, shape, A, p);
 
     shape.teams = int(least(shape.teams, pieces(A.cols, Sizes<T, ROWS>::WIDTH)));
     const Link link = link_of(shape);
     cudaLaunchAttribute together = {};
-    cudaLaunchConfig_t config = {dim3(shape.teams * shape.team_blocks), dim3(shape.threads), 0, q.stream, &together, link != Link::NONE};
+    cudaLaunchConfig_t config = {dim3(shape.teams * shape.team_blocks),
+                                 dim3(shape.threads),
+                                 0,
+                                 q.stream,
+                                 &together,
+                                 link != Link::NONE};
     void (*kernel)(View<T>, Mail<T>, int, int32_t *) = nullptr;
     if constexpr (ROWS <= USUAL_ROWS) kernel = factor_panel<T, ROWS, Link::NONE>;
     if constexpr (ROWS > 1)
-if (link == Link::CLUSTER) {
-        kernel = factor_panel<T, ROWS, Link::CLUSTER>;
-        together.id = cudaLaunchAttributeClusterDimension;
-        together.val.clusterDim = {unsigned(shape.team_blocks), 1, 1};
-        if (cudaError_t error = cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1)) return error;
-    }
+        if (link == Link::CLUSTER) {
+            kernel = factor_panel<T, ROWS, Link::CLUSTER>;
+            together.id = cudaLaunchAttributeClusterDimension;
+            together.val.clusterDim = {unsigned(shape.team_blocks), 1, 1};
+            if (cudaError_t error =
+                    cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1))
+                return error;
+        }
     if constexpr (ROWS >= USUAL_ROWS)
-    if (link == Link::BOARD) {
-        kernel = factor_panel<T, ROWS, Link::BOARD>;
-        together.id = cudaLaunchAttributeCooperative;
-        together.val.cooperative = 1;
-    }
+        if (link == Link::BOARD) {
+            kernel = factor_panel<T, ROWS, Link::BOARD>;
+            together.id = cudaLaunchAttributeCooperative;
+            together.val.cooperative = 1;
+        }
 
     const Mail<T> mail = lay_out_mailbox<T>(q, shape, A.cols);
-    if (cudaError_t error = cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks, q.row_map)) return error;
-    return launch(deliver_panel<T>, mail.height / WARP * pieces(A.cols, WARP), DELIVERY_WARPS * WARP, q, View<T>(A), p, mail, q.row_map);
+    if (cudaError_t error =
+            cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks, q.row_map))
+        return error;
+    return launch(deliver_panel<T>, mail.height / WARP * pieces(A.cols, WARP), DELIVERY_WARPS * WARP, q,
+                  View<T>(A), p, mail, q.row_map);
 }
 
 } // namespace
@@ -390,7 +433,8 @@ cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p)
 cudaError_t find_largest_cluster(int *blocks)
 {
     const auto kernel = factor_panel<double, 4, Link::CLUSTER>;
-    const cudaLaunchConfig_t config = {dim3(PANEL_LARGEST_CLUSTER), dim3(PANEL_THREADS), 0, nullptr, nullptr, 0};
+    const cudaLaunchConfig_t config = {
+        dim3(PANEL_LARGEST_CLUSTER), dim3(PANEL_THREADS), 0, nullptr, nullptr, 0};
     cudaFuncAttributes compiled;
     *blocks = 1;
     cudaError_t error = cudaFuncGetAttributes(&compiled, kernel);

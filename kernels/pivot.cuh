@@ -24,7 +24,8 @@ template <class Integer> __device__ Integer warp_max(Integer x)
 #if __CUDA_ARCH__ >= 800
     return __reduce_max_sync(ALL_LANES, x);
 #else
-    for (int distance = WARP / 2; distance > 0; distance /= 2) x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
     return x;
 #endif
 }
@@ -48,8 +49,8 @@ struct Choice {
     bool doubtful; // an exact search might choose another
 };
 
-// Two rules for a contest. `keep` stores a candidate and `recall` loads one, as far as the rule needs them. With
-// `choose`, a warp picks among candidates at(0) to at(count - 1), where count is at most MOST.
+// Two rules for a contest. `keep` stores a candidate and `recall` loads one, as far as the rule needs them.
+// With `choose`, a warp picks among candidates at(0) to at(count - 1), where count is at most MOST.
 
 template <class T> struct Exactly {
     __device__ static void keep(Candidate &place, Candidate c) { place = c; }
@@ -66,7 +67,8 @@ template <class T> struct Exactly {
     }
 };
 
-// By the leading bits of the magnitude alone, which nearly always decide. The choice is doubtful if they tie, or if the winner comes with doubts of its own, as a nonzero size.low.
+// By the leading bits of the magnitude alone, which nearly always decide. The choice is doubtful if they tie,
+// or if the winner comes with doubts of its own, as a nonzero size.low.
 struct Roughly {
     __device__ static void keep(Candidate &place, Candidate c) { place.size.high = c.size.high; }
     __device__ static Candidate recall(const Candidate &place) { return {{place.size.high, 0}, 0, 0}; }
@@ -77,16 +79,18 @@ struct Roughly {
         constexpr int PER_LANE = (MOST + WARP - 1) / WARP, LOW = MOST <= 16 ? 15 : 255;
         static_assert(MOST <= LOW + 1);
         int key[PER_LANE], best = -1;
- bool doubts[PER_LANE], doubtful = false;
-        UNROLL for (int k = 0; k < PER_LANE; k++) {
+        bool doubts[PER_LANE], doubtful = false;
+        STATIC_FOR(int k = 0; k < PER_LANE; k++)
+        {
             const int i = min(k * WARP + lane_index(), count - 1);
             const Magnitude size = at(i).size;
-key[k] = (size.high & ~LOW) | i;
- doubts[k] = size.low != 0;
+            key[k] = (size.high & ~LOW) | i;
+            doubts[k] = size.low != 0;
             best = k == 0 ? key[k] : max(best, key[k]);
         }
         best = warp_max(best);
-        UNROLL for (int k = 0; k < PER_LANE; k++) doubtful |= ((key[k] ^ best) <= LOW) & (doubts[k] | (key[k] != best));
-return {best & LOW, bool(__any_sync(ALL_LANES, doubtful))};
+        STATIC_FOR(int k = 0; k < PER_LANE; k++)
+        doubtful |= ((key[k] ^ best) <= LOW) & (doubts[k] | (key[k] != best));
+        return {best & LOW, bool(__any_sync(ALL_LANES, doubtful))};
     }
 };

@@ -17,7 +17,10 @@ template <class T> using Real = typename Parts<T>::Real;
 template <class T> constexpr bool IS_COMPLEX = sizeof(T) != sizeof(Real<T>);
 template <class T> constexpr bool IS_SINGLE = sizeof(Real<T>) == sizeof(float);
 
-template <class R> __device__ Complex<R> operator+(Complex<R> a, Complex<R> b) { return {a.re + b.re, a.im + b.im}; }
+template <class R> __device__ Complex<R> operator+(Complex<R> a, Complex<R> b)
+{
+    return {a.re + b.re, a.im + b.im};
+}
 template <class R> __device__ Complex<R> operator*(Complex<R> a, Complex<R> b)
 {
     return {fma(a.re, b.re, -a.im * b.im), fma(a.re, b.im, a.im * b.re)};
@@ -31,7 +34,10 @@ template <class R> __device__ Complex<R> minus_product(Complex<R> c, Complex<R> 
 }
 
 template <class R> __device__ R conjugate_if(bool, R x) { return x; }
-template <class R> __device__ Complex<R> conjugate_if(bool flip, Complex<R> x) { return {x.re, flip ? -x.im : x.im}; }
+template <class R> __device__ Complex<R> conjugate_if(bool flip, Complex<R> x)
+{
+    return {x.re, flip ? -x.im : x.im};
+}
 
 template <class R> __device__ bool is_zero(R x) { return x == 0; }
 template <class R> __device__ bool is_zero(Complex<R> x) { return x.re == 0 && x.im == 0; }
@@ -50,7 +56,10 @@ struct alignas(8) Magnitude {
     int high;
     unsigned low;
 };
-template <class R> __device__ Magnitude magnitude(R x) { return {int(high_word(x) & 0x7fffffff), low_word(x)}; }
+template <class R> __device__ Magnitude magnitude(R x)
+{
+    return {int(high_word(x) & 0x7fffffff), low_word(x)};
+}
 template <class R> __device__ Magnitude magnitude(Complex<R> x) { return magnitude(fabs(x.re) + fabs(x.im)); }
 
 // Whether reciprocal() is accurate for a T of this magnitude. Not for zero, Inf or NaN.
@@ -61,7 +70,8 @@ template <class T> __device__ bool has_safe_reciprocal(Magnitude size)
     return unsigned(size.high - ((BIAS - REACH) << SHIFT)) < unsigned(2 * REACH << SHIFT);
 }
 
-// Newton steps from the hardware's estimate. Unlike 1 / x they have no branch, so other work can overlap them.
+// Newton steps from the hardware's estimate. Unlike 1 / x they have no branch, so other work can overlap
+// them.
 __device__ inline float reciprocal(float x)
 {
     float r;
@@ -82,7 +92,8 @@ template <class R> __device__ Complex<R> reciprocal(Complex<R> x)
     return {x.re * r, -x.im * r};
 }
 
-// a / b over the whole range, for divisors with no safe reciprocal. As in LAPACK, a zero pivot leaves a alone.
+// a / b over the whole range, for divisors with no safe reciprocal. As in LAPACK, a zero pivot leaves a
+// alone.
 template <class R> __device__ __noinline__ R divide_slowly(R a, R b) { return is_zero(b) ? a : a / b; }
 template <class R> __device__ __noinline__ Complex<R> divide_slowly(Complex<R> a, Complex<R> b)
 {

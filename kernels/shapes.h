@@ -9,22 +9,23 @@ enum {
     PANEL_THREAD_BYTES = 512,      /* of the panel, in one thread's registers */
     PANEL_LARGEST_TEAM = 160,      /* blocks */
     PANEL_LARGEST_CLUSTER = 16,    /* blocks */
-    PANEL_MOST_BOARDS = 16, /* teams that are neither one block nor a cluster */
+    PANEL_MOST_BOARDS = 16,        /* teams that are neither one block nor a cluster */
     PANEL_WIDEST = 2048,           /* columns */
     PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
     TALL_PANEL_WIDTH = 8,
-THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
+    THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
 
     SUBSTITUTION_TILE = 64,   /* rows of a block */
-    SUBSTITUTION_WIDEST = 16, /* columns of a block */
+    SUBSTITUTION_WIDEST = 32, /* columns of a block */
 };
 
 /* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns. */
 typedef struct leaf_shape {
     int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
     int threads, team_blocks, teams;
-    int clustered; /* a team is a cluster, of even size; else a team of several blocks needs a cooperative launch */
+    int clustered; /* a team is a cluster, of even size; else a team of several blocks needs a cooperative
+                      launch */
 } leaf_shape;
 
 #endif

@@ -1,7 +1,7 @@
 // B = T \ B for many columns, where the time goes to arithmetic. The rows must fill whole tiles.
 //
-// A warp takes its columns through all the rows, so no warp needs another's results. It keeps a tile of rows in
-// registers, subtracts the products with the groups of 8 rows that it solved before, and then substitutes
+// A warp takes its columns through all the rows, so no warp needs another's results. It keeps a tile of rows
+// in registers, subtracts the products with the groups of 8 rows that it solved before, and then substitutes
 // through the tile group by group. A quad holds whole columns, and each of its lanes two rows of every group.
 //
 // The warps of a block share only T, which comes through a ring in shared memory, 8 columns a step.
@@ -14,12 +14,11 @@ namespace
 
 constexpr int WARPS = 4, THREADS = WARPS * WARP;
 
-
 template <class T> struct Sizes {
-    static constexpr int COLUMNS = 2; // of a quad
-    static constexpr int GROUPS = sizeof(T) == 16 ? 4 : 8;      // of a tile
+    static constexpr int COLUMNS = IS_COMPLEX<T> ? 1 : 2; // of a quad
+    static constexpr int GROUPS = 8;                      // of a tile
     static constexpr int STAGES = sizeof(T) == 16 ? 3 : 4;
-static constexpr int TILE = GROUPS * GROUP, BLOCK_COLUMNS = WARPS * GROUP * COLUMNS;
+    static constexpr int TILE = GROUPS * GROUP, BLOCK_COLUMNS = WARPS * GROUP * COLUMNS;
 };
 
 // A lane's share of a group of X: two rows of each of its columns.
@@ -47,28 +46,6 @@ template <class T> struct Step {
     }
 };
 
-// COLUMNS columns through a group's own triangle t(i, j), whose diagonal has the reciprocals inverse(j) if they are `safe`.
-template <class T, int COLUMNS, class Entry, class Inverse>
-__device__ void solve_corner(T (&x)[COLUMNS][GROUP], Entry t, Inverse inverse, bool unit, bool safe)
-{
-    const auto solve = [&](auto divide) {
-        UNROLL for (int j = 0; j < GROUP; j++) {
-            divide(j);
-            UNROLL for (int i = j + 1; i < GROUP; i++)
-                UNROLL for (auto &y : x) y[i] = minus_product(y[i], t(i, j), y[j]);
-        }
-    };
-    if (unit)
-        solve([](int) {});
-    else if (safe)
-        solve([&](int j) {
-            const T r = inverse(j);
-            UNROLL for (auto &y : x) y[j] = y[j] * r;
-        });
-    else
-        solve([&](int j) { UNROLL for (auto &y : x) y[j] = divide_slowly(y[j], t(j, j)); });
-}
-
 template <class T> class Columns
 {
   public:
@@ -77,8 +54,10 @@ template <class T> class Columns
     // Columns past the edge repeat the last one, and are not stored.
     __device__ explicit Columns(const System<T> &given) : system(given)
     {
-        const int64_t first = int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index();
-        UNROLL for (int c = 0; c < COLUMNS; c++) {
+        const int64_t first =
+            int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index();
+        STATIC_FOR(int c = 0; c < COLUMNS; c++)
+        {
             is_real[c] = first + c * GROUP < system.B.cols;
             column[c] = &system.B(2 * lane_in_quad(), is_real[c] ? first + c * GROUP : system.B.cols - 1);
         }
@@ -86,28 +65,35 @@ template <class T> class Columns
         const bool down = system.triangle.by_columns();
         const int i = down ? t % TILE : t / GROUP, j = down ? t / TILE : t % GROUP;
         const int di = down ? 0 : THREADS / GROUP, dj = down ? THREADS / TILE : 0;
-        of_t = {&system.triangle(i, j), &system.triangle(di, dj) - system.triangle.data, Stage<T>::place(i, j), Stage<T>::place(di, dj), i, di};
+        of_t = {&system.triangle(i, j),
+                &system.triangle(di, dj) - system.triangle.data,
+                Stage<T>::place(i, j),
+                Stage<T>::place(di, dj),
+                i,
+                di};
     }
 
-    // In the diagonal tile, the stage begins at the corner. A lane fetches only rows of X that it wrote itself,
-    // at least a tile's steps earlier.
+    // In the diagonal tile, the stage begins at the corner. A lane fetches only rows of X that it wrote
+    // itself, at least a tile's steps earlier.
     __device__ void request(Step<T> step, Stage<T> &stage) const
     {
         static_assert(Sizes<T>::STAGES <= GROUPS);
         const int top = max(step.top, step.left), rows = step.top < system.B.rows ? step.top + TILE - top : 0;
         const T *from = of_t.first + (&system.triangle(top, step.left) - system.triangle.data);
-        UNROLL for (int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
-            if (of_t.row + k * of_t.row_stride < rows) fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
-        if (step.left < step.top) each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
+        STATIC_FOR(int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
+        if (of_t.row + k * of_t.row_stride < rows)
+            fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
+        if (step.left < step.top)
+            each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
         __pipeline_commit();
     }
 
     __device__ void load_tile(int top)
     {
-        UNROLL for (int g = 0; g < GROUPS; g++)
-            each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
-        if (IS_COMPLEX<T> && system.conjugated)
-            UNROLL for (auto &sum : sums) each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
+        STATIC_FOR(int g = 0; g < GROUPS; g++)
+        each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
+        if (IS_COMPLEX<T> && system.conjugated) STATIC_FOR(auto &sum : sums)
+        each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
     }
 
     __device__ void subtract_rows_above(Stage<T> &stage)
@@ -115,12 +101,12 @@ template <class T> class Columns
         Share<T> x;
         each([&](int c, int e) { x[c][e] = conjugate_if(system.conjugated, stage.x[c][e][threadIdx.x]); });
         T all[COLUMNS][GROUP];
-        if constexpr (!ON_TENSOR_CORES<T>)
-            UNROLL for (int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
-        UNROLL for (int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);
+        if constexpr (!ON_TENSOR_CORES<T>) STATIC_FOR(int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
+        STATIC_FOR(int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);
     }
 
-    // Solves the first group, at row `top`, and moves the others up as it updates them. Only `more` of them matter.
+    // Solves the first group, at row `top`, and moves the others up as it updates them. Only `more` of them
+    // matter.
     __device__ void substitute(Stage<T> &stage, int top, int more)
     {
         const auto t = [&](int i, int j) { return stage.t(i, j); };
@@ -128,17 +114,19 @@ template <class T> class Columns
         const bool safe = system.unit || __all_sync(ALL_LANES, has_safe_reciprocal<T>(magnitude(diagonal)));
         Share<T> x;
         T all[COLUMNS][GROUP];
-        UNROLL for (int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
-        solve_corner(all, t, [&](int j) { return from_lane(inverse, j * QUAD, WARP); }, system.unit, safe);
+        STATIC_FOR(int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
+        solve_corner(
+            all, t, [&](int j) { return from_lane(inverse, j * QUAD, WARP); }, system.unit, safe);
         each([&](int c, int e) {
             x[c][e] = all[c][e];
-            UNROLL for (int q = 1; q < QUAD; q++) x[c][e] = q == lane_in_quad() ? all[c][2 * q + e] : x[c][e];
-            });
+            STATIC_FOR(int q = 1; q < QUAD; q++) x[c][e] = q == lane_in_quad() ? all[c][2 * q + e] : x[c][e];
+        });
         each([&](int c, int e) {
             T &place = b(top, c, e);
             if (is_real[c]) place = conjugate_if(system.conjugated, x[c][e]);
         });
-        UNROLL for (int g = 1; g < GROUPS; g++) {
+        STATIC_FOR(int g = 1; g < GROUPS; g++)
+        {
             if (g == GROUPS / 2 && more < g) break;
             each([&](int c, int e) { sums[g - 1][c][e] = sums[g][c][e]; });
             subtract(sums[g - 1], stage, g, x, all);
@@ -163,35 +151,49 @@ template <class T> class Columns
 
     template <class F> __device__ static void each(F f)
     {
-        UNROLL for (int k = 0; k < 2 * COLUMNS; k++) f(k / 2, k % 2);
+        STATIC_FOR(int k = 0; k < 2 * COLUMNS; k++) f(k / 2, k % 2);
     }
 
     // Every lane of a quad gets all 8 rows of a column.
     __device__ static void spread(T (&all)[GROUP], const T (&mine)[2])
     {
-        UNROLL for (int i = 0; i < GROUP; i++) all[i] = from_lane(mine[i % 2], i / 2, QUAD);
+        STATIC_FOR(int i = 0; i < GROUP; i++) all[i] = from_lane(mine[i % 2], i / 2, QUAD);
     }
 
     // sum -= (group g of the stage) X, where X is given both as shares and spread. The tensor cores get the
     // transposed product, and take the even rows of X, then the odd ones.
-    __device__ static void subtract(Share<T> &sum, Stage<T> &stage, int g, const Share<T> &x, const T (&all)[COLUMNS][GROUP])
+    __device__ static void subtract(Share<T> &sum, Stage<T> &stage, int g, const Share<T> &x,
+                                    const T (&all)[COLUMNS][GROUP])
     {
         if constexpr (ON_TENSOR_CORES<T>) {
-            UNROLL for (int e = 0; e < 2; e++)
-                tensor_subtract(sum, {x[0][e], x[1][e]}, stage.entries[Stage<T>::place(quad_index(), 2 * lane_in_quad()) + Stage<T>::place(g * GROUP, e)]);
+            STATIC_FOR(int e = 0; e < 2; e++)
+            {
+                T rows[COLUMNS];
+                STATIC_FOR(int c = 0; c < COLUMNS; c++) rows[c] = x[c][e];
+                tensor_subtract(sum, rows,
+                                stage.entries[Stage<T>::place(quad_index(), 2 * lane_in_quad()) +
+                                              Stage<T>::place(g * GROUP, e)]);
+            }
         } else {
-            UNROLL for (int j = 0; j < GROUP; j++)
-                each([&](int c, int e) { sum[c][e] = minus_product(sum[c][e], stage.entries[Stage<T>::place(2 * lane_in_quad(), 0) + Stage<T>::place(g * GROUP + e, j)], all[c][j]); });
+            STATIC_FOR(int j = 0; j < GROUP; j++)
+            each([&](int c, int e) {
+                sum[c][e] = minus_product(
+                    sum[c][e],
+                    stage.entries[Stage<T>::place(2 * lane_in_quad(), 0) + Stage<T>::place(g * GROUP + e, j)],
+                    all[c][j]);
+            });
         }
     }
 };
 
-template <class T> __global__ void __launch_bounds__(THREADS, IS_COMPLEX<T> ? 2 : 3) substitute_many(const __grid_constant__ System<T> system)
+template <class T>
+__global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 3)
+    substitute_many(const __grid_constant__ System<T> system)
 {
     constexpr int DEPTH = Sizes<T>::STAGES;
-__shared__ Stage<T> ring[DEPTH];
+    __shared__ Stage<T> ring[DEPTH];
     if (is_vetoed(system.verdict)) return;
-Columns<T> columns(system);
+    Columns<T> columns(system);
     Step<T> step, ahead;
     for (int k = 0; k < DEPTH - 1; k++, ahead.advance()) columns.request(ahead, ring[k]);
 
@@ -203,7 +205,8 @@ Columns<T> columns(system);
         if (step.left < step.top)
             columns.subtract_rows_above(ring[k % DEPTH]);
         else
-            columns.substitute(ring[k % DEPTH], step.left, (step.top + Sizes<T>::TILE - step.left) / GROUP - 1);
+            columns.substitute(ring[k % DEPTH], step.left,
+                               (step.top + Sizes<T>::TILE - step.left) / GROUP - 1);
     }
     __pipeline_wait_prior(0);
 }
@@ -214,6 +217,7 @@ cudaError_t launch_substitute_many(queue q, triangle given, matrix B)
 {
     return with_type(B.type, [&](auto x) {
         using T = decltype(x);
-        return launch(substitute_many<T>, pieces(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q, System<T>(q, given, B));
+        return launch(substitute_many<T>, pieces(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q,
+                      System<T>(q, given, B));
     });
 }

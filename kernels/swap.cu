@@ -21,8 +21,8 @@ __device__ Move trace_back(const int (&pivot)[BATCH], int count)
     const bool on_top = threadIdx.x < BATCH;
     if (i >= count || (!on_top && pivot[i] < count)) return {0, 0};
 
-    // Row i is final after step i. Going back from there, the row that we follow is always below the step's own
-    // row, so it can only be the step's pivot.
+    // Row i is final after step i. Going back from there, the row that we follow is always below the step's
+    // own row, so it can only be the step's pivot.
     const int steps = on_top ? i : count;
     int from = pivot[i];
     for (int s = (steps - 1) & ~3; s >= 0; s -= 4) {
@@ -37,7 +37,8 @@ __device__ Move trace_back(const int (&pivot)[BATCH], int count)
 
 template <class T, bool BY_COLUMNS> constexpr int COLUMNS = BY_COLUMNS ? 4 : sizeof(T) == 16 ? 8 : 16;
 
-template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2) swap_rows(View<T> A, pivots p)
+template <class T, bool BY_COLUMNS>
+__global__ void __launch_bounds__(THREADS, 2) swap_rows(View<T> A, pivots p)
 {
     constexpr int WIDTH = COLUMNS<T, BY_COLUMNS>;
     alignas(16) __shared__ int pivot[BATCH];
@@ -58,10 +59,12 @@ template <class T, bool BY_COLUMNS> __global__ void __launch_bounds__(THREADS, 2
             const auto row = [&](int k) { return BY_COLUMNS ? t : t / WIDTH + k * (THREADS / WIDTH); };
             const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
             T held[WIDTH];
-            UNROLL for (int k = 0; k < WIDTH; k++) held[k] = (&A(0, min(column(k), int64_t(A.cols - 1))))[from[row(k)]];
+            STATIC_FOR(int k = 0; k < WIDTH; k++)
+            held[k] = (&A(0, min(column(k), int64_t(A.cols - 1))))[from[row(k)]];
             __syncthreads();
-            UNROLL for (int k = 0; k < WIDTH; k++)
-                if (const int64_t offset = to[row(k)]; offset >= 0 && column(k) < A.cols) (&A(0, column(k)))[offset] = held[k];
+            STATIC_FOR(int k = 0; k < WIDTH; k++)
+            if (const int64_t offset = to[row(k)];
+                offset >= 0 && column(k) < A.cols)(&A(0, column(k)))[offset] = held[k];
         }
     }
 }
@@ -74,6 +77,7 @@ cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p)
         using T = decltype(x);
         const bool by_columns = A.layout == DLU_COL_MAJOR;
         const int64_t blocks = pieces(A.cols, by_columns ? COLUMNS<T, true> : COLUMNS<T, false>);
-        return launch(by_columns ? swap_rows<T, true> : swap_rows<T, false>, least(blocks, most_blocks), THREADS, q, View<T>(A), p);
+        return launch(by_columns ? swap_rows<T, true> : swap_rows<T, false>, least(blocks, most_blocks),
+                      THREADS, q, View<T>(A), p);
     });
 }

@@ -1,8 +1,8 @@
 // getf2 for a few columns of any height, left in memory: one launch a column, in Crout's order, so that a
 // launch writes only two columns.
 //
-// Launch j scales column j - 1, updates column j and searches it. Each block posts its best row, and the block
-// that finishes last picks the pivot, swaps, and completes row j of U. No block waits for another.
+// Launch j scales column j - 1, updates column j and searches it. Each block posts its best row, and the
+// block that finishes last picks the pivot, swaps, and completes row j of U. No block waits for another.
 #include "mailbox.cuh"
 #include "pivot.cuh"
 
@@ -28,24 +28,25 @@ template <class T> __device__ Candidate block_best(Candidate mine)
 template <class T> __device__ Candidate sweep_rows(View<T> A, int j)
 {
     __shared__ T u[TALL_PANEL_WIDTH];
-if (int(threadIdx.x) < j) u[threadIdx.x] = j < A.cols ? A(threadIdx.x, j) : T{};
+    if (int(threadIdx.x) < j) u[threadIdx.x] = j < A.cols ? A(threadIdx.x, j) : T{};
     const T pivot = j > 0 ? A(j - 1, j - 1) : T{}, inverse = reciprocal(pivot);
     const bool safe = has_safe_reciprocal<T>(magnitude(pivot));
 
     __syncthreads();
 
-Candidate best = nobody();
-for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < A.rows; i += gridDim.x * THREADS) {
+    Candidate best = nobody();
+    for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < A.rows; i += gridDim.x * THREADS) {
         if (i < j) continue;
         T l[TALL_PANEL_WIDTH - 2], newest = A(i, max(j - 1, 0)), x = j < A.cols ? A(i, j) : T{};
-        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) l[k] = k < j - 1 && j < A.cols ? A(i, k) : T{};
-        UNROLL for (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) {
+        STATIC_FOR(int k = 0; k < TALL_PANEL_WIDTH - 2; k++) l[k] = k < j - 1 && j < A.cols ? A(i, k) : T{};
+        STATIC_FOR(int k = 0; k < TALL_PANEL_WIDTH - 2; k++)
+        {
             if (k < j - 1) x = minus_product(x, l[k], u[k]);
-}
-if (j > 0) {
-A(i, j - 1) = newest = safe ? newest * inverse : divide_slowly(newest, pivot);
- x = minus_product(x, newest, u[j - 1]);
-}
+        }
+        if (j > 0) {
+            A(i, j - 1) = newest = safe ? newest * inverse : divide_slowly(newest, pivot);
+            x = minus_product(x, newest, u[j - 1]);
+        }
         if (j > 0 && j < A.cols) A(i, j) = x;
         const Candidate here = {magnitude(x), int(i), 0};
         if (beats(here, best)) best = here;
@@ -69,7 +70,9 @@ template <class T> __device__ void settle_pivot_row(View<T> A, int j, int pivot)
     A(j, c) = x;
 }
 
-template <class T> __global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE) factor_column(View<T> A, pivots p, int j, Poll *poll)
+template <class T>
+__global__ void __launch_bounds__(THREADS, BLOCKS_AT_ONCE)
+    factor_column(View<T> A, pivots p, int j, Poll *poll)
 {
     const Candidate ours = block_best<T>(sweep_rows(A, j));
     if (j == A.cols) return;
@@ -95,8 +98,8 @@ cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p)
         using T = decltype(x);
         cudaError_t error = cudaSuccess;
         for (int j = 0; j <= A.cols && !error; j++)
-            error = launch(factor_column<T>, least(multiprocessors * BLOCKS_AT_ONCE, MOST_BLOCKS), THREADS, q, View<T>(A), p, j,
-                           reinterpret_cast<Poll *>(q.mailbox));
+            error = launch(factor_column<T>, least(multiprocessors * BLOCKS_AT_ONCE, MOST_BLOCKS), THREADS, q,
+                           View<T>(A), p, j, reinterpret_cast<Poll *>(q.mailbox));
         return error;
     });
 }

@@ -1,9 +1,10 @@
-// A team is the blocks that together hold every row of a few columns. They talk in rounds, of two kinds. In an
-// election, the warp with a block's best candidate writes a message, and all learn the best block's. In a
+// A team is the blocks that together hold every row of a few columns. They talk in rounds, of two kinds. In
+// an election, the warp with a block's best candidate writes a message, and all learn the best block's. In a
 // gathering, a few threads anywhere write messages, and each block gets them all.
 //
-// One block needs only __syncthreads. A cluster stores into each other's shared memory. Other teams, which must
-// be launched cooperatively, write on a board in global memory, each word beside the number of its round.
+// One block needs only __syncthreads. A cluster stores into each other's shared memory. Other teams, which
+// must be launched cooperatively, write on a board in global memory, each word beside the number of its
+// round.
 //
 // Rounds alternate between two sides of every buffer. That is enough because each block sends something in
 // every round, and only after all its threads have left the round before: whoever has heard from everyone in
@@ -26,12 +27,17 @@ struct alignas(16) Note {
 };
 constexpr int NOTES_PER_SLOT = 2 * MOST_PIECES;
 
-__host__ __device__ constexpr int notes_per_board(int blocks) { return 2 * (blocks + MOST_GATHERED) * NOTES_PER_SLOT; }
+__host__ __device__ constexpr int notes_per_board(int blocks)
+{
+    return 2 * (blocks + MOST_GATHERED) * NOTES_PER_SLOT;
+}
 
 __device__ inline void write_note(Note *note, uint2 words, unsigned round)
 {
     const uint64_t tag = uint64_t(round) << 32;
-    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(note), "l"(tag | words.x), "l"(tag | words.y) : "memory");
+    asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};" ::"l"(note), "l"(tag | words.x),
+                 "l"(tag | words.y)
+                 : "memory");
 }
 
 __device__ inline uint2 await_note(const Note *note, unsigned round)
@@ -49,7 +55,9 @@ template <class Message, Link LINK> class Team
     struct Shared {
         Candidate bids[2][PANEL_WARPS];
         Message outbox[2][MOST_GATHERED];
-        Message inbox[2][LINK == Link::CLUSTER ? PANEL_LARGEST_CLUSTER : LINK == Link::BOARD ? MOST_GATHERED : 1];
+        Message inbox[2][LINK == Link::CLUSTER ? PANEL_LARGEST_CLUSTER
+                         : LINK == Link::BOARD ? MOST_GATHERED
+                                               : 1];
         Candidate heads[LINK == Link::BOARD ? PANEL_LARGEST_TEAM : PANEL_LARGEST_CLUSTER];
         ByteBarrier arrived[2];
     };
@@ -118,18 +126,20 @@ template <class Message, Link LINK> class Team
         Winner best = {&outbox(0), false};
         if constexpr (LINK == Link::CLUSTER) {
             arrived().wait(round / 2);
-            const Choice block = Rule::template choose<PANEL_LARGEST_CLUSTER>(blocks, [&](int i) { return inbox()[i].from; });
+            const Choice block =
+                Rule::template choose<PANEL_LARGEST_CLUSTER>(blocks, [&](int i) { return inbox()[i].from; });
             best = {inbox() + block.index, block.doubtful};
         } else if constexpr (LINK == Link::BOARD) {
             read_heads();
             __syncthreads();
-            const Choice block = Rule::template choose<PANEL_LARGEST_TEAM>(blocks, [&](int i) { return shared.heads[i]; });
+            const Choice block =
+                Rule::template choose<PANEL_LARGEST_TEAM>(blocks, [&](int i) { return shared.heads[i]; });
             read(inbox(), 1, pieces_in(BYTES), block.index);
             best = {inbox(), block.doubtful};
         }
         if (LINK != Link::CLUSTER) __syncthreads();
- if (LINK == Link::NONE) best.doubtful = best.message->from.size.low != 0;
- round++;
+        if (LINK == Link::NONE) best.doubtful = best.message->from.size.low != 0;
+        round++;
         return best;
     }
 
@@ -149,7 +159,8 @@ template <class Message, Link LINK> class Team
         const Message *all = LINK == Link::NONE ? &outbox(0) : inbox();
         for (int slot = warp_index(); LINK != Link::NONE && slot < COUNT; slot += int(blockDim.x) / WARP)
             if (outbox(slot).from.tag == round)
-                LINK == Link::CLUSTER ? send(outbox(slot), PIECES, inbox()[slot]) : pin(outbox(slot), PIECES, blocks + slot);
+                LINK == Link::CLUSTER ? send(outbox(slot), PIECES, inbox()[slot])
+                                      : pin(outbox(slot), PIECES, blocks + slot);
 
         // Every block also gives a sign of life, whose content nobody uses.
         if constexpr (LINK == Link::CLUSTER) {
@@ -183,9 +194,9 @@ template <class Message, Link LINK> class Team
         const int half = lane_index() / HALF, piece = lane_index() % HALF;
         if (piece >= pieces) return;
         const uint4 x = reinterpret_cast<const uint4 *>(&message)[piece];
-        UNROLL for (int to = 0; to < PANEL_LARGEST_CLUSTER; to += 2)
-            if (to == 0 || to < blocks) arrived().send(to + half, reinterpret_cast<uint4 *>(&place) + piece, x);
-            else break;
+        STATIC_FOR(int to = 0; to < PANEL_LARGEST_CLUSTER; to += 2)
+        if (to == 0 || to < blocks) arrived().send(to + half, reinterpret_cast<uint4 *>(&place) + piece, x);
+        else break;
     }
 
     // Slots below `blocks` are each block's own; those of gather() follow.
@@ -195,14 +206,16 @@ template <class Message, Link LINK> class Team
     __device__ void pin(const Message &message, int pieces, int slot)
     {
         if (lane_index() < 2 * pieces)
-            write_note(notes(slot) + lane_index(), reinterpret_cast<const uint2 *>(&message)[lane_index()], round);
+            write_note(notes(slot) + lane_index(), reinterpret_cast<const uint2 *>(&message)[lane_index()],
+                       round);
     }
 
     __device__ void read(Message *messages, int count, int pieces, int first_slot)
     {
         if (lane_index() >= 2 * pieces) return;
         for (int i = warp_index(); i < count; i += int(blockDim.x) / WARP)
-            reinterpret_cast<uint2 *>(messages + i)[lane_index()] = await_note(notes(first_slot + i) + lane_index(), round);
+            reinterpret_cast<uint2 *>(messages + i)[lane_index()] =
+                await_note(notes(first_slot + i) + lane_index(), round);
     }
 
     __device__ void read_heads()
@@ -213,7 +226,8 @@ template <class Message, Link LINK> class Team
 };
 
 // A whole election, with nothing between its steps. The winning warp calls write() to fill the outbox.
-template <class Rule, int BYTES, class Crew, class Write> __device__ auto elect(Crew &team, Candidate ours, Write write)
+template <class Rule, int BYTES, class Crew, class Write>
+__device__ auto elect(Crew &team, Candidate ours, Write write)
 {
     team.template bid<Rule>(ours);
     if (team.template compare<Rule>(ours).wins) {

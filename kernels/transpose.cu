@@ -12,14 +12,14 @@ template <class T> struct Tile {
     // Of a column-major A, the tile in place (down, across).
     __device__ void read(View<T> A, int64_t down, int64_t across)
     {
-        UNROLL for (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
-            if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
+        STATIC_FOR(int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+        if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
     }
 
     __device__ void write_transposed(View<T> A, int64_t down, int64_t across) const
     {
-        UNROLL for (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
-            if (A.holds(down * WARP + i, across * WARP + j)) A(down * WARP + i, across * WARP + j) = x[i][j];
+        STATIC_FOR(int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+        if (A.holds(down * WARP + i, across * WARP + j)) A(down * WARP + i, across * WARP + j) = x[i][j];
     }
 };
 
@@ -36,7 +36,8 @@ template <class T> __global__ void __launch_bounds__(WARPS *WARP) transpose(View
     first.write_transposed(A, other, one), second.write_transposed(A, one, other);
 }
 
-template <class T> __global__ void __launch_bounds__(WARPS *WARP) transpose_into(View<T> to, View<T> from, unsigned tiles_down)
+template <class T>
+__global__ void __launch_bounds__(WARPS *WARP) transpose_into(View<T> to, View<T> from, unsigned tiles_down)
 {
     __shared__ Tile<T> tile;
     tile.read(from, blockIdx.x % tiles_down, blockIdx.x / tiles_down);
@@ -51,7 +52,8 @@ cudaError_t launch_transpose(queue q, matrix A)
     const int64_t tiles = pieces(A.rows, WARP);
     return with_size(A.type, [&](auto x) {
         using T = decltype(x);
-        return launch(transpose<T>, tiles * (tiles / 2 + 1), WARPS * WARP, q, View<T>(as_stored(A)), unsigned(tiles));
+        return launch(transpose<T>, tiles * (tiles / 2 + 1), WARPS * WARP, q, View<T>(as_stored(A)),
+                      unsigned(tiles));
     });
 }
 
@@ -61,6 +63,7 @@ cudaError_t launch_change_layout(queue q, matrix to, matrix from)
     const int64_t tiles_down = pieces(from.rows, WARP);
     return with_size(to.type, [&](auto x) {
         using T = decltype(x);
-        return launch(transpose_into<T>, tiles_down * pieces(from.cols, WARP), WARPS * WARP, q, View<T>(to), View<T>(from), unsigned(tiles_down));
+        return launch(transpose_into<T>, tiles_down * pieces(from.cols, WARP), WARPS * WARP, q, View<T>(to),
+                      View<T>(from), unsigned(tiles_down));
     });
 }

@@ -2,15 +2,15 @@
 
 #include "host_tuning.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
-
-#define COPIED_FROM KNOB(COPY, 4096)
-enum { MAILBOX_PAYLOAD = 32 << 20 };
+enum {
+    MAILBOX_PAYLOAD = 32 << 20, /* about what the L2 cache keeps */
+    COPIED_FROM = 4096,         /* rows of a product */
+    MANY_COLUMNS = 1536,        /* of a substitution */
+};
 
 bool pays_to_transpose(dlu_mode mode, matrix A)
 {
-    return mode == DLU_NATIVE && A.layout == DLU_COL_MAJOR && A.rows == A.cols && A.rows >= KNOB(TURN, 6000);
+    return mode == DLU_NATIVE && A.layout == DLU_COL_MAJOR && A.rows == A.cols && A.rows >= 3000;
 }
 
 int64_t split_point(int64_t n)
@@ -20,49 +20,51 @@ int64_t split_point(int64_t n)
     return power;
 }
 
-/* Roughly, microseconds that a square update of this height takes for each column of the panel. */
+/* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
 static double update_load(gpu_traits device, matrix A)
 {
-    return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / (190e3 * device.multiprocessors);
+    const double products_per_microsecond = 190e3 * device.multiprocessors;
+    return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / products_per_microsecond;
 }
 
 bottleneck bottleneck_at(gpu_traits device, matrix panel)
 {
     const double load = update_load(device, panel);
-    return load < (double)KNOB(BOUND, 100) / 100 ? THE_PANEL
-           : load > (double)KNOB(HIDE, 8)        ? THE_UPDATE
-                                                 : NEITHER;
+    return load < 1 ? THE_PANEL : load > 8 ? THE_UPDATE : NEITHER;
+}
+
+/* Fewer rows make a shorter step, but a second block costs more than that saves. */
+static int64_t rows_per_thread(gpu_traits device, matrix A, int64_t largest_team)
+{
+    const bool is_widest_type = A.type == DLU_COMPLEX_F64;
+    if (A.rows <= 256) return A.rows <= 128 ? 1 : 2;
+    if (is_widest_type && A.rows > 1024 && A.rows <= 2048 && device.largest_cluster >= 4) return 2;
+    int64_t rows = 4;
+    while (rows < (is_widest_type ? 8 : 16) && rows * PANEL_THREADS * largest_team < A.rows) rows *= 2;
+    return rows;
+}
+
+/* The multiprocessors that a panel may take from the update beside it. A square panel is the last. */
+static int64_t panel_share(gpu_traits device, matrix A, lane l)
+{
+    if (l == MAIN_LANE || A.rows == A.cols) return device.multiprocessors;
+    return device.multiprocessors / (bottleneck_at(device, A) == THE_PANEL ? 2 : 4);
 }
 
 leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l)
 {
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
-    int64_t rows = 1;
-    while (rows < 4 && rows * KNOB(THR, 128) < A.rows) rows *= 2;
-    if (A.rows > KNOB(ONE, 1024)) {
-        rows =
-            A.rows <= KNOB(R2, A.type == DLU_COMPLEX_F64 ? 2048 : 0) && device.largest_cluster >= 8 ? 2 : 4;
-        while (rows < 4 && rows * PANEL_THREADS * device.largest_cluster < A.rows) rows *= 2;
-        while (rows < (A.type == DLU_COMPLEX_F64 ? 8 : 16) &&
-               rows * PANEL_THREADS * least(largest_team, KNOB(TALLB, 160)) < A.rows)
-            rows *= 2;
-    }
-    int64_t blocks = pieces(A.rows, rows * KNOB(PT, PANEL_THREADS));
-    if (blocks > largest_team) return (leaf_shape){0};
+    const int64_t rows = rows_per_thread(device, A, largest_team);
+    const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
+    if (needed > largest_team) return (leaf_shape){0};
 
-    const bool clustered = blocks > 1 && blocks <= device.largest_cluster;
-    if (clustered) blocks = round_up(blocks, 2);
-    const double load = l == PANEL_LANE ? update_load(device, A) : 0;
-    const int64_t share = A.rows == A.cols || load == 0 ? device.multiprocessors
-                          : load < 1                    ? KNOB(SH1, 66)
-                          : load < (double)KNOB(L3, 6)  ? KNOB(SH2, 33)
-                                                        : KNOB(SH3, 32);
-    const int64_t most_teams = least(blocks == 1 || clustered ? share : PANEL_MOST_BOARDS, KNOB(TEAMS, 999));
+    const bool clustered = needed > 1 && needed <= device.largest_cluster;
+    const int64_t blocks = clustered ? round_up(needed, 2) : needed;
+    const int64_t teams = most(1, panel_share(device, A, l) / blocks);
     return (leaf_shape){.rows_per_thread = (int)rows,
                         .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
                         .team_blocks = (int)blocks,
-                        .teams =
-                            (int)most(1, least(least(share, device.multiprocessors) / blocks, most_teams)),
+                        .teams = (int)(blocks == 1 || clustered ? teams : least(teams, PANEL_MOST_BOARDS)),
                         .clustered = clustered};
 }
 
@@ -70,12 +72,13 @@ int64_t leaf_width(gpu_traits device, matrix A)
 {
     const leaf_shape s = shape_of_leaf(device, A, MAIN_LANE);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
+
+    /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
+     */
+    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
-    const int64_t fits = split_point(MAILBOX_PAYLOAD / column_bytes + 1);
-    return least(fits, A.rows <= KNOB(LEAF1, 2048) ? PANEL_WIDEST
-                       : A.rows > 12300            ? KNOB(LEAF3, 256)
-                                                   : KNOB(LEAF, 256));
+    return split_point(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes) + 1);
 }
 
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing)
@@ -83,35 +86,41 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     const int64_t k = diagonal_length(trailing);
     if (block_size > 0 || k == 0) return least(block_size, k);
     if (mode == DLU_HYBRID) return least(k, hybrid_panel_width(trailing));
-    if (k <= leaf_width(device, trailing) || trailing.rows >= 8 * trailing.cols) return k;
-    return least(k, k > KNOB(N2048, 20000)   ? 2048
-                    : k > KNOB(N1024, 12000) ? 1024
-                    : k > KNOB(N512, 6000)   ? 512
-                                             : KNOB(NB, 256));
+    if (k <= leaf_width(device, trailing) || trailing.rows >= 8 * trailing.cols)
+        return k; /* nothing to overlap */
+
+    /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
+    const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
+    if (k > 14000) return 2048;
+    if (k > (is_widest_type ? 5000 : 8200)) return 1024;
+    return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
 }
 
+/* Wide swaps on the panel lane are in no hurry, and a few blocks leave the rest of the GPU to the update. */
 int swap_blocks(gpu_traits device, matrix A, lane l)
 {
-    return l == PANEL_LANE && A.cols > 2048 ? (int)KNOB(SWB, 32)
-                                            : (int)KNOB(SWM, 64) * device.multiprocessors;
+    return l == PANEL_LANE && A.cols > 2048 ? (int)pieces(device.multiprocessors, 4)
+                                            : 64 * device.multiprocessors;
 }
-
-static bool has_many_columns(matrix B) { return B.cols >= KNOB(MANY, 1536); }
 
 int64_t substitution_rows(matrix B)
 {
-    const int64_t fits = MAILBOX_PAYLOAD / (SUBSTITUTION_WIDEST * element_bytes(B.type));
-    if (B.cols <= 32) return fits;
-    return has_many_columns(B) ? KNOB(SUB2, 256) : B.cols <= 512 ? KNOB(SUB1, 512) : 256;
+    if (B.cols <= (is_complex(B.type) ? 32 : 64))
+        return MAILBOX_PAYLOAD / (SUBSTITUTION_WIDEST * element_bytes(B.type));
+    if (B.cols < MANY_COLUMNS) return B.cols <= 512 ? 1024 : 256;
+    return B.cols > 8192 && !is_complex(B.type) ? 256 : 128;
 }
 
 int substitution_width(gpu_traits device, matrix B)
 {
-    if (has_many_columns(B) && B.rows % SUBSTITUTION_TILE == 0) return 0;
-    const int64_t narrow_blocks = pieces(B.rows, SUBSTITUTION_TILE) * pieces(B.cols, 8);
-    return B.cols <= 8                                                 ? (int)B.cols
-           : narrow_blocks <= KNOB(NARROW, 2) * device.multiprocessors ? 8
-                                                                       : SUBSTITUTION_WIDEST;
+    if (B.cols >= MANY_COLUMNS && B.rows % SUBSTITUTION_TILE == 0) return 0;
+
+    /* Narrow blocks are quicker along the chain, but each reads the triangle for itself. */
+    const int64_t levels = pieces(B.rows, SUBSTITUTION_TILE), at_once = 2 * (int64_t)device.multiprocessors;
+    int width = 1;
+    while (width < least(B.cols, SUBSTITUTION_WIDEST) && levels * pieces(B.cols, width) > at_once)
+        width *= width == 1 ? 4 : 2;
+    return width;
 }
 
 bool is_thin_product(matrix C, matrix A)
@@ -123,7 +132,7 @@ size_t operand_bytes(bool factors, matrix A, matrix B)
 {
     const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
     if (is_complex(A.type) || least(k, width) < COPIED_FROM) return 0;
-    return (size_t)least(k * k / 16 * element_bytes(A.type), 256 << 20);
+    return (size_t)least(k * k / 8 * element_bytes(A.type), 256 << 20);
 }
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)
@@ -134,11 +143,10 @@ bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)
 
 size_t mailbox_bytes(bool factors, matrix A, matrix B)
 {
-    /* Room for all of A or B, with the kernels' padding, up to a size that the cache holds. */
+    /* Room for all of A or B with the kernels' padding, up to the limit. */
+    const int64_t column_bytes = round_up(A.rows + A.rows / 2, PANEL_THREADS) * element_bytes(A.type);
     const int64_t cols = round_up(most(factors ? A.cols : 0, B.cols), SUBSTITUTION_WIDEST);
-    const int64_t rows = round_up(A.rows + A.rows / 2, PANEL_THREADS);
-    const int64_t elements = least(rows, MAILBOX_PAYLOAD) * least(cols, MAILBOX_PAYLOAD);
-    const int64_t one_column = rows * element_bytes(A.type); /* gpu_permute_rows needs that much */
-    return PANEL_CONTROL_BYTES + (size_t)most(B.cols > 0 ? one_column : 0,
-                                              least(elements * element_bytes(A.type), MAILBOX_PAYLOAD));
+    const int64_t payload = least(least(column_bytes, MAILBOX_PAYLOAD) * cols, MAILBOX_PAYLOAD);
+    return PANEL_CONTROL_BYTES +
+           (size_t)most(payload, B.cols > 0 ? column_bytes : 0); /* to permute a column */
 }

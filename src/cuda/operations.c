@@ -1,6 +1,7 @@
 /* The operations other than the product: the runtime for copies, and kernels/ for the rest. */
 #include "../tuning.h"
 #include "device.h"
+#include "ranges.h"
 
 void gpu_copy(gpu *g, lane l, matrix to, matrix from)
 {
@@ -24,11 +25,13 @@ void gpu_copy(gpu *g, lane l, matrix to, matrix from)
 
 void gpu_transpose(gpu *g, lane l, matrix A)
 {
+    RANGE("transpose");
     if (proceeds(g, A)) cuda_ok(g, launch_transpose(queue_of(g, l), A), "transposing");
 }
 
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
+    RANGE("panel");
     if (!proceeds(g, A)) return;
     const leaf_shape shape = shape_of_leaf(g->traits, A, l);
     cuda_ok(g,
@@ -39,17 +42,20 @@ void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
 {
+    RANGE("swap");
     if (p.count > 0 && proceeds(g, A))
         cuda_ok(g, launch_swap_rows(queue_of(g, l), swap_blocks(g->traits, A, l), A, p), "swapping rows");
 }
 
 void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
 {
+    RANGE("permute");
     if (proceeds(g, B)) cuda_ok(g, launch_permute_rows(queue_of(g, l), B, p, d), "permuting rows");
 }
 
 void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
 {
+    RANGE("substitute");
     if (!proceeds(g, B)) return;
     const int width = substitution_width(g->traits, B);
     cuda_ok(g,

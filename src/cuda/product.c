@@ -1,6 +1,7 @@
 /* C -= A B, by cuBLAS. */
 #include "../tuning.h"
 #include "device.h"
+#include "ranges.h"
 
 #include <ucontext.h>
 
@@ -53,7 +54,7 @@ static void run_pending(void) { pending->status = gemm(pending->blas, pending->C
 /* On the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB. */
 static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (!bind_blas(g, l)) return;
+    if (has_failed(g->failure) || !bind_blas(g, l)) return;
     product p = {g->blas[l], C, A, B, CUBLAS_STATUS_INTERNAL_ERROR};
     ucontext_t caller, callee;
     getcontext(&callee);
@@ -66,29 +67,66 @@ static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
     blas_ok(g, p.status, "multiplying");
 }
 
-/* cuBLAS is fastest with a row-major B, by more than it costs to make one. */
-static void multiply_by_copy(gpu *g, lane l, matrix C, matrix A, matrix B)
+/* In double precision, cuBLAS loses a fifth of its speed unless every column starts at a multiple of 16
+ * bytes. */
+static bool has_odd_start(matrix A) { return A.type == DLU_F64 && (uintptr_t)A.data % 16 != 0; }
+static bool has_odd_pitch(matrix A) { return A.type == DLU_F64 && A.ld % 2 != 0; }
+
+static matrix every_other_column(matrix A, int64_t first)
 {
-    enum { STEP = 128 }; /* whole tiles of the product */
-    const int64_t room = (int64_t)g->scratch.operand_bytes / element_bytes(B.type) / B.rows / STEP * STEP;
-    const int64_t width = round_up(pieces(B.cols, pieces(B.cols, room)), STEP);
-    for (int64_t j = 0; j < B.cols; j += width) {
-        const int64_t cols = least(width, B.cols - j);
-        const matrix copy = {g->scratch.operand, B.rows, cols, width, B.type, DLU_ROW_MAJOR, false};
-        if (cuda_ok(g, launch_change_layout(queue_of(g, l), copy, block(B, 0, j, B.rows, cols)), "copying"))
-            multiply(g, l, block(C, 0, j, C.rows, cols), A, copy);
+    A = beyond(A, first);
+    A.cols = pieces(A.cols, 2);
+    A.ld *= 2;
+    return A;
+}
+
+/* For column-major operands. cuBLAS is fastest with a row-major B and with aligned columns, by more than it
+ * costs to make such copies. */
+static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
+{
+    enum { TILE = 128 }; /* of cuBLAS's kernels */
+    const bool copies_a = has_odd_start(A) || has_odd_pitch(A);
+    const int64_t ld_a = copies_a ? round_up(A.rows, TILE) : 0, ld_b = round_up(B.cols, TILE);
+    const int64_t line_bytes = A.cols * element_bytes(A.type);
+
+    if (has_odd_pitch(C)) {
+        for (int first = 0; first < 2; first++)
+            multiply_by_copies(g, l, every_other_column(C, first), A, every_other_column(B, first));
+    } else if (has_odd_start(C)) {
+        multiply(g, l, top(C, 1), top(A, 1), B);
+        multiply_by_copies(g, l, below(C, 1), below(A, 1), B);
+    } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes) {
+        const matrix B2 = {g->scratch.operand, B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
+        const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
+        if (copies_a) gpu_copy(g, l, A2, A);
+        if (cuda_ok(g, launch_change_layout(queue_of(g, l), B2, B), "copying")) multiply(g, l, C, A2, B2);
+    } else if (ld_a > ld_b) {
+        const int64_t half = round_up(C.rows / 2, TILE);
+        multiply_by_copies(g, l, top(C, half), top(A, half), B);
+        multiply_by_copies(g, l, below(C, half), below(A, half), B);
+    } else {
+        const int64_t half = round_up(C.cols / 2, TILE);
+        multiply_by_copies(g, l, left(C, half), A, left(B, half));
+        multiply_by_copies(g, l, beyond(C, half), A, beyond(B, half));
     }
+}
+
+static void update_columns(gpu *g, lane l, matrix C, matrix A, matrix B)
+{
+    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes))
+        multiply_by_copies(g, l, C, A, B);
+    else
+        multiply(g, l, C, A, B);
 }
 
 void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
+    RANGE("update");
     if (A.cols == 0 || !proceeds(g, C)) return;
     if (is_thin_product(C, A))
         cuda_ok(g, launch_thin_product(queue_of(g, l), C, A, B), "multiplying");
     else if (C.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
-        gpu_subtract_product(g, l, transposed(C), transposed(B), transposed(A));
-    else if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes))
-        multiply_by_copy(g, l, C, A, B);
+        update_columns(g, l, transposed(C), transposed(B), transposed(A));
     else
-        multiply(g, l, C, A, B);
+        update_columns(g, l, C, A, B);
 }
