@@ -13,8 +13,7 @@ template <class T> class Diagonal
     __device__ bool load(const System<T> &system, int top)
     {
         bool safe = true;
-        BATCHED_FOR(int e = int(threadIdx.x); e < TILE * TILE; e += WARPS * WARP)
-        {
+        BATCHED_FOR (int e = int(threadIdx.x); e < TILE * TILE; e += WARPS * WARP) {
             const bool down = system.triangle.by_columns();
             const int i = down ? e % TILE : e / TILE, j = down ? e / TILE : e % TILE;
             const bool is_given = top + i < system.B.rows && (j < i || (j == i && !system.unit));
@@ -72,21 +71,21 @@ template <class T> class Diagonal
         const auto column = [&](int j) { return *reinterpret_cast<const Pair *>(t + place(i, j)); };
         const T between = t[place(i + 1, i)];
         T b[COLUMNS][2];
-        STATIC_FOR(int e = 0; e < 2 * COLUMNS; e++) b[e / 2][e % 2] = X[i + e % 2].x[left + e / 2];
+        STATIC_FOR (int e = 0; e < 2 * COLUMNS; e++) b[e / 2][e % 2] = X[i + e % 2].x[left + e / 2];
 
         Pair next[2] = {column(0), column(1)};
-        STATIC_FOR(int turn = 0; turn < WARP; turn++)
-        {
+        STATIC_FOR (int turn = 0; turn < WARP; turn++) {
             const Pair l[2] = {next[0], next[1]};
             if (turn + 1 < WARP) next[0] = column(2 * turn + 2), next[1] = column(2 * turn + 3);
-            for (int c = 0; c < COLUMNS; c++) { // a pragma on a single pass would stop the outer unrolling
+            STATIC_FOR (int c = 0; c < COLUMNS; c++) {
                 const T first = divide(b[c][0], 0),
                         second = divide(minus_product(b[c][1], between, first), 1);
                 const T x[2] = {from_lane(first, turn), from_lane(second, turn)};
-                STATIC_FOR(int e = 0; e < 4; e++)
-                b[c][e % 2] = minus_product(b[c][e % 2], l[e / 2].x[e % 2], x[e / 2]);
+                STATIC_FOR (int e = 0; e < 4; e++)
+                    b[c][e % 2] = minus_product(b[c][e % 2], l[e / 2].x[e % 2], x[e / 2]);
                 if (lane_index() == turn) X[i].x[left + c] = first, X[i + 1].x[left + c] = second;
             }
+            asm volatile(""); // else an inner loop of one pass merges with this one, which then stays rolled
         }
     }
 
@@ -106,11 +105,10 @@ template <class T> class Diagonal
     {
         const int warp = warp_index(), top = warp * GROUP, lane = lane_index();
         T corner[GROUP][GROUP];
-        STATIC_FOR(int j = 0; j < GROUP; j++)
-        STATIC_FOR(int i = j + 1; i < GROUP; i++) corner[i][j] = t[place(top, top + j) + i];
+        STATIC_FOR (int j = 0; j < GROUP; j++)
+            STATIC_FOR (int i = j + 1; i < GROUP; i++) corner[i][j] = t[place(top, top + j) + i];
 
-        STATIC_FOR(int w = 0; w < WARPS - 1; w++)
-        {
+        STATIC_FOR (int w = 0; w < WARPS - 1; w++) {
             if (w >= warp) break;
             const int row = top + quad_index(), j = w * GROUP + lane_in_quad();
             const T near = t[place(row, j)], far = t[place(row, j + QUAD)];
@@ -122,11 +120,11 @@ template <class T> class Diagonal
         __syncwarp();
         if (lane < K) {
             T x[1][GROUP];
-            STATIC_FOR(int i = 0; i < GROUP; i++) x[0][i] = X[top + i].x[lane];
+            STATIC_FOR (int i = 0; i < GROUP; i++) x[0][i] = X[top + i].x[lane];
             solve_corner(
                 x, [&](int i, int j) { return i == j ? t[place(top + j, top + j)] : corner[i][j]; },
                 [&](int j) { return inverse[top + j]; }, unit, safe);
-            STATIC_FOR(int i = 0; i < GROUP; i++) X[top + i].x[lane] = x[0][i];
+            STATIC_FOR (int i = 0; i < GROUP; i++) X[top + i].x[lane] = x[0][i];
         }
         __syncwarp();
         if (warp < WARPS - 1) announce_group(warp);

@@ -18,8 +18,7 @@ __global__ void __launch_bounds__(MOST_THREADS)
 
     bool out_of_range = false;
     int zero = INT_MAX;
-    BATCHED_FOR(int64_t i = threadIdx.x; i < min(LU.rows, LU.cols); i += blockDim.x)
-    {
+    BATCHED_FOR (int64_t i = threadIdx.x; i < min(LU.rows, LU.cols); i += blockDim.x) {
         if (i < p.count) out_of_range |= unsigned(p.data[i]) - 1 >= unsigned(LU.rows);
         if (is_zero(LU(i, i))) zero = min(zero, int(i));
     }

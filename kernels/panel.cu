@@ -54,11 +54,10 @@ template <class T, int ROWS, Link LINK> class Strip
         : team(crew), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
           first_row((team.rank * int(blockDim.x) + warp_index() * WARP) * ROWS + lane_index())
     {
-        STATIC_FOR(int i = 0; i < ROWS; i++)
-        {
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
             position[i] = row(i) < A.rows ? row(i) : -1;
-            STATIC_FOR(int c = 0; c < WIDTH; c++)
-            a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
+            STATIC_FOR (int c = 0; c < WIDTH; c++)
+                a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
         }
         if (LINK != Link::NONE)
             __threadfence(); // the first block will write U over rows that the others read
@@ -71,11 +70,11 @@ template <class T, int ROWS, Link LINK> class Strip
         if (first_column == 0) return;
         Columns L;
         peek_pivots(L, 0);
-        STATIC_FOR(int k = 0; k < STEP; k++) peek_column(L, 0, k);
+        STATIC_FOR (int k = 0; k < STEP; k++) peek_column(L, 0, k);
 
         for (int j = 0; j < first_column; j += STEP) {
             await(L, j);
-            STATIC_FOR(int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
+            STATIC_FOR (int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
             offer_pivot_rows(L, j);
             const Message *rows = team.template gather<STEP>();
             if (threadIdx.x < WIDTH) solve_column(rows, solved);
@@ -83,11 +82,10 @@ template <class T, int ROWS, Link LINK> class Strip
 
             const int next = min(j + STEP, first_column - STEP);
             peek_pivots(L, next);
-            STATIC_FOR(int k = 0; k < STEP; k++)
-            {
-                STATIC_FOR(int c = 0; c < WIDTH; c++)
-                STATIC_FOR(int i = 0; i < ROWS; i++) a[i][c] =
-                    minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
+            STATIC_FOR (int k = 0; k < STEP; k++) {
+                STATIC_FOR (int c = 0; c < WIDTH; c++)
+                    STATIC_FOR (int i = 0; i < ROWS; i++)
+                        a[i][c] = minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
                 peek_column(L, next, k);
             }
             for (int e = int(threadIdx.x); team.rank == 0 && e < STEP * WIDTH; e += int(blockDim.x))
@@ -99,18 +97,18 @@ template <class T, int ROWS, Link LINK> class Strip
     __device__ void lead()
     {
         Pending pending = {};
-        STATIC_FOR(int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
+        STATIC_FOR (int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
         bid(pending);
         int j = first_column;
         T *in_u = &A(j, j + threadIdx.x); // this thread's element of row j
-        ROLLED_FOR(; j < min(end, first_column + WIDTH / 2); j++)
-        eliminate<WIDTH>(j, pending, in_u);
-        ROLLED_FOR(; j < end; j++) eliminate<WIDTH / 2>(j, pending, in_u);
+        ROLLED_FOR (; j < min(end, first_column + WIDTH / 2); j++) eliminate<WIDTH>(j, pending, in_u);
+        ROLLED_FOR (; j < end; j++) eliminate<WIDTH / 2>(j, pending, in_u);
     }
 
     __device__ void record_positions(int32_t *row_map) const
     {
-        STATIC_FOR(int i = 0; i < ROWS; i++) if (row(i) < A.rows) row_map[row(i)] = position[i];
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            if (row(i) < A.rows) row_map[row(i)] = position[i];
     }
 
   private:
@@ -136,17 +134,17 @@ template <class T, int ROWS, Link LINK> class Strip
 
     __device__ void interchange(int j, int pivot)
     {
-        STATIC_FOR(int &p : position) p = p == pivot ? j : p == j ? pivot : p;
+        STATIC_FOR (int &p : position) p = p == pivot ? j : p == j ? pivot : p;
     }
 
     __device__ void peek_pivots(Columns &L, int j) const
     {
-        STATIC_FOR(int k = 0; k < STEP; k++) L.pivot[k] = peek(mail.pivots + j + k);
+        STATIC_FOR (int k = 0; k < STEP; k++) L.pivot[k] = peek(mail.pivots + j + k);
     }
 
     __device__ void peek_column(Columns &L, int j, int k) const
     {
-        STATIC_FOR(int i = 0; i < ROWS; i++) L.l[i][k] = peek(posted(i, j + k));
+        STATIC_FOR (int i = 0; i < ROWS; i++) L.l[i][k] = peek(posted(i, j + k));
     }
 
     // Spins on the last pivot alone, which spares the cache, and then reads until everything is there.
@@ -154,26 +152,24 @@ template <class T, int ROWS, Link LINK> class Strip
     {
         for (;;) {
             unsigned all = 0;
-            STATIC_FOR(int k = 0; k < STEP; k++)
-            {
+            STATIC_FOR (int k = 0; k < STEP; k++) {
                 all = max(all, L.pivot[k]);
-                STATIC_FOR(int i = 0; i < ROWS; i++) all = max(all, stamp(L.l[i][k]));
+                STATIC_FOR (int i = 0; i < ROWS; i++) all = max(all, stamp(L.l[i][k]));
             }
             if (__all_sync(ALL_LANES, all != EMPTY)) return;
             while (L.pivot[STEP - 1] == EMPTY) L.pivot[STEP - 1] = peek(mail.pivots + j + STEP - 1);
             peek_pivots(L, j);
-            STATIC_FOR(int k = 0; k < STEP; k++) peek_column(L, j, k);
+            STATIC_FOR (int k = 0; k < STEP; k++) peek_column(L, j, k);
         }
     }
 
     __device__ void offer_pivot_rows(const Columns &L, int j)
     {
-        STATIC_FOR(int i = 0; i < ROWS; i++)
-        {
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
             if (unsigned(position[i] - j) >= STEP) continue;
             Message &message = team.claim(position[i] - j);
-            STATIC_FOR(int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
-            STATIC_FOR(int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];
+            STATIC_FOR (int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
+            STATIC_FOR (int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];
         }
     }
 
@@ -181,12 +177,11 @@ template <class T, int ROWS, Link LINK> class Strip
     __device__ static void solve_column(const Message *rows, RowsOfU &solved)
     {
         T u[STEP];
-        STATIC_FOR(int r = 0; r < STEP; r++)
-        {
+        STATIC_FOR (int r = 0; r < STEP; r++) {
             u[r] = rows[r].row[threadIdx.x];
-            STATIC_FOR(int k = 0; k < r; k++) u[r] = minus_product(u[r], rows[r].more[k], u[k]);
+            STATIC_FOR (int k = 0; k < r; k++) u[r] = minus_product(u[r], rows[r].more[k], u[k]);
         }
-        STATIC_FOR(int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
+        STATIC_FOR (int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
     }
 
     // The state between two columns. Only the next column is up to date. For c > 0, the one c places to its
@@ -199,7 +194,7 @@ template <class T, int ROWS, Link LINK> class Strip
     __device__ void bid(Pending &p)
     {
         p.mine = magnitude(p.column[0]).high;
-        STATIC_FOR(int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
+        STATIC_FOR (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
         p.ours = warp_max(p.mine);
         team.template bid<Roughly>({{p.ours, 0}, 0, 0});
     }
@@ -216,8 +211,8 @@ template <class T, int ROWS, Link LINK> class Strip
             Message &message = team.outbox(0);
             const T(&x)[WIDTH] = a[FROM];
             message.from = {size, position[FROM], 0};
-            STATIC_FOR(int c = 1; c < LIVE; c++)
-            message.row[c - 1] = IS_PENDING ? minus_product(x[c], p.l[FROM], p.u[c]) : x[c - 1];
+            STATIC_FOR (int c = 1; c < LIVE; c++)
+                message.row[c - 1] = IS_PENDING ? minus_product(x[c], p.l[FROM], p.u[c]) : x[c - 1];
             message.row[LIVE - 1] = p.column[FROM];
             message.more[0] = reciprocal(p.column[FROM]);
             asm volatile("// row %0" ::"n"(FROM)
@@ -230,9 +225,8 @@ template <class T, int ROWS, Link LINK> class Strip
     template <int LIVE> __device__ void stand_roughly(const Pending &p)
     {
         unsigned best = 0, equals = 0;
-        STATIC_FOR(int i = 0; i < ROWS; i++)
-        if (ROWS == 1 || magnitude(p.column[i]).high == p.mine) best = i,
-                                                                equals++;
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            if (ROWS == 1 || magnitude(p.column[i]).high == p.mine) best = i, equals++;
         const unsigned lanes = __ballot_sync(ALL_LANES, p.mine == p.ours);
         unsigned doubt = (lanes & (lanes - 1)) | (equals - 1) | !has_safe_reciprocal<T>({p.ours, 0});
         compute_now(best), compute_now(doubt);
@@ -247,8 +241,7 @@ template <class T, int ROWS, Link LINK> class Strip
     template <int LIVE> __device__ const Message *elect_exactly(int j, const Pending &p)
     {
         Candidate mine = nobody();
-        STATIC_FOR(int i = 0; i < ROWS; i++)
-        {
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
             const Candidate here = {magnitude(p.column[i]), position[i], unsigned(i)};
             if (position[i] >= j && beats(here, mine)) mine = here;
         }
@@ -265,30 +258,30 @@ template <class T, int ROWS, Link LINK> class Strip
     {
         stand_roughly<LIVE>(p);
         if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
-            STATIC_FOR(int c = 1; c < LIVE; c++)
-            STATIC_FOR(int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
+            STATIC_FOR (int c = 1; c < LIVE; c++)
+                STATIC_FOR (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
 
         auto [pivot, doubtful] = team.template winner<Roughly, PIVOT_BYTES>();
         Candidate winner = pivot->from;
         T next = pivot->row[0];
-        STATIC_FOR(int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
+        STATIC_FOR (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
         if (__builtin_expect(doubtful, 0)) {
             pivot = elect_exactly<LIVE>(j, p);
             winner = pivot->from;
             next = pivot->row[0];
-            STATIC_FOR(int i = 0; i < ROWS; i++)
-            p.l[i] = has_safe_reciprocal<T>(winner.size) ? p.column[i] * pivot->more[0]
-                                                         : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
+            STATIC_FOR (int i = 0; i < ROWS; i++)
+                p.l[i] = has_safe_reciprocal<T>(winner.size)
+                             ? p.column[i] * pivot->more[0]
+                             : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
         }
-        STATIC_FOR(int i = 0; i < ROWS; i++)
-        {
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
             if (position[i] == winner.row) p.l[i] = T{1};
             p.column[i] = minus_product(a[i][0], p.l[i], next);
         }
         bid(p);
 
-        STATIC_FOR(int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
-        STATIC_FOR(int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];
+        STATIC_FOR (int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
+        STATIC_FOR (int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];
         const T of_u = pivot->row[(threadIdx.x - 1) % LIVE];
         interchange(j, winner.row);
         if (team.rank == 0 && threadIdx.x == 0) post(mail.pivots + j, unsigned(winner.row));
@@ -345,11 +338,10 @@ __global__ void __launch_bounds__(DELIVERY_WARPS *WARP)
 
     if (warp_index() == 0 && top + lane < A.rows) position[lane] = row_map[top + lane];
     T *const posted = mail.columns + (left * mail.height + top + lane);
-    STATIC_FOR(int c = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, c += DELIVERY_WARPS)
-    if (left + c < A.cols) tile[c][lane] = posted[c * mail.height];
+    STATIC_FOR (int c = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, c += DELIVERY_WARPS)
+        if (left + c < A.cols) tile[c][lane] = posted[c * mail.height];
     __syncthreads();
-    STATIC_FOR(int w = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, w += DELIVERY_WARPS)
-    {
+    STATIC_FOR (int w = warp_index(), k = 0; k < WARP / DELIVERY_WARPS; k++, w += DELIVERY_WARPS) {
         const int r = A.by_columns() ? lane : w, c = A.by_columns() ? w : lane;
         if (A.holds(top + r, left + c) && position[r] > left + c) A(position[r], left + c) = tile[c][r];
         if (left + w < A.cols) empty(posted + w * mail.height);

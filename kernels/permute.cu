@@ -19,16 +19,15 @@ __device__ int trace_back(pivots p, int row)
     for (int end = n; end > 0; end -= PER_LANE * WARP) {
         int partner[PER_LANE];
         const auto step = [&](int k) { return end - 1 - k * WARP - lane_index(); };
-        STATIC_FOR(int k = 0; k < PER_LANE; k++)
-        {
+        STATIC_FOR (int k = 0; k < PER_LANE; k++) {
             const unsigned given = step(k) >= 0 ? unsigned(p.data[step(k)]) - 1 : ~0U;
             partner[k] = given < unsigned(n) ? int(given) : step(k);
         }
         for (int before = end;;) {
             int latest = -1, other = 0;
-            STATIC_FOR(int k = PER_LANE - 1; k >= 0; k--)
-            if (step(k) < before && (step(k) == row || partner[k] == row)) latest = step(k),
-                                                                           other = step(k) ^ partner[k] ^ row;
+            STATIC_FOR (int k = PER_LANE - 1; k >= 0; k--)
+                if (step(k) < before && (step(k) == row || partner[k] == row))
+                    latest = step(k), other = step(k) ^ partner[k] ^ row;
             before = warp_max(latest);
             if (before < 0) break;
             row = __shfl_sync(ALL_LANES, other, (end - 1 - before) % WARP);
@@ -59,8 +58,8 @@ __global__ void __launch_bounds__(THREADS)
         for (int j = lane_index(); j < B.cols; j += WARP) slab[j * B.rows + to] = B(from, j);
     }
     if (!finishes_last(reinterpret_cast<unsigned *>(slab + SMALL))) return;
-    BATCHED_FOR(int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS)
-    B(e % B.rows, e / B.rows) = slab[e];
+    BATCHED_FOR (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS)
+        B(e % B.rows, e / B.rows) = slab[e];
     for (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS) empty(slab + e);
 }
 

@@ -80,8 +80,7 @@ struct Roughly {
         static_assert(MOST <= LOW + 1);
         int key[PER_LANE], best = -1;
         bool doubts[PER_LANE], doubtful = false;
-        STATIC_FOR(int k = 0; k < PER_LANE; k++)
-        {
+        STATIC_FOR (int k = 0; k < PER_LANE; k++) {
             const int i = min(k * WARP + lane_index(), count - 1);
             const Magnitude size = at(i).size;
             key[k] = (size.high & ~LOW) | i;
@@ -89,8 +88,8 @@ struct Roughly {
             best = k == 0 ? key[k] : max(best, key[k]);
         }
         best = warp_max(best);
-        STATIC_FOR(int k = 0; k < PER_LANE; k++)
-        doubtful |= ((key[k] ^ best) <= LOW) & (doubts[k] | (key[k] != best));
+        STATIC_FOR (int k = 0; k < PER_LANE; k++)
+            doubtful |= ((key[k] ^ best) <= LOW) & (doubts[k] | (key[k] != best));
         return {best & LOW, bool(__any_sync(ALL_LANES, doubtful))};
     }
 };

@@ -21,7 +21,7 @@ template <class T> struct Coefficients {
     __device__ void load(const System<T> &system, int row, int left)
     {
         const T *next = &system.triangle(min(row, system.B.rows - 1), left + lane_in_quad());
-        STATIC_FOR(int k = 0; k < STEPS; k++, next += QUAD * system.triangle.col_step) t[k] = *next;
+        STATIC_FOR (int k = 0; k < STEPS; k++, next += QUAD * system.triangle.col_step) t[k] = *next;
     }
 };
 
@@ -49,7 +49,8 @@ template <class T, int K> struct Incoming {
 
     __device__ void look(const T *tile)
     {
-        if (has_share()) STATIC_FOR(int k = 0; k < COUNT; k++) x[k] = peek(tile + place(k));
+        if (has_share())
+            STATIC_FOR (int k = 0; k < COUNT; k++) x[k] = peek(tile + place(k));
     }
 
     __device__ void await(const T *tile, RowOfX<T, K> *X)
@@ -57,10 +58,10 @@ template <class T, int K> struct Incoming {
         if (!has_share()) return;
         for (;; look(tile)) {
             unsigned all = 0;
-            STATIC_FOR(T value : x) all = max(all, stamp(value));
+            STATIC_FOR (T value : x) all = max(all, stamp(value));
             if (all != EMPTY) break;
         }
-        STATIC_FOR(int k = 0; k < COUNT; k++) X[place(k) / K].x[place(k) % K] = x[k];
+        STATIC_FOR (int k = 0; k < COUNT; k++) X[place(k) / K].x[place(k) % K] = x[k];
     }
 };
 
@@ -107,7 +108,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
         incoming.await(mail + above * TILE * K, sides[above % 2]);
         if (above + 1 < level) incoming.look(mail + (above + 1) * TILE * K);
         __syncthreads();
-        STATIC_FOR(int k = 0; k < now.STEPS; k++) sums.subtract(now.t[k], sides[above % 2] + k * QUAD);
+        STATIC_FOR (int k = 0; k < now.STEPS; k++) sums.subtract(now.t[k], sides[above % 2] + k * QUAD);
     }
 
     RowOfX<T, K> *const X = sides[level % 2];

@@ -56,8 +56,7 @@ template <class T> class Columns
     {
         const int64_t first =
             int64_t(blockIdx.x) * Sizes<T>::BLOCK_COLUMNS + warp_index() * GROUP * COLUMNS + quad_index();
-        STATIC_FOR(int c = 0; c < COLUMNS; c++)
-        {
+        STATIC_FOR (int c = 0; c < COLUMNS; c++) {
             is_real[c] = first + c * GROUP < system.B.cols;
             column[c] = &system.B(2 * lane_in_quad(), is_real[c] ? first + c * GROUP : system.B.cols - 1);
         }
@@ -80,9 +79,9 @@ template <class T> class Columns
         static_assert(Sizes<T>::STAGES <= GROUPS);
         const int top = max(step.top, step.left), rows = step.top < system.B.rows ? step.top + TILE - top : 0;
         const T *from = of_t.first + (&system.triangle(top, step.left) - system.triangle.data);
-        STATIC_FOR(int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
-        if (of_t.row + k * of_t.row_stride < rows)
-            fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
+        STATIC_FOR (int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
+            if (of_t.row + k * of_t.row_stride < rows)
+                fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
         if (step.left < step.top)
             each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
         __pipeline_commit();
@@ -90,10 +89,11 @@ template <class T> class Columns
 
     __device__ void load_tile(int top)
     {
-        STATIC_FOR(int g = 0; g < GROUPS; g++)
-        each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
-        if (IS_COMPLEX<T> && system.conjugated) STATIC_FOR(auto &sum : sums)
-        each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
+        STATIC_FOR (int g = 0; g < GROUPS; g++)
+            each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
+        if (IS_COMPLEX<T> && system.conjugated)
+            STATIC_FOR (auto &sum : sums)
+                each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
     }
 
     __device__ void subtract_rows_above(Stage<T> &stage)
@@ -101,8 +101,9 @@ template <class T> class Columns
         Share<T> x;
         each([&](int c, int e) { x[c][e] = conjugate_if(system.conjugated, stage.x[c][e][threadIdx.x]); });
         T all[COLUMNS][GROUP];
-        if constexpr (!ON_TENSOR_CORES<T>) STATIC_FOR(int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
-        STATIC_FOR(int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);
+        if constexpr (!ON_TENSOR_CORES<T>)
+            STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
+        STATIC_FOR (int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);
     }
 
     // Solves the first group, at row `top`, and moves the others up as it updates them. Only `more` of them
@@ -114,19 +115,18 @@ template <class T> class Columns
         const bool safe = system.unit || __all_sync(ALL_LANES, has_safe_reciprocal<T>(magnitude(diagonal)));
         Share<T> x;
         T all[COLUMNS][GROUP];
-        STATIC_FOR(int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
+        STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
         solve_corner(
             all, t, [&](int j) { return from_lane(inverse, j * QUAD, WARP); }, system.unit, safe);
         each([&](int c, int e) {
             x[c][e] = all[c][e];
-            STATIC_FOR(int q = 1; q < QUAD; q++) x[c][e] = q == lane_in_quad() ? all[c][2 * q + e] : x[c][e];
+            STATIC_FOR (int q = 1; q < QUAD; q++) x[c][e] = q == lane_in_quad() ? all[c][2 * q + e] : x[c][e];
         });
         each([&](int c, int e) {
             T &place = b(top, c, e);
             if (is_real[c]) place = conjugate_if(system.conjugated, x[c][e]);
         });
-        STATIC_FOR(int g = 1; g < GROUPS; g++)
-        {
+        STATIC_FOR (int g = 1; g < GROUPS; g++) {
             if (g == GROUPS / 2 && more < g) break;
             each([&](int c, int e) { sums[g - 1][c][e] = sums[g][c][e]; });
             subtract(sums[g - 1], stage, g, x, all);
@@ -151,13 +151,13 @@ template <class T> class Columns
 
     template <class F> __device__ static void each(F f)
     {
-        STATIC_FOR(int k = 0; k < 2 * COLUMNS; k++) f(k / 2, k % 2);
+        STATIC_FOR (int k = 0; k < 2 * COLUMNS; k++) f(k / 2, k % 2);
     }
 
     // Every lane of a quad gets all 8 rows of a column.
     __device__ static void spread(T (&all)[GROUP], const T (&mine)[2])
     {
-        STATIC_FOR(int i = 0; i < GROUP; i++) all[i] = from_lane(mine[i % 2], i / 2, QUAD);
+        STATIC_FOR (int i = 0; i < GROUP; i++) all[i] = from_lane(mine[i % 2], i / 2, QUAD);
     }
 
     // sum -= (group g of the stage) X, where X is given both as shares and spread. The tensor cores get the
@@ -166,22 +166,21 @@ template <class T> class Columns
                                     const T (&all)[COLUMNS][GROUP])
     {
         if constexpr (ON_TENSOR_CORES<T>) {
-            STATIC_FOR(int e = 0; e < 2; e++)
-            {
+            STATIC_FOR (int e = 0; e < 2; e++) {
                 T rows[COLUMNS];
-                STATIC_FOR(int c = 0; c < COLUMNS; c++) rows[c] = x[c][e];
+                STATIC_FOR (int c = 0; c < COLUMNS; c++) rows[c] = x[c][e];
                 tensor_subtract(sum, rows,
                                 stage.entries[Stage<T>::place(quad_index(), 2 * lane_in_quad()) +
                                               Stage<T>::place(g * GROUP, e)]);
             }
         } else {
-            STATIC_FOR(int j = 0; j < GROUP; j++)
-            each([&](int c, int e) {
-                sum[c][e] = minus_product(
-                    sum[c][e],
-                    stage.entries[Stage<T>::place(2 * lane_in_quad(), 0) + Stage<T>::place(g * GROUP + e, j)],
-                    all[c][j]);
-            });
+            STATIC_FOR (int j = 0; j < GROUP; j++)
+                each([&](int c, int e) {
+                    sum[c][e] = minus_product(sum[c][e],
+                                              stage.entries[Stage<T>::place(2 * lane_in_quad(), 0) +
+                                                            Stage<T>::place(g * GROUP + e, j)],
+                                              all[c][j]);
+                });
         }
     }
 };

@@ -59,12 +59,12 @@ __global__ void __launch_bounds__(THREADS, 2) swap_rows(View<T> A, pivots p)
             const auto row = [&](int k) { return BY_COLUMNS ? t : t / WIDTH + k * (THREADS / WIDTH); };
             const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
             T held[WIDTH];
-            STATIC_FOR(int k = 0; k < WIDTH; k++)
-            held[k] = (&A(0, min(column(k), int64_t(A.cols - 1))))[from[row(k)]];
+            STATIC_FOR (int k = 0; k < WIDTH; k++)
+                held[k] = (&A(0, min(column(k), int64_t(A.cols - 1))))[from[row(k)]];
             __syncthreads();
-            STATIC_FOR(int k = 0; k < WIDTH; k++)
-            if (const int64_t offset = to[row(k)];
-                offset >= 0 && column(k) < A.cols)(&A(0, column(k)))[offset] = held[k];
+            STATIC_FOR (int k = 0; k < WIDTH; k++)
+                if (const int64_t offset = to[row(k)]; offset >= 0 && column(k) < A.cols)
+                    (&A(0, column(k)))[offset] = held[k];
         }
     }
 }

@@ -38,9 +38,8 @@ template <class T> __device__ Candidate sweep_rows(View<T> A, int j)
     for (int64_t i = blockIdx.x * THREADS + threadIdx.x; i < A.rows; i += gridDim.x * THREADS) {
         if (i < j) continue;
         T l[TALL_PANEL_WIDTH - 2], newest = A(i, max(j - 1, 0)), x = j < A.cols ? A(i, j) : T{};
-        STATIC_FOR(int k = 0; k < TALL_PANEL_WIDTH - 2; k++) l[k] = k < j - 1 && j < A.cols ? A(i, k) : T{};
-        STATIC_FOR(int k = 0; k < TALL_PANEL_WIDTH - 2; k++)
-        {
+        STATIC_FOR (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) l[k] = k < j - 1 && j < A.cols ? A(i, k) : T{};
+        STATIC_FOR (int k = 0; k < TALL_PANEL_WIDTH - 2; k++) {
             if (k < j - 1) x = minus_product(x, l[k], u[k]);
         }
         if (j > 0) {

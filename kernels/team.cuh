@@ -194,9 +194,11 @@ template <class Message, Link LINK> class Team
         const int half = lane_index() / HALF, piece = lane_index() % HALF;
         if (piece >= pieces) return;
         const uint4 x = reinterpret_cast<const uint4 *>(&message)[piece];
-        STATIC_FOR(int to = 0; to < PANEL_LARGEST_CLUSTER; to += 2)
-        if (to == 0 || to < blocks) arrived().send(to + half, reinterpret_cast<uint4 *>(&place) + piece, x);
-        else break;
+        STATIC_FOR (int to = 0; to < PANEL_LARGEST_CLUSTER; to += 2)
+            if (to == 0 || to < blocks)
+                arrived().send(to + half, reinterpret_cast<uint4 *>(&place) + piece, x);
+            else
+                break;
     }
 
     // Slots below `blocks` are each block's own; those of gather() follow.

@@ -12,14 +12,14 @@ template <class T> struct Tile {
     // Of a column-major A, the tile in place (down, across).
     __device__ void read(View<T> A, int64_t down, int64_t across)
     {
-        STATIC_FOR(int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
-        if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
+        STATIC_FOR (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+            if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
     }
 
     __device__ void write_transposed(View<T> A, int64_t down, int64_t across) const
     {
-        STATIC_FOR(int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
-        if (A.holds(down * WARP + i, across * WARP + j)) A(down * WARP + i, across * WARP + j) = x[i][j];
+        STATIC_FOR (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+            if (A.holds(down * WARP + i, across * WARP + j)) A(down * WARP + i, across * WARP + j) = x[i][j];
     }
 };
 

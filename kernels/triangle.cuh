@@ -39,12 +39,10 @@ template <class T, int COLUMNS, class Entry, class Inverse>
 __device__ void solve_corner(T (&x)[COLUMNS][GROUP], Entry t, Inverse inverse, bool unit, bool safe)
 {
     const auto solve = [&](auto divide) {
-        STATIC_FOR(int j = 0; j < GROUP; j++)
-        {
+        STATIC_FOR (int j = 0; j < GROUP; j++) {
             divide(j);
-            STATIC_FOR(int i = j + 1; i < GROUP; i++)
-            STATIC_FOR(auto &y
-                       : x) y[i] = minus_product(y[i], t(i, j), y[j]);
+            STATIC_FOR (int i = j + 1; i < GROUP; i++)
+                STATIC_FOR (auto &y : x) y[i] = minus_product(y[i], t(i, j), y[j]);
         }
     };
     if (unit)
@@ -52,10 +50,12 @@ __device__ void solve_corner(T (&x)[COLUMNS][GROUP], Entry t, Inverse inverse, b
     else if (safe)
         solve([&](int j) {
             const T r = inverse(j);
-            STATIC_FOR(auto &y : x) y[j] = y[j] * r;
+            STATIC_FOR (auto &y : x) y[j] = y[j] * r;
         });
     else
-        solve([&](int j) { STATIC_FOR(auto &y : x) y[j] = divide_slowly(y[j], t(j, j)); });
+        solve([&](int j) {
+            STATIC_FOR (auto &y : x) y[j] = divide_slowly(y[j], t(j, j));
+        });
 }
 
 template <class R, class Shuffle> __device__ R by_parts(R x, Shuffle shuffle) { return shuffle(x); }
@@ -83,16 +83,17 @@ template <class T> constexpr bool ON_TENSOR_CORES = ARCHITECTURE >= 800 && !IS_S
 template <int M> __device__ void tensor_add(double (&c)[M][2], const double (&a)[M], double b)
 {
     if constexpr (ARCHITECTURE >= 900 && M % 2 == 0) {
-        STATIC_FOR(int m = 0; m < M; m += 2)
-        asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, %2, "
-            "%3};"
-            : "+d"(c[m][0]), "+d"(c[m][1]), "+d"(c[m + 1][0]), "+d"(c[m + 1][1])
-            : "d"(a[m]), "d"(a[m + 1]), "d"(b));
+        STATIC_FOR (int m = 0; m < M; m += 2)
+            asm("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%0, %1, "
+                "%2, "
+                "%3};"
+                : "+d"(c[m][0]), "+d"(c[m][1]), "+d"(c[m + 1][0]), "+d"(c[m + 1][1])
+                : "d"(a[m]), "d"(a[m + 1]), "d"(b));
     } else {
-        STATIC_FOR(int m = 0; m < M; m++)
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-            : "+d"(c[m][0]), "+d"(c[m][1])
-            : "d"(a[m]), "d"(b));
+        STATIC_FOR (int m = 0; m < M; m++)
+            asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                : "+d"(c[m][0]), "+d"(c[m][1])
+                : "d"(a[m]), "d"(b));
     }
 }
 
@@ -105,12 +106,11 @@ template <int M>
 __device__ void tensor_subtract(Complex<double> (&c)[M][2], const Complex<double> (&a)[M], Complex<double> b)
 {
     double re[M][2], im[M][2], a_re[M], a_im[M];
-    STATIC_FOR(int m = 0; m < M; m++)
-    {
+    STATIC_FOR (int m = 0; m < M; m++) {
         a_re[m] = a[m].re, a_im[m] = a[m].im;
-        STATIC_FOR(int e = 0; e < 2; e++) re[m][e] = c[m][e].re, im[m][e] = c[m][e].im;
+        STATIC_FOR (int e = 0; e < 2; e++) re[m][e] = c[m][e].re, im[m][e] = c[m][e].im;
     }
     tensor_add(re, a_re, -b.re), tensor_add(im, a_re, -b.im);
     tensor_add(re, a_im, b.im), tensor_add(im, a_im, -b.re);
-    STATIC_FOR(int m = 0; m < 2 * M; m++) c[m / 2][m % 2] = {re[m / 2][m % 2], im[m / 2][m % 2]};
+    STATIC_FOR (int m = 0; m < 2 * M; m++) c[m / 2][m % 2] = {re[m / 2][m % 2], im[m / 2][m % 2]};
 }
