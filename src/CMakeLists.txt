@@ -1,7 +1,7 @@
 # All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
 add_library(dlu_core OBJECT
-  api.c call.c compute.c cpu.c cpu_leaf.c crew.c failure.c getrf.c getrs.c handle.c host_tuning.c memory.c plan.c
-  ring.c streamed_getrf.c streamed_getrs.c tuning.c workspace.c)
+  api.c call.c compute.c cpu.c cpu_leaf.c crew.c failure.c getrf.c getrs.c handle.c host_tuning.c hybrid.c
+  memory.c plan.c ring.c streamed_getrf.c streamed_getrs.c tuning.c workspace.c)
 set_source_files_properties(cpu_leaf.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")

@@ -4,7 +4,11 @@
 #include "job.h"
 #include "streamed.h"
 
-static char *in_area(const job *j, area a, size_t offset) { return j->handle->workspace.start[a] + offset; }
+static char *in_area(const job *j, area a, size_t offset)
+{
+    char *start = j->handle->workspace.start[a];
+    return start ? start + offset : NULL;
+}
 
 /* Where the work on `part`, which is all or some of an operand, is done. */
 static matrix working(const job *j, operand o, matrix part)
@@ -50,11 +54,17 @@ static void stage_out_factors(const job *j)
 /* Only pivots that the caller brings need a check. */
 static pivots foreign(const job *j, pivots p) { return j->call->factors ? (pivots){0} : p; }
 
+static int32_t *host_pivots(const job *j) { return (int32_t *)in_area(j, PINNED_AREA, j->plan.pivots_at); }
+
 static cpu_team team_of(const job *j)
 {
     const plan *p = &j->plan;
-    return (cpu_team){p->threads ? j->handle->crew : NULL,
-                      p->leaf_width ? in_area(j, HOST_AREA, p->leaf_at) : NULL, p->leaf_width};
+    return (cpu_team){.crew = p->threads ? j->handle->crew : NULL,
+                      .room = p->leaf_width > 1 ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
+                      .leaf_width = p->leaf_width,
+                      .pinned_leaf = in_area(j, PINNED_AREA, p->panel_at),
+                      .pinned_pivots = host_pivots(j),
+                      .failure = &j->handle->failure};
 }
 
 static int32_t compute_on_cpu(const job *j)
@@ -66,7 +76,7 @@ static int32_t compute_on_cpu(const job *j)
     const cpu_team team = team_of(j);
     if (!finish(j)) return 0;
 
-    if (c->factors) getrf_recursive(on_team(&team), A, p);
+    if (c->factors) getrf_recursive((worker){.team = &team}, A, p);
     int32_t info = cpu_inspect(A, foreign(j, p));
     if (c->solves && info == 0) {
         getrs(THE_CPU, c->trans, A, p, B);
@@ -105,21 +115,14 @@ static streaming streaming_of(const job *j)
                        .kind = j->kinds[OPERAND_A],
                        .progress = {&c->options, .total = work},
                        .bays = {in_area(j, DEVICE_AREA, p->bay_at[0]), in_area(j, DEVICE_AREA, p->bay_at[1])},
-                       .bay_cols = p->bay_cols};
+                       .bay_cols = p->bay_cols, .host_pivots = host_pivots(j)};
 }
-
-static int32_t *host_pivots(const job *j) { return (int32_t *)in_area(j, PINNED_AREA, j->plan.pivots_at); }
 
 /* Returns the factors: on the device if they are all there. */
 static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
 {
-    const getrf_setup setup = {j->handle->gpu,
-                               &j->handle->failure,
-                               j->plan.mode,
-                               j->plan.block_size,
-                               in_area(j, PINNED_AREA, j->plan.panel_at),
-                               host_pivots(j),
-                               .team = team_of(j)};
+    const cpu_team team = team_of(j);
+    const getrf_setup setup = {j->handle->gpu, j->plan.mode, j->call->options.block_size, .team = j->plan.mode == DLU_HYBRID ? &team : NULL};
     if (!j->plan.streams) {
         getrf_on_gpu(&setup, A, p);
         return A;

@@ -106,6 +106,10 @@ int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 
 void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
 {
+    if (!team->room) {
+        cpu_factor_column(A, p);
+        return;
+    }
     crew_task *const tasks[] = {[DLU_F32] = factor_s,
                                 [DLU_F64] = factor_d,
                                 [DLU_COMPLEX_F32] = factor_c,

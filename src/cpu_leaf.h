@@ -7,8 +7,13 @@
 
 typedef struct cpu_team {
     crew *crew;
-    char *room; /* cpu_leaf_bytes, for the largest leaf */
+    char *room; /* cpu_leaf_bytes, for the largest leaf; NULL if leaves are single columns, done in place */
     int64_t leaf_width;
+
+    /* For leaves that come from the GPU: room for one, and for all of ipiv. */
+    void *pinned_leaf;
+    int32_t *pinned_pivots;
+    const failure *failure;
 } cpu_team;
 
 /* Never less for a larger A. */

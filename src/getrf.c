@@ -44,25 +44,6 @@ void getrf_recursive(worker w, matrix A, pivots p)
     swap_rows(w, below(A1, n1), p2);
 }
 
-static void factor_panel_on_cpu(const getrf_setup *s, worker w, matrix panel, pivots p)
-{
-    const matrix copy = packed_like(panel, s->host_panel, 1);
-    const pivots found = {s->host_pivots + p.first, p.count, p.first};
-
-    gpu_copy(w.gpu, w.lane, copy, panel);
-    gpu_finish(w.gpu, w.lane);
-    if (has_failed(s->failure)) return;
-    getrf_recursive(on_team(&s->team), copy, found);
-    gpu_copy(w.gpu, w.lane, panel, copy);
-    gpu_copy(w.gpu, w.lane, words(p.data, p.count), words(found.data, found.count));
-}
-
-static void factor_panel(const getrf_setup *s, worker w, matrix panel, pivots p)
-{
-    if (is_empty(panel)) return;
-    s->mode == DLU_HYBRID ? factor_panel_on_cpu(s, w, panel, p) : getrf_recursive(w, panel, p);
-}
-
 /* The panel whose top left corner is A(j, j); empty at the end of the diagonal. */
 static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
 {
@@ -73,10 +54,10 @@ static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
 /* The panel lane updates and factors the next panel while the main lane updates all that lies beyond it. */
 void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
-    const worker bulk = on_lane(s->gpu, MAIN_LANE), ahead = on_lane(s->gpu, PANEL_LANE);
+    const worker bulk = {s->gpu, MAIN_LANE, s->team}, ahead = {s->gpu, PANEL_LANE, s->team};
     matrix panel = panel_at(s, A, factored);
 
-    factor_panel(s, bulk, panel, some_pivots(all, factored, panel.cols));
+    getrf_recursive(bulk, panel, some_pivots(all, factored, panel.cols));
     if (panel.cols == A.cols) return;
     for (int64_t j = factored; !is_empty(panel);) {
         const int64_t end = j + panel.cols;
@@ -95,7 +76,7 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: a running product keeps the panel waiting */
         swap_rows(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
         update(bulk, panel, rest);
-        factor_panel(s, ahead, next_panel, some_pivots(all, end, next_panel.cols));
+        getrf_recursive(ahead, next_panel, some_pivots(all, end, next_panel.cols));
         gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
         if (s->rows_are_final) s->rows_are_final(s->context, end);
 

@@ -6,13 +6,9 @@
 
 typedef struct getrf_setup {
     gpu *gpu;
-    const failure *failure;
     dlu_mode mode;      /* native or hybrid */
     int64_t block_size; /* the caller's, or 0 */
-    /* Hybrid mode: pinned room for the widest panel, and for all of ipiv. */
-    void *host_panel;
-    int32_t *host_pivots;
-    cpu_team team;
+    const cpu_team *team; /* in hybrid mode */
     /* If set, told after each step how many rows the main lane's work makes final. */
     void (*rows_are_final)(void *context, int64_t rows);
     void *context;

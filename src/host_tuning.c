@@ -18,7 +18,7 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
     return depth >= 32 && depth * (double)A.rows * (double)A.cols >= 4e6;
 }
 
-int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : KNOB(HT, 16); }
+int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : KNOB(HT, 12); }
 int64_t copy_threads(matrix A, int64_t available) { return clamp(bytes_in(A) / (64 * KIB), 1, available); }
 
 int64_t leaf_threads(matrix A, int64_t available)
@@ -34,8 +34,8 @@ static int64_t columns_in_largest_panel(matrix A)
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 {
     /* Past a small matrix, the CPU mode leaves the wide products to OpenBLAS's threads. */
-    const int64_t width = mode == DLU_HYBRID || A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
-    return least(least(width, diagonal_length(A)), columns_in_largest_panel(A) / 8 * 8);
+    const int64_t width = mode == DLU_HYBRID ? KNOB(LW, 128) : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
+    return most(1, least(least(width, diagonal_length(A)), columns_in_largest_panel(A)));
 }
 
 bool pays_to_stream(matrix A) { return bytes_in(A) >= KNOB(HS, 1024) * KIB; }
@@ -43,7 +43,7 @@ bool pays_to_stream(matrix A) { return bytes_in(A) >= KNOB(HS, 1024) * KIB; }
 int64_t slot_bytes(matrix A)
 {
     const int64_t small = least(bytes_in(A) / 4, KNOB(HMIN, 2) * MIB);
-    return round_up(clamp(bytes_in(A) / KNOB(HD, 32), small, KNOB(HMAX, 16) * MIB) + 1, 4 * KIB);
+    return round_up(clamp(bytes_in(A) / KNOB(HD, 32), small, KNOB(HMAX, 4) * MIB) + 1, 4 * KIB);
 }
 
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
@@ -69,15 +69,7 @@ int64_t bay_width(int64_t slab_cols)
     return least(split_point(slab_cols / (slab_cols < 1024 ? 3 : 6) + 1), KNOB(HB, 2048));
 }
 
-int64_t hybrid_width_for_memory(matrix A)
-{
-    const int64_t fits = most(columns_in_largest_panel(A), 1);
-    return fits < hybrid_panel_width(A) ? fits : 0;
-}
-
 int64_t hybrid_panel_width(matrix trailing)
 {
-    return diagonal_length(trailing) > KNOB(HW256, 12000) ? 256
-           : diagonal_length(trailing) > KNOB(HW128, 0)   ? 128
-                                                          : 64;
+    return diagonal_length(trailing) > KNOB(PN, 0) ? KNOB(PW, 128) : KNOB(PS, 128);
 }

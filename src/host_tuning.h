@@ -12,7 +12,7 @@ int64_t crew_threads(int64_t asked);
 int64_t copy_threads(matrix A, int64_t available);
 int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many rows as a leaf has columns */
 
-/* Of the leaves of A on the CPU; 0 if it is too tall for a copy of one. */
+/* Of the leaves of A on the CPU; 1 if it is too tall for a copy of a wider one. */
 int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 
 /* Whether a host matrix goes through the ring, and the size of a slot for it. */
@@ -35,10 +35,7 @@ int64_t rows_worth_sending(matrix A);
 /* Of the panels that stream past a slab of this width. A power of two. */
 int64_t bay_width(int64_t slab_cols);
 
-/* A block size that keeps the host's copies of a very tall panel small, or 0 if none is needed. */
-int64_t hybrid_width_for_memory(matrix A);
-
-/* Never wider for a smaller matrix. */
+/* Columns from one update of the trailing matrix to the next. */
 int64_t hybrid_panel_width(matrix trailing);
 
 #endif

@@ -62,7 +62,7 @@ static void plan_copies(plan *p, const request *r)
 static void plan_leaves(plan *p, matrix A)
 {
     p->leaf_width = cpu_leaf_width(p->mode, A);
-    if (p->leaf_width > 0)
+    if (p->leaf_width > 1)
         p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), most(p->threads, 1)));
 }
 
@@ -97,11 +97,9 @@ static void plan_ring(plan *p, const request *r, matrix A, matrix B)
 
 static void plan_hybrid(plan *p, const request *r, matrix A)
 {
-    if (p->block_size == 0) p->block_size = hybrid_width_for_memory(A);
-    const int64_t width = panel_width(r->device, DLU_HYBRID, p->block_size, A);
-    p->panel_at = take(p, PINNED_AREA, A.rows * width * element_bytes(A.type));
     if (leaf_threads(A, 2) > 1) p->threads = crew_threads(r->call->options.threads);
-    plan_leaves(p, left(A, width));
+    plan_leaves(p, A);
+    p->panel_at = take(p, PINNED_AREA, A.rows * p->leaf_width * element_bytes(A.type));
 }
 
 /* With at most `width` columns of each host matrix on the device. A frugal plan leaves out workspace that
@@ -112,7 +110,7 @@ static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
     matrix A = c->operands[OPERAND_A], B = c->operands[OPERAND_B];
     const bool hybrid = r->mode == DLU_HYBRID && c->factors;
     const int64_t pivot_bytes = diagonal_length(A) * (int64_t)sizeof(int32_t);
-    plan p = {.mode = r->mode, .block_size = c->options.block_size};
+    plan p = {.mode = r->mode};
 
     p.streams = is_on_host(r->kinds[OPERAND_A]) && !is_empty(A) &&
                 (width < A.cols || (r->blocks && pays_to_stream(A)));

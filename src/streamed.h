@@ -16,6 +16,7 @@ typedef struct streaming {
     char *bays[2];
     int64_t bay_cols;
     int next_bay;
+    int32_t *host_pivots; /* pinned room for ipiv */
 } streaming;
 
 /* Starts the upload of a panel to the bay that the last but one had. */
@@ -33,7 +34,7 @@ static inline matrix fetch_panel(streaming *s, matrix panel)
 /* Both need the main lane to be idle, and take pivots on the device. */
 
 /* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay
- * there too; if not, the bays and setup->host_pivots are needed. */
+ * there too; if not, the bays and host_pivots are needed. */
 void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
 /* B is on the device. */

@@ -3,30 +3,30 @@
 #define DLU_WORKER_H
 
 #include "cpu.h"
-#include "cpu_leaf.h"
 #include "gpu.h"
+#include "hybrid.h"
 #include "tuning.h"
 
 typedef struct worker {
     gpu *gpu; /* NULL for the CPU */
     lane lane;
-    const cpu_team *team; /* without one, the CPU factors column by column, in place */
+    const cpu_team *team; /* takes the leaves, even a lane's; without one, the CPU goes column by column */
 } worker;
 
 static const worker THE_CPU = {0};
 static inline worker on_lane(gpu *g, lane l) { return (worker){.gpu = g, .lane = l}; }
-static inline worker on_team(const cpu_team *team) { return (worker){.team = team->room ? team : NULL}; }
 
 static inline int64_t widest_leaf(worker w, matrix A)
 {
-    return w.gpu ? leaf_width(gpu_describe(w.gpu), A) : w.team ? w.team->leaf_width : 1;
+    return w.team ? w.team->leaf_width : w.gpu ? leaf_width(gpu_describe(w.gpu), A) : 1;
 }
 
 static inline void factor_leaf(worker w, matrix A, pivots p)
 {
-    w.gpu    ? gpu_factor_leaf(w.gpu, w.lane, A, p)
-    : w.team ? cpu_factor_leaf(w.team, A, p)
-             : cpu_factor_column(A, p);
+    if (w.team)
+        w.gpu ? hybrid_factor_leaf(w.gpu, w.lane, w.team, A, p) : cpu_factor_leaf(w.team, A, p);
+    else
+        w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : cpu_factor_column(A, p);
 }
 
 static inline void swap_rows(worker w, matrix A, pivots p)
