@@ -7,6 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef cpu_number number;
 
 static number get(matrix A, int64_t i, int64_t j)
@@ -90,6 +94,30 @@ void cpu_copy(matrix to, matrix from)
         memcpy(element(to, 0, j), element(from, 0, j), (size_t)(to.rows * element_bytes(to.type)));
 }
 
+#ifdef __SSE2__
+void cpu_copy_past_cache(matrix to, matrix from)
+{
+    enum { LINE = 64, PAGE = 4096 };
+    to = as_stored(to), from = as_stored(from);
+    const size_t bytes = (size_t)(to.rows * element_bytes(to.type));
+    for (int64_t j = 0; j < to.cols; j++) {
+        char *target = element(to, 0, j);
+        const char *source = element(from, 0, j);
+        size_t at = (size_t)least((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
+        memcpy(target, source, at);
+        for (; at + LINE <= bytes; at += LINE) {
+            __builtin_prefetch(source + at + PAGE, 0, 2); /* the hardware's stops at the end of a page */
+            for (size_t k = at; k < at + LINE; k += sizeof(__m128i))
+                _mm_stream_si128((void *)(target + k), _mm_loadu_si128((const void *)(source + k)));
+        }
+        memcpy(target + at, source + at, bytes - at);
+    }
+    _mm_sfence();
+}
+#else
+void cpu_copy_past_cache(matrix to, matrix from) { cpu_copy(to, from); }
+#endif
+
 void cpu_factor_column(matrix column, pivots p)
 {
     const int64_t row = largest_row(column);
@@ -103,28 +131,31 @@ void cpu_factor_column(matrix column, pivots p)
         divide_slowly(below(column, 1), pivot);
 }
 
-/* Of rows that are `length` contiguous elements. Inlined, so that the size of an element is a constant. */
-static inline __attribute__((always_inline)) void interchange(char *rows, int64_t step, int64_t length,
-                                                              pivots p, direction d, size_t size)
+#define INLINED static inline __attribute__((always_inline)) /* so that `size` is a constant */
+
+INLINED void exchange(char *x, char *y, int64_t count, size_t size)
 {
-    for (int64_t done = 0; done < p.count; done++) {
-        const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;
-        char *x = rows + (size_t)(i * step) * size, *y = rows + (size_t)(k * step) * size;
-        for (size_t at = 0; i != k && at < (size_t)length * size; at += size) {
-            char held[sizeof(number)];
-            memcpy(held, x + at, size);
-            memcpy(x + at, y + at, size);
-            memcpy(y + at, held, size);
-        }
+    for (size_t at = 0; x != y && at < (size_t)count * size; at += size) {
+        char held[sizeof(number)];
+        memcpy(held, x + at, size);
+        memcpy(x + at, y + at, size);
+        memcpy(y + at, held, size);
     }
 }
 
-static inline __attribute__((always_inline)) void permute(matrix B, pivots p, direction d, size_t size)
+/* Whole rows if they are contiguous. If not, a column stays in the cache through all the interchanges, while the
+ * next is fetched. */
+INLINED void permute(matrix B, pivots p, direction d, size_t size)
 {
-    if (B.layout == DLU_ROW_MAJOR)
-        interchange(B.data, B.ld, B.cols, p, d, size);
-    else /* a column stays in the cache through all the interchanges */
-        for (int64_t j = 0; j < B.cols; j++) interchange(element(B, 0, j), 1, 1, p, d, size);
+    const bool by_columns = B.layout == DLU_COL_MAJOR;
+    const int64_t step = row_step(B) * (int64_t)size, pitch = B.ld * (int64_t)size;
+    for (int64_t j = 0; j < (by_columns ? B.cols : 1); j++)
+        for (int64_t done = 0; done < p.count; done++) {
+            const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;
+            char *column = B.data + j * pitch;
+            if (by_columns) __builtin_prefetch(column + pitch + i * step, 0, 2);
+            exchange(column + i * step, column + k * step, by_columns ? 1 : B.cols, size);
+        }
 }
 
 void cpu_permute_rows(matrix B, pivots p, direction d)

@@ -104,7 +104,6 @@ INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, bool packs
             for (int64_t j = first; j < first + width; j++) {
                 chunk *c = &tiles[i / LANES * pitch + j];
                 REAL *a = (REAL *)A.data + (i * down + j * across) * PARTS;
-                if (down == 1 && PF) __builtin_prefetch(a + across * PARTS, 0, 2), __builtin_prefetch(a + across * PARTS + LANES * PARTS / 2, 0, 2);
                 if (down == 1 && i + LANES <= A.rows)
                     TYPED(move_chunk)(c, a, 1, LANES, packs);
                 else

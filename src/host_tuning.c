@@ -2,9 +2,6 @@
 
 #include "tuning.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(#name) ? atol(getenv(#name)) : (value))
-
 enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_PANEL_BYTES = 256 * MIB };
 
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
@@ -14,16 +11,19 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 {
     const double k = (double)diagonal_length(A);
     const double depth = ((factors ? k / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
-    /* Each element that crosses to the GPU must take part in enough products, and there must be many. */
-    return depth >= 32 && depth * (double)A.rows * (double)A.cols >= 4e6;
+    const double products = depth * (double)A.rows * (double)A.cols;
+    /* Each element that crosses to the GPU must take part in enough products, and there must be many. But the
+     * link reads large factors faster than the CPU's solve does. */
+    return (depth >= 32 && products >= 6e5) || (!factors && B.cols > 0 && bytes_in(A) >= 8 * MIB);
 }
 
-int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : KNOB(HT, 12); }
+/* More fill the link no better, and a member that loses its CPU holds up all the others. */
+int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 12; }
 int64_t copy_threads(matrix A, int64_t available) { return clamp(bytes_in(A) / (64 * KIB), 1, available); }
 
 int64_t leaf_threads(matrix A, int64_t available)
 {
-    return clamp(A.rows / KNOB(HLR, WIDEST_LEAF), 1, least(available, WIDEST_LEAF));
+    return clamp(A.rows / WIDEST_LEAF, 1, least(available, WIDEST_LEAF));
 }
 
 static int64_t columns_in_largest_panel(matrix A)
@@ -33,18 +33,21 @@ static int64_t columns_in_largest_panel(matrix A)
 
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 {
-    /* Past a small matrix, the CPU mode leaves the wide products to OpenBLAS's threads. */
-    const int64_t width = mode == DLU_HYBRID ? KNOB(LW, 128) : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
+    /* Past a small matrix, the wider products are for the GPU or for OpenBLAS's threads. */
+    const int64_t width = mode == DLU_CPU && A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
     return most(1, least(least(width, diagonal_length(A)), columns_in_largest_panel(A)));
 }
 
-bool pays_to_stream(matrix A) { return bytes_in(A) >= KNOB(HS, 1024) * KIB; }
+bool pays_to_stream(matrix A) { return bytes_in(A) >= MIB; }
 
 int64_t slot_bytes(matrix A)
 {
-    const int64_t small = least(bytes_in(A) / 4, KNOB(HMIN, 2) * MIB);
-    return round_up(clamp(bytes_in(A) / KNOB(HD, 32), small, KNOB(HMAX, 4) * MIB) + 1, 4 * KIB);
+    const int64_t small = least(bytes_in(A) / 4, 2 * MIB);
+    return round_up(clamp(bytes_in(A) / 16, small, 16 * MIB) + 1, 4 * KIB);
 }
+
+/* Smaller slots would then stay in the cores' caches, where the device writes slowly. */
+bool pays_to_bypass_cache(int64_t slot) { return slot >= 8 * MIB; }
 
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
 {
@@ -56,20 +59,21 @@ bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
 int64_t head_width(matrix slab)
 {
     /* From about 4096 real columns on, applying them to a column takes as long as its upload. */
-    const int64_t k = diagonal_length(slab), deep_enough = KNOB(HH, 4096) / (is_complex(slab.type) ? 2 : 1);
-    return k < KNOB(HK, 2048) ? k : least(round_up(k / KNOB(HF, 3), 2 * SLAB_STEP), deep_enough);
+    const int64_t k = diagonal_length(slab), deep_enough = 4096 / (is_complex(slab.type) ? 2 : 1);
+    return k < 2048 ? k : least(round_up(k / 3, 2 * SLAB_STEP), deep_enough);
 }
 
 int64_t arrival_width(matrix slab) { return most(head_width(slab), slab.cols / 16); }
 
-int64_t rows_worth_sending(matrix A) { return least(KNOB(HR, 512), most(A.rows / 8, 32)); }
+int64_t rows_worth_sending(matrix A) { return clamp(A.rows / 4, 32, most(1024, A.rows / 16)); }
 
 int64_t bay_width(int64_t slab_cols)
 {
-    return least(split_point(slab_cols / (slab_cols < 1024 ? 3 : 6) + 1), KNOB(HB, 2048));
+    return least(split_point(slab_cols / (slab_cols < 1024 ? 3 : 6) + 1), 2048);
 }
 
 int64_t hybrid_panel_width(matrix trailing)
 {
-    return diagonal_length(trailing) > KNOB(PN, 0) ? KNOB(PW, 128) : KNOB(PS, 128);
+    const int64_t k = diagonal_length(trailing);
+    return k > 16384 ? 512 : k > 6144 ? 256 : 128;
 }

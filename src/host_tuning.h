@@ -19,6 +19,9 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 bool pays_to_stream(matrix A);
 int64_t slot_bytes(matrix A);
 
+/* Whether downloads through slots of this size are written past the cache. */
+bool pays_to_bypass_cache(int64_t slot);
+
 /* Whether a streamed A's slabs become row-major on the device. */
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
 

@@ -3,22 +3,29 @@
 #include "cpu.h"
 #include "host_tuning.h"
 
-static void copy_share(const void *context, int member, int members)
+typedef struct shared_copy {
+    matrix to, from; /* column-major */
+    void (*copy)(matrix to, matrix from);
+} shared_copy;
+
+static matrix share_of(matrix A, int member, int members)
 {
-    const matrix *pair = context, to = as_stored(pair[0]), from = as_stored(pair[1]);
-    const bool by_runs = to.cols >= 4 * members;
-    const int64_t length = by_runs ? to.cols : to.rows;
+    const bool by_runs = A.cols >= 4 * members;
+    const int64_t length = by_runs ? A.cols : A.rows;
     const int64_t first = length * member / members, count = length * (member + 1) / members - first;
-    if (by_runs)
-        cpu_copy(block(to, 0, first, to.rows, count), block(from, 0, first, to.rows, count));
-    else
-        cpu_copy(block(to, first, 0, count, to.cols), block(from, first, 0, count, to.cols));
+    return by_runs ? block(A, 0, first, A.rows, count) : block(A, first, 0, count, A.cols);
 }
 
-static void copy_with_crew(const ring *r, matrix to, matrix from)
+static void copy_share(const void *context, int member, int members)
 {
-    if (is_empty(to) || has_failed(r->failure)) return;
-    run_crew(r->crew, (int)copy_threads(to, crew_size(r->crew)), copy_share, (matrix[]){to, from});
+    const shared_copy *c = context;
+    c->copy(share_of(c->to, member, members), share_of(c->from, member, members));
+}
+
+static void copy_with_crew(const ring *r, matrix to, matrix from, bool past_cache)
+{
+    const shared_copy c = {to, from, past_cache ? cpu_copy_past_cache : cpu_copy};
+    if (!has_failed(r->failure)) run_crew(r->crew, (int)copy_threads(to, crew_size(r->crew)), copy_share, &c);
 }
 
 static lane lane_of(int slot) { return (lane)(COPY_LANE_0 + slot); }
@@ -33,7 +40,7 @@ static void vacate(ring *r, int slot)
     const matrix to = r->destination[slot];
     if (!r->in_flight[slot]) return;
     gpu_finish(r->gpu, lane_of(slot));
-    if (!is_empty(to)) copy_with_crew(r, to, in_place_of(r, r->slots, slot, to));
+    if (!is_empty(to)) copy_with_crew(r, to, in_place_of(r, r->slots, slot, to), pays_to_bypass_cache(r->slot_bytes));
     r->in_flight[slot] = false;
     r->destination[slot] = (matrix){0};
 }
@@ -54,7 +61,7 @@ static void move_piece(ring *r, matrix host, matrix device, memory_kind kind, bo
         gpu_copy(r->gpu, l, near, far);
         if (staged) r->destination[slot] = host;
     } else {
-        if (staged) copy_with_crew(r, near, host);
+        if (staged) copy_with_crew(r, near, host, false);
         gpu_copy(r->gpu, l, far, near);
         if (turns) gpu_change_layout(r->gpu, l, device, far);
     }

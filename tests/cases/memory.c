@@ -148,6 +148,24 @@ static void copies_between_kinds(problem p)
     if (is_turn_of(p, 0, 4)) copy_between_kinds(p, 701, 500);
 }
 
+/* Large enough for the widest slots, and with runs that begin all over a cache line. */
+static void copies_back_a_large_matrix(problem p)
+{
+    p = factoring(all_in(p, DEVICE), 4201, 4200);
+    open_problem(&p);
+    send_inputs(&p);
+    const array B = create_array("B", packed_like(p.A.given, NULL, 1), PAGEABLE, 8);
+    send_array(&B);
+    CHECK(dlu_copy(p.handle, p.type, p.m, p.n, p.A.placed.data, p.A.placed.ld, B.placed.data, B.placed.ld, NULL) == DLU_OK);
+    receive_array(&B);
+    bool same = true;
+    for (int64_t j = 0; j < p.n; j++)
+        same &= memcmp(element(B.result, 0, j), element(p.A.given, 0, j), (size_t)(p.m * element_bytes(p.type))) == 0;
+    CHECK(same);
+    destroy_array(&B);
+    close_problem(&p);
+}
+
 static void allocations_keep_factors(problem p)
 {
     const double A[] = {1, 3, 2, 4};
@@ -192,6 +210,7 @@ static void helpers_check_arguments(problem p)
 
 const test memory_tests[] = {
     {"memory/copies_between_kinds", copies_between_kinds, AUTO | CPU_ALONE},
+    {"memory/copies_back_a_large_matrix", copies_back_a_large_matrix, AUTO | ONCE},
     {"memory/allocations_keep_factors", allocations_keep_factors, EVERYWHERE | ONCE},
     {"memory/helpers_check_arguments", helpers_check_arguments, AUTO | CPU_ALONE | ONCE},
     {"memory/every_mix", every_mix, WITH_GPU},
