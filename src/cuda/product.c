@@ -95,6 +95,12 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
     } else if (has_odd_start(C)) {
         multiply(g, l, top(C, 1), top(A, 1), B);
         multiply_by_copies(g, l, below(C, 1), below(A, 1), B);
+    } else if (C.type == DLU_F64 && C.rows % 2 != 0) {
+        multiply(g, l, below(C, C.rows - 1), below(A, C.rows - 1), B);
+        multiply_by_copies(g, l, top(C, C.rows - 1), top(A, C.rows - 1), B);
+    } else if (C.type == DLU_F64 && C.cols % 2 != 0) {
+        multiply(g, l, beyond(C, C.cols - 1), A, beyond(B, C.cols - 1));
+        multiply_by_copies(g, l, left(C, C.cols - 1), A, left(B, C.cols - 1));
     } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes) {
         const matrix B2 = {g->scratch.operand, B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
         const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
