@@ -88,7 +88,17 @@ DLU_API dlu_status dlu_getrs(dlu_handle *handle, dlu_type type, dlu_trans trans,
 DLU_API dlu_status dlu_gesv(dlu_handle *handle, dlu_type type, int64_t n, int64_t nrhs, void *A, int64_t lda,
                             int32_t *ipiv, void *B, int64_t ldb, int32_t *info, const dlu_options *options);
 
-/* The same routines under LAPACK's names. Complex arrays are void pointers, so that any complex type fits. */
+/* Memory for callers that have no CUDA header. It lives until dlu_free, whatever becomes of the handle.
+ * *memory is NULL after a failure, and for zero bytes. */
+typedef enum dlu_memory { DLU_DEVICE_MEMORY = 1, DLU_PINNED_MEMORY } dlu_memory;
+DLU_API dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory);
+DLU_API dlu_status dlu_free(dlu_handle *handle, void *memory); /* waits for the handle's calls; takes NULL */
+
+/* B = A, both m x n, bit for bit. Of the options it heeds layout, stream and no_wait. */
+DLU_API dlu_status dlu_copy(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, const void *A,
+                            int64_t lda, void *B, int64_t ldb, const dlu_options *options);
+
+/* The LU routines under LAPACK's names. Complex arrays are void pointers, so that any complex type fits. */
 static inline dlu_status dlu_sgetrf(dlu_handle *handle, int64_t m, int64_t n, float *A, int64_t lda,
                                     int32_t *ipiv, int32_t *info, const dlu_options *options)
 {

@@ -1,5 +1,5 @@
 # All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
-add_library(dlu_core OBJECT api.c call.c cpu.c failure.c getrf.c getrs.c handle.c plan.c tuning.c workspace.c)
+add_library(dlu_core OBJECT api.c call.c cpu.c failure.c getrf.c getrs.c handle.c memory.c plan.c tuning.c workspace.c)
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE DLU_VERSION_STRING="${PROJECT_VERSION}")
 target_link_libraries(dlu_core PUBLIC PkgConfig::cpu_blas m)

@@ -1,5 +1,6 @@
 /* The routines: check the arguments, and turn them into a `call`. */
 #include "call.h"
+#include "copy.h"
 #include "handle.h"
 
 #include <inttypes.h>
@@ -123,4 +124,16 @@ dlu_status dlu_gesv(dlu_handle *handle, dlu_type type, int64_t n, int64_t nrhs, 
                     int32_t *ipiv, void *B, int64_t ldb, int32_t *info, const dlu_options *options)
 {
     return solve(handle, true, type, DLU_NO_TRANS, n, nrhs, A, lda, ipiv, B, ldb, info, options);
+}
+
+dlu_status dlu_copy(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, const void *A, int64_t lda,
+                    void *B, int64_t ldb, const dlu_options *options)
+{
+    failure *f = begin_reporting(handle);
+    call c = {0};
+    if (handle && read_options(f, &c.options, options) &&
+        set_matrix(f, &c, OPERAND_A, type, A, NAMED(m), NAMED(n), NAMED(lda)) &&
+        set_matrix(f, &c, OPERAND_B, type, B, NAMED(m), NAMED(n), NAMED(ldb)))
+        copy_matrix(handle, c.operands[OPERAND_B], c.operands[OPERAND_A], &c.options);
+    return f->status;
 }

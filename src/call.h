@@ -15,7 +15,7 @@ typedef struct call {
 
 static inline const char *operand_name(const call *c, operand o)
 {
-    const char *const names[OPERAND_COUNT] = {c->factors ? "A" : "LU", "ipiv", "B", "info"};
+    const char *const names[OPERAND_COUNT] = {c->solves && !c->factors ? "LU" : "A", "ipiv", "B", "info"};
     return names[o];
 }
 

@@ -1,0 +1,72 @@
+/* Memory that the caller owns: allocating, freeing and copying it. */
+#include "copy.h"
+#include "cpu.h"
+#include "handle.h"
+
+#include <inttypes.h>
+
+static bool begin(dlu_handle *h, struct CUstream_st *stream, bool host_waits)
+{
+    if (!gpu_begin(h->gpu, stream)) return false;
+    h->has_used_gpu = true;
+    if (!host_waits || !gpu_is_capturing(h->gpu)) return true;
+    gpu_end(h->gpu);
+    return fail(&h->failure, DLU_UNSUPPORTED, "a call that waits cannot be captured in a graph");
+}
+
+dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory)
+{
+    failure *f = begin_reporting(handle);
+    if (memory)
+        *memory = NULL;
+    else
+        fail(f, DLU_BAD_ARGUMENT, "memory is NULL");
+    if (kind != DLU_DEVICE_MEMORY && kind != DLU_PINNED_MEMORY)
+        fail(f, DLU_BAD_ARGUMENT, "kind = %d is not a dlu_memory", (int)kind);
+    if (bytes < 0) fail(f, DLU_BAD_ARGUMENT, "bytes = %" PRId64 " is negative", bytes);
+    if (!handle || !memory || has_failed(f) || bytes == 0 || !begin(handle, NULL, true)) return f->status;
+
+    const memory_kind where = kind == DLU_DEVICE_MEMORY ? DEVICE : PINNED;
+    void *allocated = gpu_allocate(handle->gpu, where, (size_t)bytes);
+    gpu_finish(handle->gpu, MAIN_LANE); /* device memory is being filled, and other streams may use it next */
+    if (!has_failed(f))
+        *memory = allocated;
+    else if (allocated)
+        gpu_free(handle->gpu, where, allocated);
+    gpu_end(handle->gpu);
+    return f->status;
+}
+
+dlu_status dlu_free(dlu_handle *handle, void *memory)
+{
+    failure *f = begin_reporting(handle);
+    if (!handle || !memory) return f->status;
+
+    const memory_kind kind = gpu_memory_kind(handle->gpu, memory);
+    if (kind != DEVICE && kind != PINNED) {
+        fail(f, DLU_BAD_ARGUMENT, "memory is not from dlu_malloc on this GPU, or is already freed");
+    } else if (begin(handle, NULL, true)) {
+        gpu_finish(handle->gpu, MAIN_LANE);
+        gpu_free(handle->gpu, kind, memory);
+        gpu_end(handle->gpu);
+    }
+    return f->status;
+}
+
+void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *options)
+{
+    if (is_empty(A)) return;
+    const memory_kind from = gpu_memory_kind(handle->gpu, A.data), to = gpu_memory_kind(handle->gpu, B.data);
+    const bool blocks = !options->no_wait || from == PAGEABLE || to == PAGEABLE;
+
+    if (from == OTHER_DEVICE || to == OTHER_DEVICE) {
+        fail(&handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
+             from == OTHER_DEVICE ? "A" : "B");
+    } else if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
+        cpu_copy(B, A);
+    } else if (begin(handle, options->stream, blocks)) {
+        gpu_copy(handle->gpu, MAIN_LANE, B, A);
+        if (blocks) gpu_finish(handle->gpu, MAIN_LANE);
+        gpu_end(handle->gpu);
+    }
+}
