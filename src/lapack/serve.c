@@ -1,0 +1,97 @@
+/* Checks a request as LAPACK does, chooses its path, and logs it. */
+#include "serve.h"
+
+#include "paths.h"
+#include "settings.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+typedef struct answer {
+    int info;
+    const char *path;
+    char detour[256]; /* why the first choice of path was not taken */
+} answer;
+
+static bool is_too_short(int ld, int rows) { return ld < 1 || ld < rows; }
+
+static bool has_pivots_in_range(const request *r)
+{
+    for (int i = 0; i < r->n && r->nrhs > 0; i++)
+        if (r->ipiv[i] < 1 || r->ipiv[i] > r->n) return false;
+    return true;
+}
+
+/* Its position in the routine's arguments, or 0. */
+static int first_bad_argument(const request *r)
+{
+    if (r->routine == GETRF) return r->m < 0 ? 1 : r->n < 0 ? 2 : is_too_short(r->lda, r->m) ? 4 : 0;
+
+    const int bad = r->n < 0                     ? 1
+                    : r->nrhs < 0                ? 2
+                    : is_too_short(r->lda, r->n) ? 4
+                    : is_too_short(r->ldb, r->n) ? 7
+                                                 : 0;
+    if (r->routine == GESV) return bad;
+
+    if (r->trans != 'N' && r->trans != 'T' && r->trans != 'C') return 1;
+    return bad ? bad + 1 : has_pivots_in_range(r) ? 0 : 6; /* getrs is gesv with trans in front */
+}
+
+/* Too few multiplications in all, or for each element copied, to be worth starting a GPU. */
+static bool is_small(const request *r)
+{
+    const int parts = reals_per_element(r->type);
+    const double depth = ((factors(r) ? diagonal_length(r) / 3.0 : 0) + r->nrhs) * parts * parts;
+    return depth < 32 || depth * r->m * r->n < 1.6e7;
+}
+
+static void compute(const openblas *blas, const settings *s, const request *r, answer *a)
+{
+    dlu_mode mode = s->mode != DLU_AUTO ? s->mode : is_small(r) ? DLU_CPU : DLU_NATIVE;
+    a->path = "openblas";
+    if (s->mode == DLU_AUTO && mode == DLU_CPU && try_openblas(blas, r)) return;
+
+    outcome o = try_libdlu(r, mode, s->block_size);
+    if (o.status < DLU_OK) snprintf(a->detour, sizeof a->detour, " (%s)", o.cause);
+    if (mode != DLU_CPU && (o.status == DLU_NO_GPU || o.status == DLU_NO_MEMORY)) {
+        mode = DLU_CPU;
+        if (s->mode == DLU_AUTO && try_openblas(blas, r)) return;
+        o = try_libdlu(r, mode, 0);
+    }
+    if (o.status == DLU_SINGULAR && r->routine == GETRS) {
+        solve_with_openblas(blas, r); /* LAPACK's getrs divides by the zero, where libdlu's refuses */
+        return;
+    }
+    a->path = mode_name(mode);
+    a->info = o.status < DLU_OK ? INFO_FAILED : o.info;
+}
+
+static double milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return 1e3 * (double)now.tv_sec + 1e-6 * (double)now.tv_nsec;
+}
+
+int serve(request r)
+{
+    const settings *s = read_settings();
+    const double start = s->logs ? milliseconds_now() : 0;
+    const openblas *blas = load_openblas();
+    const int bad = first_bad_argument(&r);
+    answer a = {.info = -bad, .path = "none"};
+
+    if (!blas)
+        a = (answer){INFO_FAILED, "none", " (cannot load OpenBLAS)"};
+    else if (bad)
+        blas->xerbla(name_of(&r), &bad, strlen(name_of(&r)));
+    else if (factors(&r) || r.nrhs > 0)
+        compute(blas, s, &r, &a);
+
+    if (s->logs)
+        fprintf(stderr, "dlu: %s m=%d n=%d nrhs=%d path=%s info=%d time=%.3fms%s\n", name_of(&r), r.m, r.n,
+                r.nrhs, a.path, a.info, milliseconds_now() - start, a.detour);
+    return a.info;
+}
