@@ -1,0 +1,43 @@
+#include "interface.h"
+
+#include <petscmat.h>
+
+static Mat matrix, factors;
+static Vec right, solution;
+
+static PetscErrorCode prepare(PetscInt n, double *A)
+{
+    PetscFunctionBegin;
+    if (!PetscInitializeCalled) {
+        PetscCall(PetscOptionsSetValue(NULL, "-dll_append", PLUGIN));
+        PetscCall(PetscInitializeNoArguments());
+    }
+    PetscCall(MatDestroy(&matrix));
+    PetscCall(MatDestroy(&factors));
+    PetscCall(VecDestroy(&right));
+    PetscCall(VecDestroy(&solution));
+    PetscCall(MatCreateSeqDense(PETSC_COMM_SELF, n, n, A, &matrix));
+    PetscCall(MatCreateVecs(matrix, &solution, &right));
+    PetscCall(MatGetFactor(matrix, "dlu", MAT_FACTOR_LU, &factors));
+    PetscCall(MatLUFactorSymbolic(factors, matrix, NULL, NULL, NULL));
+    PetscFunctionReturn(0);
+}
+
+static void finalize(void) { (void)PetscFinalize(); }
+
+int call_petsc(routine r, int n, double *A, int *ipiv, double *b)
+{
+    static int prepared_size;
+    static const double *prepared_entries;
+    (void)r, (void)ipiv;
+    if (n != prepared_size || A != prepared_entries) PetscCall(prepare(n, A));
+    if (!prepared_entries) atexit(finalize);
+    prepared_size = n, prepared_entries = A;
+
+    PetscCall(MatLUFactorNumeric(factors, matrix, NULL));
+    PetscCall(VecPlaceArray(solution, b));
+    PetscCall(VecCopy(solution, right));
+    PetscCall(MatSolve(factors, right, solution));
+    PetscCall(VecResetArray(solution));
+    return 0;
+}

@@ -1,0 +1,131 @@
+/* What LAPACK's own tests do not ask of the drop-in, which this program reaches by link order. */
+#include "support/report.h"
+
+#include <complex.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <lapack.h>
+
+enum { LARGE = 400, THREADS = 4 };
+static const int ONE = 1, TWO = 2;
+
+static int refused_argument;
+
+__attribute__((visibility("default"))) void xerbla_(const char *name, const int *position, size_t length)
+{
+    (void)name, (void)length;
+    refused_argument = *position;
+}
+
+static int factor(int n, double *A, int *ipiv)
+{
+    int info = -1;
+    LAPACK_dgetrf(&n, &n, A, &n, ipiv, &info);
+    return info;
+}
+
+static double *random_matrix(int n)
+{
+    double *A = needed(malloc(sizeof *A * (size_t)(n * n)));
+    unsigned short seed[3] = {1, 2, 3};
+    for (int i = 0; i < n * n; i++) A[i] = 2 * erand48(seed) - 1;
+    return A;
+}
+
+/* The right-hand side is A's first column, so the solution is (1, 0, 0, ...). */
+static void *solve_large(void *unused)
+{
+    const int n = LARGE;
+    double *A = random_matrix(n), b[LARGE], error = 0;
+    int ipiv[LARGE], info = -1;
+    memcpy(b, A, sizeof b);
+    LAPACK_dgesv(&n, &ONE, A, &n, ipiv, b, &n, &info);
+    for (int i = 0; i < n; i++) error += fabs(b[i] - (i == 0));
+    EXPECT(info == 0 && error < 1e-9, "info = %d, error = %g", info, error);
+    free(A);
+    return unused;
+}
+
+static void subnormal_pivots(void)
+{
+    const double t = 0x1p-1030;
+    double A[] = {2 * t, t, t, 3 * t}, b[] = {3 * t, 4 * t}, crossed[] = {0, t, t, 0};
+    float complex equal[] = {1e-40F, 1e-40F, 1e-40F, 1e-40F};
+    int ipiv[2], info = -1;
+
+    CHECK(factor(2, A, ipiv) == 0 && A[1] == 0.5 && A[3] == 2.5 * t);
+    LAPACK_dgetrs("n", &TWO, &ONE, A, &TWO, ipiv, b, &TWO, &info);
+    CHECK(info == 0 && b[0] == 1 && b[1] == 1);
+    CHECK(factor(2, crossed, ipiv) == 0 && ipiv[0] == 2 && crossed[0] == t && crossed[3] == t);
+    LAPACK_cgetrf(&TWO, &TWO, equal, &TWO, ipiv, &info);
+    CHECK(info == 2 && equal[1] == 1);
+}
+
+static void entries_that_are_not_finite(int n, int count, double value)
+{
+    double *A = random_matrix(n);
+    int ipiv[LARGE];
+    for (int i = 0; i < count; i++) A[(i + 1) % (n * n)] = value;
+    CHECK(factor(n, A, ipiv) >= 0);
+    bool reached_U = false;
+    for (int j = 0; j < n; j++) {
+        CHECK(ipiv[j] > j && ipiv[j] <= n);
+        for (int i = 0; i <= j; i++) reached_U |= !isfinite(A[i + j * n]);
+    }
+    CHECK(reached_U);
+    free(A);
+}
+
+static void singular_factors_and_bad_pivots(void)
+{
+    double A[] = {1, 1, 1, 1}, b[] = {1, 2};
+    int ipiv[2], info = -1;
+    LAPACK_dgesv(&TWO, &ONE, A, &TWO, ipiv, b, &TWO, &info);
+    CHECK(info == 2 && b[0] == 1 && b[1] == 2);
+    LAPACK_dgetrs("N", &TWO, &ONE, A, &TWO, ipiv, b, &TWO, &info);
+    CHECK(info == 0 && !isfinite(b[1]));
+    ipiv[1] = 3;
+    LAPACK_dgetrs("N", &TWO, &ONE, A, &TWO, ipiv, b, &TWO, &info);
+    CHECK(info == -6 && refused_argument == 6);
+}
+
+static void threads(void)
+{
+    pthread_t started[THREADS];
+    for (int i = 0; i < THREADS; i++) CHECK(pthread_create(&started[i], NULL, solve_large, NULL) == 0);
+    for (int i = 0; i < THREADS; i++) CHECK(pthread_join(started[i], NULL) == 0);
+}
+
+static void forked_child(void)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        solve_large(NULL);
+        subnormal_pivots();
+        exit(take_failures() > 0);
+    }
+    int status = -1;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+int main(void)
+{
+    solve_large(NULL);
+    subnormal_pivots();
+    const int sizes[] = {3, 8, LARGE};
+    for (int i = 0; i < 3; i++) {
+        entries_that_are_not_finite(sizes[i], 1, NAN);
+        entries_that_are_not_finite(sizes[i], 1, INFINITY);
+        entries_that_are_not_finite(sizes[i], sizes[i] * sizes[i], NAN);
+    }
+    singular_factors_and_bad_pivots();
+    threads();
+    forked_child();
+    solve_large(NULL);
+    return take_failures() > 0;
+}
