@@ -53,7 +53,6 @@ endif()
 
 add_subdirectory(src)
 add_subdirectory(src/lapack)
-add_subdirectory(src/petsc)
 if(CMAKE_Fortran_COMPILER)
   add_subdirectory(src/fortran)
 endif()
@@ -61,6 +60,7 @@ install(FILES include/dlu.f90 TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(src/petsc)
   check_language(CXX) # only for an example
   if(CMAKE_CXX_COMPILER)
     enable_language(CXX)

@@ -250,7 +250,8 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_getrs(handle%c, A%type, op, A%rows, B%cols, A%data, A%ld, &
-                                                    address(ipiv), B%data, B%ld, first_zero, options_for(mode))
+                                                    address(ipiv), B%data, B%ld, first_zero, &
+                                                    options_for(mode))
         call report(outcome, status)
         call report(merge(outcome, first_zero, outcome < DLU_OK), info)
     end subroutine getrs
@@ -285,7 +286,8 @@ contains
         type(dlu_matrix), intent(in) :: A, B
         complaint = unless_equal("B's rows", B%rows, "A's", A%rows)
         if (A%type /= B%type) complaint = "A and B differ in type"
-        if (min(A%rows, A%cols, B%rows, B%cols) < 0) complaint = "an array is neither a vector nor a matrix of known size"
+        if (min(A%rows, A%cols, B%rows, B%cols) < 0) &
+            complaint = "an array is neither a vector nor a matrix of known size"
     end function mismatch
 
     pure character(len=100) function too_few_pivots(A, ipiv) result(complaint)

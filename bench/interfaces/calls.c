@@ -6,9 +6,9 @@
 #include <lapack.h>
 
 typedef struct lapack {
-    __typeof__(dgetrf_) *getrf;
-    __typeof__(dgetrs_) *getrs;
-    __typeof__(dgesv_) *gesv;
+    __typeof__(&dgetrf_) getrf;
+    __typeof__(&dgetrs_) getrs;
+    __typeof__(&dgesv_) gesv;
 } lapack;
 
 static int call_lapack(const lapack *l, routine r, int n, double *A, int *ipiv, double *b)

@@ -36,7 +36,8 @@ static void open_openblas(void)
     }
     FIND(blas.sasum, library, "cblas_sasum");
     FIND(blas.dasum, library, "cblas_dasum");
-    if (!FIND(blas.xerbla, RTLD_DEFAULT, "xerbla_")) FIND(blas.xerbla, library, "xerbla_");
+    FIND(blas.xerbla, RTLD_DEFAULT, "xerbla_");
+    if (!blas.xerbla) FIND(blas.xerbla, library, "xerbla_");
 }
 
 const libdlu *load_libdlu(void)

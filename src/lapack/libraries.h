@@ -7,12 +7,12 @@
 #include <stddef.h>
 
 typedef struct libdlu {
-    __typeof__(dlu_create) *create;
-    __typeof__(dlu_destroy) *destroy;
-    __typeof__(dlu_last_error) *last_error;
-    __typeof__(dlu_getrf) *getrf;
-    __typeof__(dlu_getrs) *getrs;
-    __typeof__(dlu_gesv) *gesv;
+    __typeof__(&dlu_create) create;
+    __typeof__(&dlu_destroy) destroy;
+    __typeof__(&dlu_last_error) last_error;
+    __typeof__(&dlu_getrf) getrf;
+    __typeof__(&dlu_getrs) getrs;
+    __typeof__(&dlu_gesv) gesv;
 } libdlu;
 
 typedef struct openblas {

@@ -3,10 +3,11 @@
 #include "paths.h"
 
 #include <float.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { LARGEST_COPY_BYTES = 256 << 20 }; /* libdlu takes larger matrices, in place */
 
 static size_t element_bytes(dlu_type type)
 {
@@ -39,13 +40,14 @@ static bool has_ordinary_diagonal(const request *r)
 
 static bool try_to_factor(const openblas *blas, const request *r)
 {
-    const int64_t elements = (int64_t)r->m * r->n, reals = elements * reals_per_element(r->type);
-    void *original = reals <= INT_MAX ? malloc((size_t)elements * element_bytes(r->type)) : NULL;
+    const size_t elements = (size_t)r->m * (size_t)r->n, size = element_bytes(r->type);
+    void *original = elements <= LARGEST_COPY_BYTES / size ? malloc(elements * size) : NULL;
     if (!original) return false;
     copy(r, original, r->m, r->A, r->lda);
 
-    bool sound = isfinite(is_single(r->type) ? blas->sasum((int)reals, original, 1)
-                                             : blas->dasum((int)reals, original, 1));
+    const int reals = (int)elements * reals_per_element(r->type);
+    bool sound =
+        isfinite(is_single(r->type) ? blas->sasum(reals, original, 1) : blas->dasum(reals, original, 1));
     if (sound) {
         int info = 0;
         blas->typed[r->type].getrf(&r->m, &r->n, r->A, &r->lda, r->ipiv, &info);

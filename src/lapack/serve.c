@@ -23,20 +23,35 @@ static bool has_pivots_in_range(const request *r)
     return true;
 }
 
-/* Its position in the routine's arguments, or 0. */
+/* These return a position among the routine's arguments, or 0. */
+static int bad_argument_of_getrf(const request *r)
+{
+    if (r->m < 0) return 1;
+    if (r->n < 0) return 2;
+    return is_too_short(r->lda, r->m) ? 4 : 0;
+}
+
+static int bad_argument_of_gesv(const request *r)
+{
+    if (r->n < 0) return 1;
+    if (r->nrhs < 0) return 2;
+    if (is_too_short(r->lda, r->n)) return 4;
+    return is_too_short(r->ldb, r->n) ? 7 : 0;
+}
+
+static int bad_argument_of_getrs(const request *r)
+{
+    if (r->trans != 'N' && r->trans != 'T' && r->trans != 'C') return 1;
+    const int after_trans = bad_argument_of_gesv(r);
+    if (after_trans) return 1 + after_trans;
+    return has_pivots_in_range(r) ? 0 : 6;
+}
+
 static int first_bad_argument(const request *r)
 {
-    if (r->routine == GETRF) return r->m < 0 ? 1 : r->n < 0 ? 2 : is_too_short(r->lda, r->m) ? 4 : 0;
-
-    const int bad = r->n < 0                     ? 1
-                    : r->nrhs < 0                ? 2
-                    : is_too_short(r->lda, r->n) ? 4
-                    : is_too_short(r->ldb, r->n) ? 7
-                                                 : 0;
-    if (r->routine == GESV) return bad;
-
-    if (r->trans != 'N' && r->trans != 'T' && r->trans != 'C') return 1;
-    return bad ? bad + 1 : has_pivots_in_range(r) ? 0 : 6; /* getrs is gesv with trans in front */
+    return r->routine == GETRF   ? bad_argument_of_getrf(r)
+           : r->routine == GETRS ? bad_argument_of_getrs(r)
+                                 : bad_argument_of_gesv(r);
 }
 
 /* Too few multiplications in all, or for each element copied, to be worth starting a GPU. */

@@ -53,7 +53,9 @@ static int widen_pivots(int info, void *ipiv, int64_t count)
                                  narrow(*ldb)), ipiv, *n); }
 /* clang-format on */
 
+/* NOLINTBEGIN(misc-use-internal-linkage): their callers have no header */
 EXPORT_ROUTINES(s, DLU_F32)
 EXPORT_ROUTINES(d, DLU_F64)
 EXPORT_ROUTINES(c, DLU_COMPLEX_F32)
 EXPORT_ROUTINES(z, DLU_COMPLEX_F64)
+/* NOLINTEND(misc-use-internal-linkage) */

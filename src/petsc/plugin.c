@@ -223,7 +223,7 @@ static PetscErrorCode get_factor(Mat A, MatFactorType type, Mat *made)
 }
 
 /* PETSc calls PetscDLLibraryRegister_<the name of the file>. */
-DLU_API PetscErrorCode REGISTER_PLUGIN(void)
+DLU_API PetscErrorCode REGISTER_PLUGIN(void) /* NOLINT(misc-use-internal-linkage) */
 {
     PetscFunctionBegin;
     PetscCall(MatInitializePackage());

@@ -16,6 +16,7 @@ static const int ONE = 1, TWO = 2;
 
 static int refused_argument;
 
+/* NOLINTNEXTLINE(misc-use-internal-linkage): the drop-in looks it up */
 __attribute__((visibility("default"))) void xerbla_(const char *name, const int *position, size_t length)
 {
     (void)name, (void)length;

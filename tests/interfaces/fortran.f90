@@ -140,7 +140,7 @@ contains
         call dlu_getrs(handle, LU, ipiv, X, "C")
         call expect_solved(A, "C", X, A(:, :6) + 1, epsilon(part))
         call dlu_copy(handle, LU, after)
-        call expect(all(transfer(before, [0_int64]) == transfer(after, [0_int64])), "the factors are unchanged")
+        call expect(all(transfer(before, [0_int64]) == transfer(after, [0_int64])), "unchanged factors")
         call dlu_free(handle, LU)
     end subroutine factors_stay_on_the_device
 end program fortran
