@@ -286,8 +286,7 @@ contains
         type(dlu_matrix), intent(in) :: A, B
         complaint = unless_equal("B's rows", B%rows, "A's", A%rows)
         if (A%type /= B%type) complaint = "A and B differ in type"
-        if (min(A%rows, A%cols, B%rows, B%cols) < 0) &
-            complaint = "an array is neither a vector nor a matrix of known size"
+        if (min(A%rows, A%cols, B%rows, B%cols) < 0) complaint = "an array is neither a vector nor a matrix"
     end function mismatch
 
     pure character(len=100) function too_few_pivots(A, ipiv) result(complaint)
