@@ -24,15 +24,16 @@ static void open_libdlu(void)
 /* Looking in the library itself finds its getrf, where a plain call would come back to the drop-in. */
 static void open_openblas(void)
 {
-    static const char *const names[][2] = {[DLU_F32] = {"sgetrf_", "sgetrs_"},
-                                           [DLU_F64] = {"dgetrf_", "dgetrs_"},
-                                           [DLU_COMPLEX_F32] = {"cgetrf_", "cgetrs_"},
-                                           [DLU_COMPLEX_F64] = {"zgetrf_", "zgetrs_"}};
+    static const char *const names[][3] = {[DLU_F32] = {"sgetrf_", "sgetrs_", "sgesv_"},
+                                           [DLU_F64] = {"dgetrf_", "dgetrs_", "dgesv_"},
+                                           [DLU_COMPLEX_F32] = {"cgetrf_", "cgetrs_", "cgesv_"},
+                                           [DLU_COMPLEX_F64] = {"zgetrf_", "zgetrs_", "zgesv_"}};
     void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
     if (!library) return;
     for (int type = DLU_F32; type <= DLU_COMPLEX_F64; type++) {
         FIND(blas.typed[type].getrf, library, names[type][0]);
         FIND(blas.typed[type].getrs, library, names[type][1]);
+        FIND(blas.typed[type].gesv, library, names[type][2]);
     }
     FIND(blas.sasum, library, "cblas_sasum");
     FIND(blas.dasum, library, "cblas_dasum");

@@ -20,6 +20,8 @@ typedef struct openblas {
         void (*getrf)(const int *m, const int *n, void *A, const int *lda, int *ipiv, int *info);
         void (*getrs)(const char *trans, const int *n, const int *nrhs, const void *LU, const int *lda,
                       const int *ipiv, void *B, const int *ldb, int *info, size_t trans_length);
+        void (*gesv)(const int *n, const int *nrhs, void *A, const int *lda, int *ipiv, void *B,
+                     const int *ldb, int *info);
     } typed[DLU_COMPLEX_F64 + 1];
     float (*sasum)(int n, const float *x, int step);
     double (*dasum)(int n, const double *x, int step);

@@ -14,10 +14,10 @@ static size_t element_bytes(dlu_type type)
     return (size_t)reals_per_element(type) * (is_single(type) ? sizeof(float) : sizeof(double));
 }
 
-static void copy(const request *r, char *to, int to_ld, const char *from, int from_ld)
+static void copy(const request *r, int cols, char *to, int to_ld, const char *from, int from_ld)
 {
-    const size_t size = element_bytes(r->type), column = (size_t)r->m * size, n = (size_t)r->n;
-    if (to_ld == r->m && from_ld == r->m)
+    const size_t size = element_bytes(r->type), column = (size_t)r->m * size, n = (size_t)cols;
+    if (n > 0 && to_ld == r->m && from_ld == r->m)
         memcpy(to, from, column * n);
     else
         for (size_t j = 0; j < n; j++)
@@ -38,23 +38,35 @@ static bool has_ordinary_diagonal(const request *r)
     return true;
 }
 
+/* OpenBLAS's gesv chooses its threads otherwise than its getrf, and does not factor if there is no B. */
+static int factor(const openblas *blas, const request *r)
+{
+    int info = 0;
+    if (r->nrhs > 0)
+        blas->typed[r->type].gesv(&r->n, &r->nrhs, r->A, &r->lda, r->ipiv, r->B, &r->ldb, &info);
+    else
+        blas->typed[r->type].getrf(&r->m, &r->n, r->A, &r->lda, r->ipiv, &info);
+    return info;
+}
+
 static bool try_to_factor(const openblas *blas, const request *r)
 {
-    const size_t elements = (size_t)r->m * (size_t)r->n, size = element_bytes(r->type);
-    void *original = elements <= LARGEST_COPY_BYTES / size ? malloc(elements * size) : NULL;
-    if (!original) return false;
-    copy(r, original, r->m, r->A, r->lda);
+    const size_t column = (size_t)r->m * element_bytes(r->type), cols = (size_t)r->n + (size_t)r->nrhs;
+    char *old_A = cols <= LARGEST_COPY_BYTES / column ? malloc(cols * column) : NULL;
+    if (!old_A) return false;
+    char *old_B = old_A + (size_t)r->n * column;
+    copy(r, r->n, old_A, r->m, r->A, r->lda);
+    copy(r, r->nrhs, old_B, r->m, r->B, r->ldb);
 
-    const int reals = (int)elements * reals_per_element(r->type);
-    bool sound =
-        isfinite(is_single(r->type) ? blas->sasum(reals, original, 1) : blas->dasum(reals, original, 1));
-    if (sound) {
-        int info = 0;
-        blas->typed[r->type].getrf(&r->m, &r->n, r->A, &r->lda, r->ipiv, &info);
-        sound = info == 0 && has_ordinary_diagonal(r);
-        if (!sound) copy(r, r->A, r->lda, original, r->m);
+    const int reals = r->m * r->n * reals_per_element(r->type);
+    const double sum =
+        is_single(r->type) ? blas->sasum(reals, (float *)old_A, 1) : blas->dasum(reals, (double *)old_A, 1);
+    const bool sound = isfinite(sum) && factor(blas, r) == 0 && has_ordinary_diagonal(r);
+    if (!sound) {
+        copy(r, r->n, r->A, r->lda, old_A, r->m);
+        copy(r, r->nrhs, r->B, r->ldb, old_B, r->m);
     }
-    free(original);
+    free(old_A);
     return sound;
 }
 
@@ -67,7 +79,8 @@ void solve_with_openblas(const openblas *blas, const request *r)
 bool try_openblas(const openblas *blas, const request *r)
 {
     if (diagonal_length(r) == 0) return true;
-    if (!(factors(r) ? try_to_factor(blas, r) : has_ordinary_diagonal(r))) return false;
-    if (solves(r)) solve_with_openblas(blas, r);
+    if (factors(r)) return try_to_factor(blas, r);
+    if (!has_ordinary_diagonal(r)) return false;
+    solve_with_openblas(blas, r);
     return true;
 }

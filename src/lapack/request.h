@@ -20,7 +20,6 @@ typedef struct request {
 enum { INFO_FAILED = -100 };
 
 static inline bool factors(const request *r) { return r->routine != GETRS; }
-static inline bool solves(const request *r) { return r->routine != GETRF; }
 static inline int diagonal_length(const request *r) { return r->m < r->n ? r->m : r->n; }
 
 static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }

@@ -62,6 +62,9 @@ static void subnormal_pivots(void)
     CHECK(factor(2, A, ipiv) == 0 && A[1] == 0.5 && A[3] == 2.5 * t);
     LAPACK_dgetrs("n", &TWO, &ONE, A, &TWO, ipiv, b, &TWO, &info);
     CHECK(info == 0 && b[0] == 1 && b[1] == 1);
+    double again[] = {2 * t, t, t, 3 * t}, c[] = {3 * t, 4 * t};
+    LAPACK_dgesv(&TWO, &ONE, again, &TWO, ipiv, c, &TWO, &info);
+    CHECK(info == 0 && c[0] == 1 && c[1] == 1);
     CHECK(factor(2, crossed, ipiv) == 0 && ipiv[0] == 2 && crossed[0] == t && crossed[3] == t);
     LAPACK_cgetrf(&TWO, &TWO, equal, &TWO, ipiv, &info);
     CHECK(info == 2 && equal[1] == 1);
