@@ -29,12 +29,13 @@ int call_petsc(routine r, int n, double *A, int *ipiv, double *b)
 {
     static int prepared_size;
     static const double *prepared_entries;
-    (void)r, (void)ipiv;
+    (void)ipiv; /* the factors and pivots stay with PETSc */
     if (n != prepared_size || A != prepared_entries) PetscCall(prepare(n, A));
     if (!prepared_entries) atexit(finalize);
     prepared_size = n, prepared_entries = A;
 
-    PetscCall(MatLUFactorNumeric(factors, matrix, NULL));
+    if (r != GETRS) PetscCall(MatLUFactorNumeric(factors, matrix, NULL));
+    if (r == GETRF) return 0;
     PetscCall(VecPlaceArray(solution, b));
     PetscCall(VecCopy(solution, right));
     PetscCall(MatSolve(factors, right, solution));

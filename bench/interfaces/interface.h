@@ -8,7 +8,6 @@ typedef enum routine { GETRF, GETRS, GESV, ROUTINE_COUNT } routine;
 
 /* Each returns info, or a status: 0 for success. */
 typedef int interface(routine r, int n, double *A, int *ipiv, double *b);
-interface call_openblas, call_c, call_fortran, call_drop_in;
-interface call_petsc; /* only GESV, as its factors are its own */
+interface call_openblas, call_drop_in, call_c, call_fortran, call_petsc;
 
 #endif

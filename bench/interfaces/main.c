@@ -16,14 +16,13 @@ static const char *const ROUTINES[] = {[GETRF] = "getrf", [GETRS] = "getrs", [GE
 static const struct {
     const char *name;
     interface *call;
-    bool has_only_gesv;
 } INTERFACES[] = {
-    {"OpenBLAS", call_openblas, false}, {"drop-in", call_drop_in, false}, {"C", call_c, false},
+    {"OpenBLAS", call_openblas}, {"drop-in", call_drop_in}, {"C", call_c},
 #ifdef HAS_FORTRAN
-    {"Fortran", call_fortran, false},
+    {"Fortran", call_fortran},
 #endif
 #ifdef PLUGIN
-    {"PETSc", call_petsc, true},
+    {"PETSc", call_petsc},
 #endif
 };
 enum { INTERFACE_COUNT = sizeof INTERFACES / sizeof *INTERFACES };
@@ -43,20 +42,20 @@ static bool is_solved(const problem *p)
     return cblas_dnrm2(n, p->residual, 1) <= 4 * n * DBL_EPSILON * sqrt(n) * cblas_dnrm2(n, p->x, 1);
 }
 
-/* OpenBLAS does the half of a solve that is not being timed, so that every call ends in a checked solution.
+/* The half of a solve that is not timed is done as well, so that every call ends in a checked solution.
  */
 static double time_call(const problem *p, int i)
 {
     const size_t n = (size_t)p->n;
     memcpy(p->LU, p->A, n * n * sizeof *p->A);
     memcpy(p->x, p->b, n * sizeof *p->b);
-    if (p->routine == GETRS) call_openblas(GETRF, p->n, p->LU, p->ipiv, p->x);
+    if (p->routine == GETRS) INTERFACES[i].call(GETRF, p->n, p->LU, p->ipiv, p->x);
 
     const double start = seconds_now();
     const int info = INTERFACES[i].call(p->routine, p->n, p->LU, p->ipiv, p->x);
     const double seconds = seconds_now() - start;
 
-    if (info == 0 && p->routine == GETRF) call_openblas(GETRS, p->n, p->LU, p->ipiv, p->x);
+    if (info == 0 && p->routine == GETRF) INTERFACES[i].call(GETRS, p->n, p->LU, p->ipiv, p->x);
     if (info != 0 || !is_solved(p)) die("%s is wrong at n = %d (info = %d)", INTERFACES[i].name, p->n, info);
     return seconds;
 }
@@ -73,8 +72,6 @@ static double median(double *times, size_t count)
     return times[count / 2];
 }
 
-static bool takes_part(routine r, int i) { return r == GESV || !INTERFACES[i].has_only_gesv; }
-
 static void print_medians(routine r, int n, int repeats)
 {
     const int64_t elements = (int64_t)n * n;
@@ -88,13 +85,13 @@ static void print_medians(routine r, int n, int repeats)
     for (int turn = 0; turn <= repeats; turn++)
         for (int place = 0; place < INTERFACE_COUNT; place++) {
             const int i = (place + turn) % INTERFACE_COUNT;
-            if (takes_part(r, i)) times[i][turn] = time_call(&p, i);
+            times[i][turn] = time_call(&p, i);
         }
 
     printf("%-7s %5d", ROUTINES[r], n);
-    for (int i = 0; i < INTERFACE_COUNT; i++)
-        if (takes_part(r, i)) printf(" %11.2f", 1e6 * median(times[i] + 1, (size_t)repeats));
+    for (int i = 0; i < INTERFACE_COUNT; i++) printf(" %11.2f", 1e6 * median(times[i] + 1, (size_t)repeats));
     putchar('\n');
+    fflush(stdout);
     free(times);
     free(p.ipiv);
     free(numbers);
@@ -116,8 +113,7 @@ int main(int argc, char **argv)
     if (r == ROUTINE_COUNT) die("\"%s\" is not a routine\n%s", argv[1], USAGE);
 
     printf("us          n");
-    for (int i = 0; i < INTERFACE_COUNT; i++)
-        if (takes_part(r, i)) printf(" %11s", INTERFACES[i].name);
+    for (int i = 0; i < INTERFACE_COUNT; i++) printf(" %11s", INTERFACES[i].name);
     putchar('\n');
     for (int i = 3; i < argc; i++) print_medians(r, read_count(argv[i]), read_count(argv[2]));
     return 0;
