@@ -39,7 +39,7 @@ struct ByteBarrier {
     __device__ void wait(unsigned phase)
     {
         asm volatile("{ .reg .pred done; again:\n"
-                     "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                     "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;\n"
                      "@!done bra.uni again; }" ::"r"(shared_address(this)),
                      "r"(phase & 1)
                      : "memory");

@@ -32,7 +32,7 @@ cudaError_t launch_substitute_many(queue q, triangle T, matrix B);
 cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 cudaError_t launch_transpose(queue q, matrix A);
 
-/* `to` and `from` have one shape, and different layouts. */
+/* `to` and `from` have one shape, and any layouts and leading dimensions. */
 cudaError_t launch_change_layout(queue q, matrix to, matrix from);
 cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
 

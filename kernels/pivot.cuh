@@ -1,4 +1,5 @@
-// The pivot search: the largest magnitude wins, and of equals the first row, as IDAMAX has it.
+// The pivot search: the largest magnitude wins, and of equals the first row, as IDAMAX has it. A NaN beats
+// any number, so that every thread agrees and the NaN reaches U.
 #pragma once
 
 #include "launch.cuh"

@@ -98,6 +98,7 @@ template <class R> __device__ __noinline__ R divide_slowly(R a, R b) { return is
 template <class R> __device__ __noinline__ Complex<R> divide_slowly(Complex<R> a, Complex<R> b)
 {
     if (is_zero(b)) return a;
+    if (isinf(b.re) || isinf(b.im)) return isnan(b.re) || isnan(b.im) ? a * b : a * Complex<R>{};
     int up, down;
     frexp(fmax(fabs(a.re), fabs(a.im)), &up);
     frexp(fmax(fabs(b.re), fabs(b.im)), &down);

@@ -20,7 +20,9 @@ enum {
     SUBSTITUTION_WIDEST = 32, /* columns of a block */
 };
 
-/* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns. */
+/* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns.
+ * rows_per_thread is 1, 2 or 4 in a team of one block; 4, or 2 for complex types, in a cluster; and otherwise
+ * 4, 8 or, except in double complex, 16. */
 typedef struct leaf_shape {
     int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
     int threads, team_blocks, teams;

@@ -120,7 +120,8 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
         system.put_x(top + i, left + j, X[i].x[j]);
     }
 
-    // Every other block of these columns has posted, and so has finished reading.
+    // Every other block of these columns has posted values computed from all that it read, and so has
+    // finished reading.
     if (is_last)
         for (int i = int(threadIdx.x); i < level * TILE * K * int(sizeof(T)) / 16; i += THREADS)
             empty(reinterpret_cast<uint4 *>(mail) + i);

@@ -16,10 +16,11 @@ template <class T> struct Tile {
             if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
     }
 
-    __device__ void write_transposed(View<T> A, int64_t down, int64_t across) const
+    __device__ void write(View<T> A, int64_t down, int64_t across, bool turned) const
     {
         STATIC_FOR (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
-            if (A.holds(down * WARP + i, across * WARP + j)) A(down * WARP + i, across * WARP + j) = x[i][j];
+            if (A.holds(down * WARP + i, across * WARP + j))
+                A(down * WARP + i, across * WARP + j) = turned ? x[i][j] : x[j][i];
     }
 };
 
@@ -33,16 +34,17 @@ template <class T> __global__ void __launch_bounds__(WARPS *WARP) transpose(View
     if (2 * distance == tiles && other < one) return;
     first.read(A, one, other), second.read(A, other, one);
     __syncthreads();
-    first.write_transposed(A, other, one), second.write_transposed(A, one, other);
+    first.write(A, other, one, true), second.write(A, one, other, true);
 }
 
-template <class T>
-__global__ void __launch_bounds__(WARPS *WARP) transpose_into(View<T> to, View<T> from, unsigned tiles_down)
+template <class T, bool TURNED>
+__global__ void __launch_bounds__(WARPS *WARP) copy_tiles(View<T> to, View<T> from, unsigned tiles_down)
 {
     __shared__ Tile<T> tile;
-    tile.read(from, blockIdx.x % tiles_down, blockIdx.x / tiles_down);
+    const unsigned down = blockIdx.x % tiles_down, across = blockIdx.x / tiles_down;
+    tile.read(from, down, across);
     __syncthreads();
-    tile.write_transposed(to, blockIdx.x / tiles_down, blockIdx.x % tiles_down);
+    tile.write(to, TURNED ? across : down, TURNED ? down : across, TURNED);
 }
 
 } // namespace
@@ -59,11 +61,13 @@ cudaError_t launch_transpose(queue q, matrix A)
 
 cudaError_t launch_change_layout(queue q, matrix to, matrix from)
 {
+    const bool turned = to.layout != from.layout;
     to = as_stored(to), from = as_stored(from);
     const int64_t tiles_down = pieces(from.rows, WARP);
     return with_size(to.type, [&](auto x) {
         using T = decltype(x);
-        return launch(transpose_into<T>, tiles_down * pieces(from.cols, WARP), WARPS * WARP, q, View<T>(to),
-                      View<T>(from), unsigned(tiles_down));
+        return launch(turned ? copy_tiles<T, true> : copy_tiles<T, false>,
+                      tiles_down * pieces(from.cols, WARP), WARPS * WARP, q, View<T>(to), View<T>(from),
+                      unsigned(tiles_down));
     });
 }

@@ -58,7 +58,7 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l)
     const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
-    const bool clustered = needed > 1 && needed <= device.largest_cluster;
+    const bool clustered = rows <= 4 && needed > 1 && needed <= device.largest_cluster;
     const int64_t blocks = clustered ? round_up(needed, 2) : needed;
     const int64_t teams = most(1, panel_share(device, A, l) / blocks);
     return (leaf_shape){.rows_per_thread = (int)rows,
@@ -86,8 +86,8 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     const int64_t k = diagonal_length(trailing);
     if (block_size > 0 || k == 0) return least(block_size, k);
     if (mode == DLU_HYBRID) return least(k, hybrid_panel_width(trailing));
-    if (k <= leaf_width(device, trailing) || trailing.rows >= 8 * trailing.cols)
-        return k; /* nothing to overlap */
+    if (k <= leaf_width(device, trailing) || trailing.rows >= 2 * trailing.cols)
+        return k; /* too little to overlap */
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
     const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
@@ -131,8 +131,10 @@ bool is_thin_product(matrix C, matrix A)
 size_t operand_bytes(bool factors, matrix A, matrix B)
 {
     const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
-    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return 0;
-    return (size_t)least(k * k / 8 * element_bytes(A.type), 256 << 20);
+    const bool has_tall_rows = factors && A.layout == DLU_ROW_MAJOR && A.rows > 1 << 18;
+    const int64_t leaf = has_tall_rows ? A.rows * least(A.cols, TALL_PANEL_WIDTH) * element_bytes(A.type) : 0;
+    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return (size_t)leaf;
+    return (size_t)most(leaf, least(k * k / 8 * element_bytes(A.type), 256 << 20));
 }
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)

@@ -34,7 +34,8 @@ int substitution_width(gpu_traits device, matrix B);
 /* Whether C -= A B is one for the thin product kernel. */
 bool is_thin_product(matrix C, matrix A);
 
-/* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
+/* Room for a copy of a product's operand or of a very tall leaf, and whether a column-major C -= A B should
+ * use it for B. */
 size_t operand_bytes(bool factors, matrix A, matrix B);
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
 

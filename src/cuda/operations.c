@@ -29,15 +29,28 @@ void gpu_transpose(gpu *g, lane l, matrix A)
     if (proceeds(g, A)) cuda_ok(g, launch_transpose(queue_of(g, l), A), "transposing");
 }
 
+/* The kernel passes over the leaf once for each column, which is slow unless the columns are contiguous. */
+static void factor_tall_leaf(gpu *g, lane l, matrix A, pivots p)
+{
+    const matrix copy = {g->scratch.operand, A.rows, A.cols, A.rows, A.type, DLU_COL_MAJOR, false};
+    const bool copies = A.layout == DLU_ROW_MAJOR && l == MAIN_LANE &&
+                        A.rows * A.cols * element_bytes(A.type) <= (int64_t)g->scratch.operand_bytes;
+    const queue q = queue_of(g, l);
+    cudaError_t error = copies ? launch_change_layout(q, copy, A) : cudaSuccess;
+    if (!error) error = launch_tall_panel(q, g->traits.multiprocessors, copies ? copy : A, p);
+    if (!error && copies) error = launch_change_layout(q, A, copy);
+    cuda_ok(g, error, "factoring a panel");
+}
+
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     RANGE("panel");
     if (!proceeds(g, A)) return;
     const leaf_shape shape = shape_of_leaf(g->traits, A, l);
-    cuda_ok(g,
-            shape.rows_per_thread ? launch_panel(queue_of(g, l), shape, A, p)
-                                  : launch_tall_panel(queue_of(g, l), g->traits.multiprocessors, A, p),
-            "factoring a panel");
+    if (shape.rows_per_thread == 0)
+        factor_tall_leaf(g, l, A, p);
+    else
+        cuda_ok(g, launch_panel(queue_of(g, l), shape, A, p), "factoring a panel");
 }
 
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)

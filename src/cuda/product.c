@@ -67,8 +67,8 @@ static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
     blas_ok(g, p.status, "multiplying");
 }
 
-/* In double precision, cuBLAS loses a fifth of its speed unless every column starts at a multiple of 16
- * bytes. */
+/* In double precision, cuBLAS loses a fifth of its speed unless C's sizes are even and every column starts at
+ * a multiple of 16 bytes. */
 static bool has_odd_start(matrix A) { return A.type == DLU_F64 && (uintptr_t)A.data % 16 != 0; }
 static bool has_odd_pitch(matrix A) { return A.type == DLU_F64 && A.ld % 2 != 0; }
 
@@ -92,20 +92,20 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
     if (has_odd_pitch(C)) {
         for (int first = 0; first < 2; first++)
             multiply_by_copies(g, l, every_other_column(C, first), A, every_other_column(B, first));
-    } else if (has_odd_start(C)) {
-        multiply(g, l, top(C, 1), top(A, 1), B);
-        multiply_by_copies(g, l, below(C, 1), below(A, 1), B);
-    } else if (C.type == DLU_F64 && C.rows % 2 != 0) {
-        multiply(g, l, below(C, C.rows - 1), below(A, C.rows - 1), B);
-        multiply_by_copies(g, l, top(C, C.rows - 1), top(A, C.rows - 1), B);
+    } else if (has_odd_start(C) || (C.type == DLU_F64 && C.rows % 2 != 0)) {
+        const int64_t odd = has_odd_start(C) ? 0 : C.rows - 1, rest = odd == 0 ? 1 : 0;
+        multiply(g, l, block(C, odd, 0, 1, C.cols), block(A, odd, 0, 1, A.cols), B);
+        multiply_by_copies(g, l, block(C, rest, 0, C.rows - 1, C.cols), block(A, rest, 0, A.rows - 1, A.cols),
+                           B);
     } else if (C.type == DLU_F64 && C.cols % 2 != 0) {
         multiply(g, l, beyond(C, C.cols - 1), A, beyond(B, C.cols - 1));
         multiply_by_copies(g, l, left(C, C.cols - 1), A, left(B, C.cols - 1));
     } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes) {
         const matrix B2 = {g->scratch.operand, B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
         const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
-        if (copies_a) gpu_copy(g, l, A2, A);
-        if (cuda_ok(g, launch_change_layout(queue_of(g, l), B2, B), "copying")) multiply(g, l, C, A2, B2);
+        if (copies_a) cuda_ok(g, launch_change_layout(queue_of(g, l), A2, A), "copying");
+        cuda_ok(g, launch_change_layout(queue_of(g, l), B2, B), "copying");
+        multiply(g, l, C, A2, B2);
     } else if (ld_a > ld_b) {
         const int64_t half = round_up(C.rows / 2, TILE);
         multiply_by_copies(g, l, top(C, half), top(A, half), B);
