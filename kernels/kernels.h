@@ -28,7 +28,7 @@ cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
 cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
-cudaError_t launch_substitute_many(queue q, triangle T, matrix B);
+cudaError_t launch_substitute_many(queue q, triangle given, matrix B);
 cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 cudaError_t launch_transpose(queue q, matrix A);
 

@@ -35,12 +35,8 @@ template <class T> struct View {
 // Calls f with a value of the element type.
 template <class F> cudaError_t with_type(dlu_type type, F f)
 {
-    switch (type) {
-    case DLU_F32: return f(float());
-    case DLU_F64: return f(double());
-    case DLU_COMPLEX_F32: return f(Complex<float>());
-    default: return f(Complex<double>());
-    }
+    if (is_complex(type)) return type == DLU_COMPLEX_F32 ? f(Complex<float>()) : f(Complex<double>());
+    return type == DLU_F32 ? f(float()) : f(double());
 }
 
 // The same for kernels that only move elements, so that the two types of eight bytes share their code.

@@ -100,7 +100,7 @@ template <class T> class Columns
     {
         Share<T> x;
         each([&](int c, int e) { x[c][e] = conjugate_if(system.conjugated, stage.x[c][e][threadIdx.x]); });
-        T all[COLUMNS][GROUP];
+        T all[COLUMNS][GROUP]; // NOLINT(misc-const-correctness): the tensor cores do without
         if constexpr (!ON_TENSOR_CORES<T>)
             STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
         STATIC_FOR (int g = 0; g < GROUPS; g++) subtract(sums[g], stage, g, x, all);

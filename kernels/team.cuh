@@ -42,10 +42,14 @@ __device__ inline void write_note(Note *note, uint2 words, unsigned round)
 
 __device__ inline uint2 await_note(const Note *note, unsigned round)
 {
-    uint64_t x, y;
-    do asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];" : "=l"(x), "=l"(y) : "l"(note) : "memory");
-    while (x >> 32 != round || y >> 32 != round);
-    return {unsigned(x), unsigned(y)};
+    for (;;) {
+        ulonglong2 got;
+        asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
+                     : "=l"(got.x), "=l"(got.y)
+                     : "l"(note)
+                     : "memory");
+        if (got.x >> 32 == round && got.y >> 32 == round) return {unsigned(got.x), unsigned(got.y)};
+    }
 }
 
 // A Message begins with a Candidate, `from`.
@@ -157,10 +161,11 @@ template <class Message, Link LINK> class Team
         constexpr int PIECES = pieces_in(sizeof(Message));
         __syncthreads();
         const Message *all = LINK == Link::NONE ? &outbox(0) : inbox();
-        for (int slot = warp_index(); LINK != Link::NONE && slot < COUNT; slot += int(blockDim.x) / WARP)
-            if (outbox(slot).from.tag == round)
-                LINK == Link::CLUSTER ? send(outbox(slot), PIECES, inbox()[slot])
-                                      : pin(outbox(slot), PIECES, blocks + slot);
+        for (int slot = warp_index(); LINK != Link::NONE && slot < COUNT; slot += int(blockDim.x) / WARP) {
+            if (outbox(slot).from.tag != round) continue;
+            if constexpr (LINK == Link::CLUSTER) send(outbox(slot), PIECES, inbox()[slot]);
+            if constexpr (LINK == Link::BOARD) pin(outbox(slot), PIECES, blocks + slot);
+        }
 
         // Every block also gives a sign of life, whose content nobody uses.
         if constexpr (LINK == Link::CLUSTER) {

@@ -12,13 +12,15 @@ template <class T> struct Tile {
     // Of a column-major A, the tile in place (down, across).
     __device__ void read(View<T> A, int64_t down, int64_t across)
     {
-        STATIC_FOR (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+        const int i = lane_index();
+        STATIC_FOR (int j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
             if (A.holds(down * WARP + i, across * WARP + j)) x[j][i] = A(down * WARP + i, across * WARP + j);
     }
 
     __device__ void write(View<T> A, int64_t down, int64_t across, bool turned) const
     {
-        STATIC_FOR (int i = lane_index(), j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
+        const int i = lane_index();
+        STATIC_FOR (int j = warp_index(), k = 0; k < WARP / WARPS; k++, j += WARPS)
             if (A.holds(down * WARP + i, across * WARP + j))
                 A(down * WARP + i, across * WARP + j) = turned ? x[i][j] : x[j][i];
     }
