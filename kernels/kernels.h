@@ -28,11 +28,11 @@ cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
 cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
-cudaError_t launch_substitute_many(queue q, triangle T, matrix B);
+cudaError_t launch_substitute_many(queue q, triangle given, matrix B);
 cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 cudaError_t launch_transpose(queue q, matrix A);
 
-/* `to` and `from` have one shape, and different layouts. */
+/* `to` and `from` have one shape, and any layouts and leading dimensions. */
 cudaError_t launch_change_layout(queue q, matrix to, matrix from);
 cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
