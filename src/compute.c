@@ -115,14 +115,16 @@ static streaming streaming_of(const job *j)
                        .kind = j->kinds[OPERAND_A],
                        .progress = {&c->options, .total = work},
                        .bays = {in_area(j, DEVICE_AREA, p->bay_at[0]), in_area(j, DEVICE_AREA, p->bay_at[1])},
-                       .bay_cols = p->bay_cols, .host_pivots = host_pivots(j)};
+                       .bay_cols = p->bay_cols,
+                       .host_pivots = host_pivots(j)};
 }
 
 /* Returns the factors: on the device if they are all there. */
 static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
 {
     const cpu_team team = team_of(j);
-    const getrf_setup setup = {j->handle->gpu, j->plan.mode, j->call->options.block_size, .team = j->plan.mode == DLU_HYBRID ? &team : NULL};
+    const getrf_setup setup = {j->handle->gpu, j->plan.mode, j->call->options.block_size,
+                               .team = j->plan.mode == DLU_HYBRID ? &team : NULL};
     if (!j->plan.streams) {
         getrf_on_gpu(&setup, A, p);
         return A;

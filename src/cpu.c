@@ -143,8 +143,8 @@ INLINED void exchange(char *x, char *y, int64_t count, size_t size)
     }
 }
 
-/* Whole rows if they are contiguous. If not, a column stays in the cache through all the interchanges, while the
- * next is fetched. */
+/* Whole rows if they are contiguous. If not, a column stays in the cache through all the interchanges, while
+ * the next is fetched. */
 INLINED void permute(matrix B, pivots p, direction d, size_t size)
 {
     const bool by_columns = B.layout == DLU_COL_MAJOR;

@@ -11,7 +11,7 @@ typedef double _Complex cpu_number;
 bool cpu_has_safe_reciprocal(dlu_type type, cpu_number x);
 cpu_number cpu_quotient(dlu_type type, cpu_number x, cpu_number divisor); /* slow, but for any divisor */
 
-void cpu_copy(matrix to, matrix from); /* any leading dimension */
+void cpu_copy(matrix to, matrix from);            /* any leading dimension */
 void cpu_copy_past_cache(matrix to, matrix from); /* the same, without reading `to` into the cache first */
 void cpu_factor_column(matrix column, pivots p);
 void cpu_swap_rows(matrix A, pivots p);

@@ -6,8 +6,8 @@
 
 typedef struct getrf_setup {
     gpu *gpu;
-    dlu_mode mode;      /* native or hybrid */
-    int64_t block_size; /* the caller's, or 0 */
+    dlu_mode mode;        /* native or hybrid */
+    int64_t block_size;   /* the caller's, or 0 */
     const cpu_team *team; /* in hybrid mode */
     /* If set, told after each step how many rows the main lane's work makes final. */
     void (*rows_are_final)(void *context, int64_t rows);

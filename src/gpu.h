@@ -12,8 +12,8 @@
 
 typedef struct gpu gpu;
 
-/* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The first
- * LANE_COUNT compute; the copy lanes have no scratch, and take only copies and changes of layout. */
+/* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The
+ * first LANE_COUNT compute; the copy lanes have no scratch, and take only copies and changes of layout. */
 typedef enum lane { MAIN_LANE, PANEL_LANE, COPY_LANE_0, COPY_LANE_1, COPY_LANE_2, COPY_LANE_3 } lane;
 #define LANE_COUNT 2
 #define COPY_LANES 4

@@ -2,7 +2,7 @@
 
 #include "tuning.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_PANEL_BYTES = 256 * MIB };
+enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
 
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
 static int64_t bytes_in(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
@@ -26,24 +26,20 @@ int64_t leaf_threads(matrix A, int64_t available)
     return clamp(A.rows / WIDEST_LEAF, 1, least(available, WIDEST_LEAF));
 }
 
-static int64_t columns_in_largest_panel(matrix A)
-{
-    return LARGEST_PANEL_BYTES / (most(A.rows, 1) * element_bytes(A.type));
-}
-
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 {
     /* Past a small matrix, the wider products are for the GPU or for OpenBLAS's threads. */
     const int64_t width = mode == DLU_CPU && A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
-    return most(1, least(least(width, diagonal_length(A)), columns_in_largest_panel(A)));
+    const int64_t fits = LARGEST_LEAF_BYTES / (most(A.rows, 1) * element_bytes(A.type));
+    return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
 }
 
 bool pays_to_stream(matrix A) { return bytes_in(A) >= MIB; }
 
 int64_t slot_bytes(matrix A)
 {
-    const int64_t small = least(bytes_in(A) / 4, 2 * MIB);
-    return round_up(clamp(bytes_in(A) / 16, small, 16 * MIB) + 1, 4 * KIB);
+    const int64_t small = clamp(bytes_in(A) / 4, 1, 2 * MIB);
+    return round_up(clamp(bytes_in(A) / 16, small, 16 * MIB), 4 * KIB);
 }
 
 /* Smaller slots would then stay in the cores' caches, where the device writes slowly. */

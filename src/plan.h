@@ -21,7 +21,7 @@ typedef struct plan {
     int64_t bay_cols;            /* 0 if the solve finds the factors on the device */
     int64_t rhs_cols;            /* of B, solved for at a time */
     int64_t slot_bytes, threads; /* 0 for no ring, and for no crew */
-    int64_t leaf_width; /* on the CPU */
+    int64_t leaf_width;          /* on the CPU */
     size_t bytes[AREA_COUNT];
 
     /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */

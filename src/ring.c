@@ -40,7 +40,8 @@ static void vacate(ring *r, int slot)
     const matrix to = r->destination[slot];
     if (!r->in_flight[slot]) return;
     gpu_finish(r->gpu, lane_of(slot));
-    if (!is_empty(to)) copy_with_crew(r, to, in_place_of(r, r->slots, slot, to), pays_to_bypass_cache(r->slot_bytes));
+    if (!is_empty(to))
+        copy_with_crew(r, to, in_place_of(r, r->slots, slot, to), pays_to_bypass_cache(r->slot_bytes));
     r->in_flight[slot] = false;
     r->destination[slot] = (matrix){0};
 }

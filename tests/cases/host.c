@@ -144,6 +144,8 @@ static void factors_stay_on_the_device(problem p)
     check_problem(solving(p, GETRS, backend.is_fast ? 7000 : 700, 100));
 }
 
+static void too_tall_for_a_copy_of_a_leaf(problem p) { check_problem(factoring(p, 4200000, 2)); }
+
 static void threads_do_not_change_results(problem p)
 {
     p = factoring(p, 2100, 150);
@@ -233,6 +235,7 @@ const test host_tests[] = {
     {"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
     {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
     {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
+    {"host/too_tall_for_a_copy_of_a_leaf", too_tall_for_a_copy_of_a_leaf, HYBRID | CPU_ALONE | ONCE},
     {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
     {"host/crew_keeps_to_the_affinity", crew_keeps_to_the_affinity, HYBRID | ONCE},
     {"host/cpu_mode_in_a_forked_child", cpu_mode_in_a_forked_child, HYBRID | CPU_ALONE | ONCE},

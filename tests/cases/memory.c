@@ -156,11 +156,13 @@ static void copies_back_a_large_matrix(problem p)
     send_inputs(&p);
     const array B = create_array("B", packed_like(p.A.given, NULL, 1), PAGEABLE, 8);
     send_array(&B);
-    CHECK(dlu_copy(p.handle, p.type, p.m, p.n, p.A.placed.data, p.A.placed.ld, B.placed.data, B.placed.ld, NULL) == DLU_OK);
+    CHECK(dlu_copy(p.handle, p.type, p.m, p.n, p.A.placed.data, p.A.placed.ld, B.placed.data, B.placed.ld,
+                   NULL) == DLU_OK);
     receive_array(&B);
     bool same = true;
     for (int64_t j = 0; j < p.n; j++)
-        same &= memcmp(element(B.result, 0, j), element(p.A.given, 0, j), (size_t)(p.m * element_bytes(p.type))) == 0;
+        same &= memcmp(element(B.result, 0, j), element(p.A.given, 0, j),
+                       (size_t)(p.m * element_bytes(p.type))) == 0;
     CHECK(same);
     destroy_array(&B);
     close_problem(&p);
