@@ -105,8 +105,10 @@ int swap_blocks(gpu_traits device, matrix A, lane l)
 
 int64_t substitution_rows(matrix B)
 {
-    if (B.cols <= (is_complex(B.type) ? 32 : 64))
+    /* Up to this width the kernel's own products keep up with memory. Beyond it, cuBLAS's are better. */
+    if (B.cols <= (B.type == DLU_F64 ? 64 : B.type == DLU_F32 ? 16 : 8))
         return MAILBOX_PAYLOAD / (SUBSTITUTION_WIDEST * element_bytes(B.type));
+    if (B.cols <= (is_complex(B.type) ? 32 : 64)) return 4096;
     if (B.cols < MANY_COLUMNS) return B.cols <= 512 ? 1024 : 256;
     return B.cols > 8192 && !is_complex(B.type) ? 256 : 128;
 }

@@ -11,6 +11,7 @@ static inline void close_range(const int *depth)
 }
 
 /* Lasts to the end of the enclosing block. */
-#define RANGE(name) const int range __attribute__((cleanup(close_range), unused)) = nvtxRangePushA("dlu " name)
+#define RANGE(name)                                                                                          \
+    const int range __attribute__((cleanup(close_range), unused)) = nvtxRangePushA("dlu " name)
 
 #endif
