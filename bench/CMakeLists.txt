@@ -1,7 +1,8 @@
+find_package(Threads REQUIRED)
 add_executable(dlu_bench host_machine.c libdlu.c main.c measure.c openblas.c options.c probe.c report.c util.c)
 target_include_directories(dlu_bench PRIVATE ../src) # for matrix.h's views; libdlu is reached only by dlu.h
 target_compile_definitions(dlu_bench PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(dlu_bench PRIVATE dlu::dlu PkgConfig::cpu_blas m)
+target_link_libraries(dlu_bench PRIVATE dlu::dlu PkgConfig::cpu_blas Threads::Threads m)
 
 if(DLU_HAS_CUDA)
   target_sources(dlu_bench PRIVATE cusolver.c gpu_machine.c)
@@ -10,7 +11,6 @@ else()
   target_sources(dlu_bench PRIVATE no_gpu.c)
 endif()
 
-find_package(Threads REQUIRED)
 add_executable(dlu_large_solve large_solve.c util.c)
 target_compile_definitions(dlu_large_solve PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(dlu_large_solve PRIVATE dlu::dlu Threads::Threads m)

@@ -36,7 +36,7 @@ static void *allocate(memory kind, size_t bytes)
     case DEVICE: MUST(cudaMalloc(&data, bytes)); break;
     case MANAGED: MUST(cudaMallocManaged(&data, bytes, cudaMemAttachGlobal)); break;
     case PINNED: MUST(cudaMallocHost(&data, bytes)); break;
-    case PAGEABLE: data = zeros(1, bytes); break;
+    case PAGEABLE: data = resident_zeros(bytes); break;
     }
     return data;
 }

@@ -11,7 +11,7 @@ static void describe(void) { puts("# no GPU"); }
 static void *allocate(memory kind, size_t bytes)
 {
     if (kind != PAGEABLE) die("without a GPU there is only --memory pageable");
-    return zeros(1, bytes);
+    return resident_zeros(bytes);
 }
 
 static void release(memory kind, void *data)

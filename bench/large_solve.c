@@ -4,88 +4,70 @@
 #include <dlu.h>
 #include <float.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 16, REHEARSAL = 8192 };
+enum { REHEARSAL = 8192 };
 
 typedef struct linear_system {
     int64_t n;
     double *A, *x;
+    double *products, *scales; /* each share's part of A x, and of |A| |x| */
 } linear_system;
 
-/* Some columns of A. Each has a seed of its own, so they can be made again when the factors have replaced
- * them. */
-typedef struct share {
-    linear_system s;
-    int64_t first, end;
-    double *product, *scale; /* their part of A x, and of |A| |x| */
-} share;
-
+/* Each column has a seed of its own, so that it can be made again when the factors have replaced it. */
 static uint64_t seed_of(int64_t column) { return (uint64_t)column * UINT64_C(0xd1342543de82ef95) + 1; }
 
-static void *fill(void *argument)
+static void fill(const void *job, int64_t share)
 {
-    const share *h = argument;
-    for (int64_t j = h->first; j < h->end; j++) {
+    const linear_system s = *(const linear_system *)job;
+    for (int64_t j = s.n * share / SHARES; j < s.n * (share + 1) / SHARES; j++) {
         uint64_t state = seed_of(j);
-        for (int64_t i = 0; i < h->s.n; i++) h->s.A[i + j * h->s.n] = next_uniform(&state);
+        for (int64_t i = 0; i < s.n; i++) s.A[i + j * s.n] = next_uniform(&state);
+        s.x[j] = 1;
     }
-    return NULL;
 }
 
-static void *multiply(void *argument)
+static void multiply(const void *job, int64_t share)
 {
-    const share *h = argument;
-    for (int64_t j = h->first; j < h->end; j++) {
+    const linear_system s = *(const linear_system *)job;
+    for (int64_t j = share; j < s.n; j += SHARES) {
         uint64_t state = seed_of(j);
-        for (int64_t i = 0; i < h->s.n; i++) {
-            const double term = next_uniform(&state) * h->s.x[j];
-            h->product[i] += term;
-            h->scale[i] += fabs(term);
+        for (int64_t i = 0; i < s.n; i++) {
+            const double term = next_uniform(&state) * s.x[j];
+            s.products[i + share * s.n] += term;
+            s.scales[i + share * s.n] += fabs(term);
         }
     }
-    return NULL;
 }
 
-/* `sums` has room for 2 THREADS vectors. */
-static void share_out(linear_system s, void *(*task)(void *), double *sums)
+/* The largest |1 - A x| / (|A| |x| + 1) of any row. */
+static double residual_of(linear_system s)
 {
-    pthread_t threads[THREADS];
-    share shares[THREADS];
-    for (int64_t t = 0; t < THREADS; t++) {
-        shares[t] = (share){s, s.n * t / THREADS, s.n * (t + 1) / THREADS, sums + 2 * t * s.n,
-                            sums + (2 * t + 1) * s.n};
-        if (pthread_create(&threads[t], NULL, task, &shares[t]) != 0) die("cannot start a thread");
-    }
-    for (int t = 0; t < THREADS; t++) pthread_join(threads[t], NULL);
-}
-
-/* Solves A x = 1, and gives the largest |1 - A x| / (|A| |x| + 1) of any row. */
-static double solve(dlu_handle *handle, linear_system s, uint64_t cap, double *seconds)
-{
-    int32_t *ipiv = zeros(s.n, sizeof *ipiv);
-    double *sums = zeros(s.n * 2 * THREADS, sizeof *sums), worst = 0;
-    share_out(s, fill, sums);
-    for (int64_t i = 0; i < s.n; i++) s.x[i] = 1;
-
-    const double start = seconds_now();
-    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) !=
-        DLU_OK)
-        die("%s", dlu_last_error(handle));
-    *seconds = seconds_now() - start;
-
-    share_out(s, multiply, sums);
+    double worst = 0;
+    s.products = zeros(s.n * SHARES, sizeof(double));
+    s.scales = zeros(s.n * SHARES, sizeof(double));
+    in_parallel(multiply, &s);
     for (int64_t i = 0; i < s.n; i++) {
         double r = 1, scale = 1;
-        for (int64_t t = 0; t < THREADS; t++)
-            r -= sums[2 * t * s.n + i], scale += sums[(2 * t + 1) * s.n + i];
+        for (int64_t k = i; k < s.n * SHARES; k += s.n) r -= s.products[k], scale += s.scales[k];
         if (isnan(r) || fabs(r) / scale > worst) worst = fabs(r) / scale;
     }
-    free(sums);
-    free(ipiv);
+    free(s.products);
+    free(s.scales);
     return worst;
+}
+
+/* Of A x = 1. */
+static double time_solve(dlu_handle *handle, linear_system s, uint64_t cap)
+{
+    int32_t *ipiv = zeros(s.n, sizeof *ipiv);
+    in_parallel(fill, &s);
+    const double start = seconds_now();
+    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) != DLU_OK)
+        die("%s", dlu_last_error(handle));
+    free(ipiv);
+    return seconds_now() - start;
 }
 
 int main(int argc, char **argv)
@@ -94,16 +76,16 @@ int main(int argc, char **argv)
     if (n < 1 || n > 1 << 24) die("usage: dlu_large_solve N [CAP_MIB...]; a cap of 0 is none");
     dlu_handle *handle = NULL;
     if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
-    const linear_system s = {n, zeros(n * n, sizeof(double)), zeros(n, sizeof(double))};
+    const linear_system s = {n, zeros(n * n, sizeof(double)), .x = zeros(n, sizeof(double))};
 
-    double seconds = 0;
-    solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, s.x}, 0, &seconds); /* starts the GPU */
+    time_solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, .x = s.x}, 0); /* starts the GPU */
     int wrong = 0;
     for (int i = 2; i == 2 || i < argc; i++) {
         const unsigned long long cap = i < argc ? strtoull(argv[i], NULL, 10) : 0;
-        const double residual = solve(handle, s, cap << 20, &seconds);
+        const double seconds = time_solve(handle, s, cap << 20), residual = residual_of(s);
         printf("dgesv, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, cap,
                seconds, 2e-12 / 3 * pow((double)n, 3) / seconds, residual);
+        fflush(stdout);
         wrong |= !(residual < (double)n * DBL_EPSILON);
     }
     dlu_destroy(handle);

@@ -1,5 +1,6 @@
 #include "util.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,49 @@ void *zeros(int64_t count, size_t element_size)
     void *data = calloc((size_t)count, element_size);
     if (!data) die("out of host memory");
     return data;
+}
+
+typedef struct assignment {
+    void (*task)(const void *job, int64_t share);
+    const void *job;
+    int64_t share;
+    pthread_t thread;
+} assignment;
+
+static void *carry_out(void *argument)
+{
+    const assignment *a = argument;
+    a->task(a->job, a->share);
+    return NULL;
+}
+
+void in_parallel(void (*task)(const void *job, int64_t share), const void *job)
+{
+    assignment all[SHARES];
+    for (int i = 0; i < SHARES; i++) {
+        all[i] = (assignment){task, job, .share = i};
+        if (pthread_create(&all[i].thread, NULL, carry_out, &all[i]) != 0) die("cannot start a thread");
+    }
+    for (int i = 0; i < SHARES; i++) pthread_join(all[i].thread, NULL);
+}
+
+typedef struct pages {
+    char *start;
+    int64_t count;
+} pages;
+enum { PAGE_BYTES = 4096, MANY_PAGES = 1 << 14 };
+
+static void touch(const void *job, int64_t share)
+{
+    const pages *p = job;
+    for (int64_t i = p->count * share / SHARES; i < p->count * (share + 1) / SHARES; i++) p->start[i * PAGE_BYTES] = 0;
+}
+
+void *resident_zeros(size_t bytes)
+{
+    const pages p = {zeros(1, bytes), (int64_t)(bytes / PAGE_BYTES)};
+    if (p.count >= MANY_PAGES) in_parallel(touch, &p);
+    return p.start;
 }
 
 double seconds_now(void)

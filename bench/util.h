@@ -8,6 +8,13 @@
 _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 void *zeros(int64_t count, size_t element_size); /* for free() */
+/* Runs the task for each of SHARES shares of a job, all at once. */
+enum { SHARES = 16 };
+void in_parallel(void (*task)(const void *job, int64_t share), const void *job);
+
+/* zeros(1, bytes), with its pages in place: one thread takes seconds a gigabyte for them in a virtual machine. */
+void *resident_zeros(size_t bytes);
+
 double seconds_now(void);
 double next_uniform(uint64_t *state); /* in (-1, 1) */
 

@@ -54,11 +54,12 @@ static note *note_of(const leaf *f, int member, int64_t column)
 }
 
 /* Tells the others of a candidate, and returns the member with the first of the largest. */
-static int elect(const leaf *f, int member, int members, int64_t column, double size, int64_t row)
+static inline int elect(const leaf *f, int member, int members, int64_t column, double size, int64_t row)
 {
     note *own = note_of(f, member, column);
     own->size = size;
     own->row = row;
+    if (members == 1) return 0;
     atomic_store_explicit(&own->columns_searched, (unsigned)column + 1, memory_order_release);
 
     int winner = 0;

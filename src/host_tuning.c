@@ -29,7 +29,7 @@ int64_t leaf_threads(matrix A, int64_t available)
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 {
     /* Past a small matrix, the wider products are for the GPU or for OpenBLAS's threads. */
-    const int64_t width = mode == DLU_CPU && A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 64;
+    const int64_t width = mode == DLU_HYBRID ? 64 : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 32;
     const int64_t fits = LARGEST_LEAF_BYTES / (most(A.rows, 1) * element_bytes(A.type));
     return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
 }
