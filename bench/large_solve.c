@@ -64,7 +64,8 @@ static double time_solve(dlu_handle *handle, linear_system s, uint64_t cap)
     int32_t *ipiv = zeros(s.n, sizeof *ipiv);
     in_parallel(fill, &s);
     const double start = seconds_now();
-    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) != DLU_OK)
+    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) !=
+        DLU_OK)
         die("%s", dlu_last_error(handle));
     free(ipiv);
     return seconds_now() - start;

@@ -57,7 +57,8 @@ enum { PAGE_BYTES = 4096, MANY_PAGES = 1 << 14 };
 static void touch(const void *job, int64_t share)
 {
     const pages *p = job;
-    for (int64_t i = p->count * share / SHARES; i < p->count * (share + 1) / SHARES; i++) p->start[i * PAGE_BYTES] = 0;
+    for (int64_t i = p->count * share / SHARES; i < p->count * (share + 1) / SHARES; i++)
+        p->start[i * PAGE_BYTES] = 0;
 }
 
 void *resident_zeros(size_t bytes)

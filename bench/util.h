@@ -12,7 +12,8 @@ void *zeros(int64_t count, size_t element_size); /* for free() */
 enum { SHARES = 16 };
 void in_parallel(void (*task)(const void *job, int64_t share), const void *job);
 
-/* zeros(1, bytes), with its pages in place: one thread takes seconds a gigabyte for them in a virtual machine. */
+/* zeros(1, bytes), with its pages in place: one thread takes seconds a gigabyte for them in a virtual
+ * machine. */
 void *resident_zeros(size_t bytes);
 
 double seconds_now(void);
