@@ -43,7 +43,7 @@ __device__ inline void write_note(Note *note, uint2 words, unsigned round)
 __device__ inline uint2 await_note(const Note *note, unsigned round)
 {
     for (;;) {
-        ulonglong2 got;
+        ulonglong2 got; // NOLINT(misc-const-correctness): the asm writes it
         asm volatile("ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2];"
                      : "=l"(got.x), "=l"(got.y)
                      : "l"(note)
@@ -130,8 +130,10 @@ template <class Message, Link LINK> class Team
         Winner best = {&outbox(0), false};
         if constexpr (LINK == Link::CLUSTER) {
             arrived().wait(round / 2);
+            // NOLINTBEGIN(clang-analyzer-security.ArrayBound): a cluster has no more blocks than that
             const Choice block =
                 Rule::template choose<PANEL_LARGEST_CLUSTER>(blocks, [&](int i) { return inbox()[i].from; });
+            // NOLINTEND(clang-analyzer-security.ArrayBound)
             best = {inbox() + block.index, block.doubtful};
         } else if constexpr (LINK == Link::BOARD) {
             read_heads();

@@ -228,10 +228,36 @@ static void row_major_buffer(problem p)
     CHECK(fabs(A[2] - 1. / 3) + fabs(A[3] - 2. / 3) + fabs(b[0] - 1) + fabs(b[1] - 1) < 16 * DBL_EPSILON);
 }
 
+static void infinite_pivot(problem p)
+{
+    double A[][2] = {{INFINITY, 0}, {1, 0}, {1, 0}, {1, 0}}; /* complex */
+    int32_t ipiv[2] = {0};
+    CHECK(dlu_zgetrf(p.handle, 2, 2, A, 2, ipiv, NULL, DLU_WITH(.mode = p.options.mode)) == DLU_OK);
+    CHECK(ipiv[0] == 1 && A[1][0] == 0 && A[1][1] == 0 && A[3][0] == 1 && A[3][1] == 0);
+}
+
+/* The largest entry differs from all the others only in its last bit. */
+static void last_bit_decides(problem p)
+{
+    const int32_t heights[] = {2, 100, 1000, 4500, 40000, 600000};
+    for (int k = 0; k < 3 * COUNT(heights); k++) {
+        const int32_t m = heights[k / 3], largest = (m - 1) * (k % 3) / 2;
+        double *column = needed(malloc((size_t)m * sizeof *column));
+        for (int32_t i = 0; i < m; i++) column[i] = i == largest ? -1 - DBL_EPSILON : 1;
+        int32_t pivot = 0;
+        CHECK(dlu_dgetrf(p.handle, m, 1, column, m, &pivot, NULL, DLU_WITH(.mode = p.options.mode)) ==
+              DLU_OK);
+        EXPECT(pivot == largest + 1, "of %d rows, %d is the pivot and not %d", m, pivot, largest + 1);
+        free(column);
+    }
+}
+
 const test known_tests[] = {{"known/factors", factors, EACH_PATH},
                             {"known/solutions", solutions, EACH_PATH},
                             {"known/many_right_hand_sides", many_right_hand_sides, EACH_PATH},
                             {"known/nan_reaches_u", nan_reaches_u, EACH_PATH},
                             {"known/first_zero_is_reported", first_zero_is_reported, EACH_PATH},
+                            {"known/infinite_pivot", infinite_pivot, EACH_PATH | ONCE},
+                            {"known/last_bit_decides", last_bit_decides, EACH_PATH | ONCE},
                             {"known/row_major_buffer", row_major_buffer, EVERYWHERE | ONCE},
                             {0}};
