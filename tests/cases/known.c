@@ -2,6 +2,7 @@
 #include "cases.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct known {
     const char *name;
