@@ -35,8 +35,9 @@ template <class T> struct View {
 // Calls f with a value of the element type.
 template <class F> cudaError_t with_type(dlu_type type, F f)
 {
-    // NOLINTNEXTLINE(bugprone-branch-clone): they differ in their types
+    // NOLINTBEGIN(bugprone-branch-clone): they differ in their types
     if (is_complex(type)) return type == DLU_COMPLEX_F32 ? f(Complex<float>()) : f(Complex<double>());
+    // NOLINTEND(bugprone-branch-clone)
     return type == DLU_F32 ? f(float()) : f(double());
 }
 
