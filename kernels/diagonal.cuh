@@ -17,7 +17,7 @@ template <class T> class Diagonal
             const bool down = system.triangle.by_columns();
             const int i = down ? e % TILE : e / TILE, j = down ? e / TILE : e % TILE;
             const bool is_given = top + i < system.B.rows && (j < i || (j == i && !system.unit));
-            const T x = is_given ? system.triangle(top + i, top + j) : T{Real<T>(i == j)};
+            const T x = is_given ? system.triangle(top + i, top + j) : from_real<T>(i == j ? 1 : 0);
             if (i >= j) t[place(i, j)] = x;
         }
         __syncthreads();

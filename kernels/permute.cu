@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(THREADS) trace_rows(pivots p, int32_t *source)
 // them all back.
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    permute_small(View<T> B, pivots p, direction d, T *__restrict__ slab, const int32_t *verdict)
+    permute_small(View<T> B, pivots p, direction d, T *slab, const int32_t *verdict)
 {
     if (is_vetoed(verdict)) return;
     if (const int row = int(row_of_warp()); row < B.rows) {

@@ -26,6 +26,15 @@ template <class R> __device__ Complex<R> operator*(Complex<R> a, Complex<R> b)
     return {fma(a.re, b.re, -a.im * b.im), fma(a.re, b.im, a.im * b.re)};
 }
 
+// Not T{x}: in a conditional expression, nvcc 13.0 leaves the imaginary part of that undefined.
+template <class T> __device__ T from_real(Real<T> x)
+{
+    if constexpr (IS_COMPLEX<T>)
+        return {x, 0};
+    else
+        return x;
+}
+
 // c - a b
 template <class R> __device__ R minus_product(R c, R a, R b) { return fma(-a, b, c); }
 template <class R> __device__ Complex<R> minus_product(Complex<R> c, Complex<R> a, Complex<R> b)

@@ -271,7 +271,7 @@ template <class T, int ROWS, Link LINK> class Strip
                              : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
         }
         STATIC_FOR (int i = 0; i < ROWS; i++) {
-            if (position[i] == winner.row) p.l[i] = T{1};
+            if (position[i] == winner.row) p.l[i] = from_real<T>(1);
             p.column[i] = minus_product(a[i][0], p.l[i], next);
         }
         bid(p);
