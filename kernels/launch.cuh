@@ -37,8 +37,8 @@ template <class F> cudaError_t with_type(dlu_type type, F f)
 {
     // NOLINTBEGIN(bugprone-branch-clone): they differ in their types
     if (is_complex(type)) return type == DLU_COMPLEX_F32 ? f(Complex<float>()) : f(Complex<double>());
-    // NOLINTEND(bugprone-branch-clone)
     return type == DLU_F32 ? f(float()) : f(double());
+    // NOLINTEND(bugprone-branch-clone)
 }
 
 // The same for kernels that only move elements, so that the two types of eight bytes share their code.
