@@ -51,7 +51,7 @@ def draw(rows: list[Row], title: str) -> Figure:
             rate.plot(sizes, [float(row["tflops"]) for row in line], "o-")
 
     speed_up.axhline(1, color="gray", linestyle="--", label="cuSOLVER")
-    speed_up.legend(frameon=False, ncols=2)
+    speed_up.legend(frameon=False, ncols=3, loc="lower center")
     for axes, label in ((speed_up, "speed-up over cuSOLVER"), (rate, "libdlu, Tflop/s")):
         axes.set_xscale("log", base=2)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda n, _: f"{n:.0f}"))
