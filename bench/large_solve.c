@@ -1,9 +1,11 @@
-/* Times dgesv on a pageable matrix that may be too large for the GPU, and so for dlu_bench's checks. */
+/* Times dgesv, and dgetrf with dgetrs, on a pageable matrix that may be too large for the GPU, and so for
+ * dlu_bench's checks. */
 #include "util.h"
 
 #include <dlu.h>
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -58,17 +60,25 @@ static double residual_of(linear_system s)
     return worst;
 }
 
-/* Of A x = 1. */
-static double time_solve(dlu_handle *handle, linear_system s, uint64_t cap)
+static void check(dlu_handle *handle, dlu_status status)
 {
+    if (status != DLU_OK) die("%s", dlu_last_error(handle));
+}
+
+/* Solves A x = 1, and returns the time of gesv, or else of getrf without the getrs that follows. */
+static double time_solve(dlu_handle *handle, linear_system s, uint64_t cap, bool by_gesv)
+{
+    const dlu_options *options = DLU_WITH(.max_device_bytes = cap);
     int32_t *ipiv = zeros(s.n, sizeof *ipiv);
     in_parallel(fill, &s);
     const double start = seconds_now();
-    if (dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, DLU_WITH(.max_device_bytes = cap)) !=
-        DLU_OK)
-        die("%s", dlu_last_error(handle));
+    check(handle, by_gesv ? dlu_dgesv(handle, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, options)
+                          : dlu_dgetrf(handle, s.n, s.n, s.A, s.n, ipiv, NULL, options));
+    const double seconds = seconds_now() - start;
+    if (!by_gesv)
+        check(handle, dlu_dgetrs(handle, DLU_NO_TRANS, s.n, 1, s.A, s.n, ipiv, s.x, s.n, NULL, options));
     free(ipiv);
-    return seconds_now() - start;
+    return seconds;
 }
 
 int main(int argc, char **argv)
@@ -79,15 +89,19 @@ int main(int argc, char **argv)
     if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
     const linear_system s = {n, zeros(n * n, sizeof(double)), .x = zeros(n, sizeof(double))};
 
-    time_solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, .x = s.x}, 0); /* starts the GPU */
+    time_solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, .x = s.x}, 0,
+               true); /* starts the GPU */
     int wrong = 0;
     for (int i = 2; i == 2 || i < argc; i++) {
         const unsigned long long cap = i < argc ? strtoull(argv[i], NULL, 10) : 0;
-        const double seconds = time_solve(handle, s, cap << 20), residual = residual_of(s);
-        printf("dgesv, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n", (long long)n, cap,
-               seconds, 2e-12 / 3 * pow((double)n, 3) / seconds, residual);
-        fflush(stdout);
-        wrong |= !(residual < (double)n * DBL_EPSILON);
+        for (int by_gesv = 1; by_gesv >= 0; by_gesv--) {
+            const double seconds = time_solve(handle, s, cap << 20, by_gesv), residual = residual_of(s);
+            printf("%s, n = %lld, cap %llu MiB: %.3f s, %.1f Tflop/s, residual %.1e\n",
+                   by_gesv ? "dgesv" : "dgetrf", (long long)n, cap, seconds,
+                   2e-12 / 3 * pow((double)n, 3) / seconds, residual);
+            fflush(stdout);
+            wrong |= !(residual < (double)n * DBL_EPSILON);
+        }
     }
     dlu_destroy(handle);
     free(s.A);

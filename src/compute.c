@@ -119,6 +119,14 @@ static streaming streaming_of(const job *j)
                        .host_pivots = host_pivots(j)};
 }
 
+static void move_right_sides(const job *j, ring *r, matrix to, matrix from, bool downloads)
+{
+    if (j->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(to))
+        ring_copy(r, to, from, downloads);
+    else if (j->plan.staged[OPERAND_B])
+        move(j, OPERAND_B, to, from);
+}
+
 /* Returns the factors: on the device if they are all there. */
 static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
 {
@@ -130,6 +138,11 @@ static matrix factor_on_gpu(const job *j, streaming *s, matrix A, pivots p)
         return A;
     }
     const matrix slab = staged_copy(j->plan.slab, in_area(j, DEVICE_AREA, j->plan.copy_at[OPERAND_A]));
+    const matrix B = j->call->operands[OPERAND_B];
+    if (slab.cols < A.cols && j->plan.staged[OPERAND_B] && j->plan.rhs_cols == B.cols) {
+        s->passenger = working(j, OPERAND_B, B);
+        move_right_sides(j, &s->ring, s->passenger, B, false);
+    }
     getrf_streamed(s, &setup, A, slab, p);
     return slab.cols == A.cols ? slab : A;
 }
@@ -144,21 +157,13 @@ static void inspect_on_host(const job *j, matrix LU, pivots p, int32_t *info, in
     if (copy) gpu_copy(j->handle->gpu, MAIN_LANE, words(copy, 1), words(info, 1));
 }
 
-static void move_right_sides(const job *j, ring *r, matrix to, matrix from, bool downloads)
-{
-    if (j->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(to))
-        ring_copy(r, to, from, downloads);
-    else if (j->plan.staged[OPERAND_B])
-        move(j, OPERAND_B, to, from);
-}
-
 static void solve_on_gpu(const job *j, streaming *s, matrix LU, pivots p)
 {
     const matrix B = j->call->operands[OPERAND_B];
     for (int64_t first = 0; first < B.cols; first += j->plan.rhs_cols) {
         const matrix part = block(B, 0, first, B.rows, least(j->plan.rhs_cols, B.cols - first));
         const matrix X = working(j, OPERAND_B, part);
-        move_right_sides(j, &s->ring, X, part, false);
+        if (is_empty(s->passenger)) move_right_sides(j, &s->ring, X, part, false);
         if (j->plan.bay_cols > 0)
             getrs_streamed(s, j->call->trans, LU, p, X);
         else

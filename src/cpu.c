@@ -203,19 +203,26 @@ static bool has_safe_diagonal(triangle T)
 
 bool cpu_can_substitute(triangle T) { return T.square.rows == 1 || has_safe_diagonal(T); }
 
-void cpu_substitute(triangle T, matrix B)
+/* trsv, unlike trsm, does not copy the triangle first. */
+static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
 {
-    if (is_empty(B) || (T.unit && B.rows == 1)) return;
-    if (B.rows == 1) {
-        divide_slowly(B, get(T.square, 0, 0));
-        return;
+    const CBLAS_ORDER order = order_of(x);
+    const int n = (int)x.rows, ld = (int)T.ld, step = (int)row_step(x);
+    const void *t = T.data;
+    void *b = x.data;
+    switch (x.type) {
+    case DLU_F32: cblas_strsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_F64: cblas_dtrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F32: cblas_ctrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F64: cblas_ztrsv(order, half, op, diagonal, n, t, ld, b, step); break;
     }
+}
+
+static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix B)
+{
     const CBLAS_ORDER order = order_of(B);
-    const CBLAS_TRANSPOSE op = reading(T.square, B);
-    const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
-    const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
-    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.square.ld, ldb = (int)B.ld;
-    const void *t = T.square.data;
+    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.ld, ldb = (int)B.ld;
+    const void *t = T.data;
     void *b = B.data;
     const float complex c_one = 1;
     const number z_one = 1;
@@ -229,6 +236,18 @@ void cpu_substitute(triangle T, matrix B)
         cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
         break;
     }
+}
+
+void cpu_substitute(triangle T, matrix B)
+{
+    if (is_empty(B) || (T.unit && B.rows == 1)) return;
+    const CBLAS_TRANSPOSE op = reading(T.square, B);
+    const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
+    const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
+    if (B.rows == 1)
+        divide_slowly(B, get(T.square, 0, 0));
+    else
+        (B.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, B);
 }
 
 void cpu_subtract_product(matrix C, matrix A, matrix B)

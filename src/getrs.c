@@ -34,10 +34,21 @@ triangle factor_of(dlu_trans trans, matrix LU, bool upper)
 }
 
 /* X = U \ (L \ (P B)), or P' (L' \ (U' \ B)) */
-void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
+void getrs_by(triangle_solver *solve, void *context, worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
     if (trans == DLU_NO_TRANS) permute_rows(w, B, p, FORWARD);
-    solve_triangle(w, factor_of(trans, LU, false), B);
-    solve_triangle(w, factor_of(trans, LU, true), B);
+    solve(context, w, factor_of(trans, LU, false), B);
+    solve(context, w, factor_of(trans, LU, true), B);
     if (trans != DLU_NO_TRANS) permute_rows(w, B, p, BACKWARD);
+}
+
+static void solve_in_place(void *context, worker w, triangle T, matrix B)
+{
+    (void)context;
+    solve_triangle(w, T, B);
+}
+
+void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
+{
+    getrs_by(solve_in_place, NULL, w, trans, LU, p, B);
 }

@@ -10,6 +10,11 @@ void solve_triangle(worker w, triangle T, matrix B);
 /* The lower or the upper factor of op(L U). */
 triangle factor_of(dlu_trans trans, matrix LU, bool upper);
 
+/* The steps of getrs, with any solver of triangles. */
+typedef void triangle_solver(void *context, worker w, triangle T, matrix B);
+void getrs_by(triangle_solver *solve, void *context, worker w, dlu_trans trans, matrix LU, pivots p,
+              matrix B);
+
 /* B = op(A) \ B, where P A = L U */
 void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B);
 

@@ -17,6 +17,10 @@ typedef struct streaming {
     int64_t bay_cols;
     int next_bay;
     int32_t *host_pivots; /* pinned room for ipiv */
+
+    /* A copy of B on the device, or empty. It becomes L \ (P B) beside the last slab, while L passes anyway.
+     */
+    matrix passenger;
 } streaming;
 
 /* Starts the upload of a panel to the bay that the last but one had. */
@@ -37,7 +41,7 @@ static inline matrix fetch_panel(streaming *s, matrix panel)
  * there too; if not, the bays and host_pivots are needed. */
 void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
-/* B is on the device. */
+/* B is on the device. A passenger has only U left to meet. */
 void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B);
 
 #endif

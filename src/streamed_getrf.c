@@ -73,6 +73,15 @@ static int64_t receive_first_slab(passage *s, const getrf_setup *setup, pivots p
     return width;
 }
 
+/* Applies interchanges, and then a panel whose corner is in row j, to the passenger of the last slab. */
+static void carry(const passage *s, int64_t j, matrix panel, pivots p)
+{
+    const worker w = on_lane(s->stream->ring.gpu, MAIN_LANE);
+    if (s->end < s->A.cols || is_empty(s->stream->passenger)) return;
+    swap_rows(w, below(s->stream->passenger, j), p);
+    apply_panel(w, panel, below(s->stream->passenger, j));
+}
+
 static void apply_earlier_slabs(passage *s, pivots p)
 {
     const worker w = on_lane(s->stream->ring.gpu, MAIN_LANE);
@@ -86,6 +95,7 @@ static void apply_earlier_slabs(passage *s, pivots p)
             const matrix panel = fetch_panel(s->stream, L);
             pass_rows(s, j, s->A.rows);
             apply_panel(w, panel, below(slab, j));
+            carry(s, j, panel, some_pivots(p, first, j == first ? end - first : 0));
         }
     }
 }
@@ -97,7 +107,9 @@ static void factor_slab(passage *s, const getrf_setup *setup, pivots p, int64_t 
     getrf_setup watched = *setup;
     watched.rows_are_final = pass_factored_rows;
     watched.context = s;
-    getrf_from_column(&watched, slab, some_pivots(p, s->first, diagonal_length(slab)), factored);
+    p = some_pivots(p, s->first, diagonal_length(slab));
+    getrf_from_column(&watched, slab, p, factored);
+    carry(s, s->first, slab, p);
 }
 
 typedef struct late_swaps {

@@ -3,8 +3,9 @@
 #include "streamed.h"
 
 /* B = T \ B, by panels of T's columns */
-static void solve_streamed(streaming *s, worker w, triangle T, matrix B)
+static void solve_streamed(void *context, worker w, triangle T, matrix B)
 {
+    streaming *s = context;
     const int64_t n = B.rows;
     for (int64_t done = 0; done < n; done += s->bay_cols) {
         /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one.
@@ -26,8 +27,8 @@ static void solve_streamed(streaming *s, worker w, triangle T, matrix B)
 void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
     const worker w = on_lane(s->ring.gpu, MAIN_LANE);
-    if (trans == DLU_NO_TRANS) permute_rows(w, B, p, FORWARD);
-    solve_streamed(s, w, factor_of(trans, LU, false), B);
-    solve_streamed(s, w, factor_of(trans, LU, true), B);
-    if (trans != DLU_NO_TRANS) permute_rows(w, B, p, BACKWARD);
+    if (is_empty(s->passenger))
+        getrs_by(solve_streamed, s, w, trans, LU, p, B);
+    else
+        solve_streamed(s, w, factor_of(trans, LU, true), B);
 }
