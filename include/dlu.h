@@ -17,7 +17,8 @@ extern "C" {
 typedef enum dlu_status {
     DLU_OK = 0,
     DLU_SINGULAR = 1,      /* U has a zero on its diagonal */
-    DLU_INACCURATE = 2,    /* reserved: no routine returns it */
+    DLU_INACCURATE = 2,    /* careful solves: X was written but is not to be trusted (near singularity,
+                              pivot growth, NaN or Inf); dlu_last_error says which */
     DLU_BAD_ARGUMENT = -1, /* nothing was written */
     DLU_NO_MEMORY = -2,    /* nothing was written */
     DLU_NO_GPU = -3,       /* the mode asked for needs one; nothing was written */
@@ -38,14 +39,22 @@ typedef enum dlu_mode {
     DLU_CPU       /* everything on the CPU; creates no CUDA context for host data */
 } dlu_mode;
 
+/* How the GPU multiplies. Every choice has the accuracy of the type; they differ in the last bits. */
+typedef enum dlu_arithmetic {
+    DLU_FASTEST_ARITHMETIC = 0, /* emulated where that wins */
+    DLU_NATIVE_ARITHMETIC,      /* only the type's own operations */
+    DLU_EMULATED_ARITHMETIC     /* tensor-core products, and careful solves from single-precision factors,
+                                   wherever they are possible and accurate, even if they are slower */
+} dlu_arithmetic;
+
 /* Per-call options. A NULL pointer, or zero in a field, is the default; a size of zero is a bad argument.
- * Fields are only ever appended, and the struct never has padding. */
+ * Fields are only ever appended, here and in dlu_report, and neither struct ever has padding. */
 typedef struct dlu_options {
     uint32_t size; /* sizeof(dlu_options); set by the macros below */
     dlu_mode mode;
     dlu_layout layout;          /* of every matrix in the call; pivots are row interchanges in both */
     int32_t no_wait;            /* may return early; results are ready for later work on `stream`.
-                                   A call with any pageable argument still blocks */
+                                   A call with any pageable argument, or a careful one, still blocks */
     struct CUstream_st *stream; /* the call runs after what is queued here; a cudaStream_t */
     uint64_t max_device_bytes;  /* cap on the workspace that the call uses, kept or new, cuBLAS's included */
     int64_t block_size;         /* panel width */
@@ -55,10 +64,12 @@ typedef struct dlu_options {
      * handle. */
     void (*progress)(double fraction, void *progress_context);
     void *progress_context;
+    dlu_arithmetic arithmetic;
+    int32_t no_pivoting; /* for a matrix known to allow it: no row moves, and ipiv becomes 1, 2, 3, ... */
 } dlu_options;
 
 /* clang-format off */
-#define DLU_OPTIONS_INIT {sizeof(dlu_options), DLU_AUTO, DLU_COL_MAJOR, 0, 0, 0, 0, 0, 0, 0}
+#define DLU_OPTIONS_INIT {sizeof(dlu_options), DLU_AUTO, DLU_COL_MAJOR, 0, 0, 0, 0, 0, 0, 0, DLU_FASTEST_ARITHMETIC, 0}
 #define DLU_WITH(...) (&(const dlu_options){.size = sizeof(dlu_options), __VA_ARGS__}) /* C only */
 /* clang-format on */
 
@@ -93,6 +104,77 @@ DLU_API dlu_status dlu_getrs(dlu_handle *handle, dlu_type type, dlu_trans trans,
 
 DLU_API dlu_status dlu_gesv(dlu_handle *handle, dlu_type type, int64_t n, int64_t nrhs, void *A, int64_t lda,
                             int32_t *ipiv, void *B, int64_t ldb, int32_t *info, const dlu_options *options);
+
+/* The careful calls, from here to dlu_logdet, always block, and cannot be captured in a graph. */
+
+typedef struct dlu_report {
+    uint32_t size;         /* sizeof(dlu_report); set by DLU_REPORT_INIT */
+    int32_t iterations;    /* refinement steps */
+    double rcond;          /* estimate of 1 / cond_1, after scaling */
+    double backward_error; /* componentwise, the worst over the columns of X */
+    dlu_type factor_type;  /* of the factors that were used: single precision, if that was enough */
+    int32_t scaled;        /* whether rows or columns were equilibrated */
+} dlu_report;
+/* clang-format off */
+#define DLU_REPORT_INIT {sizeof(dlu_report), 0, 0, 0, DLU_F32, 0}
+/* clang-format on */
+
+/* X = op(A) \ B, keeping A and B: scales by powers of two, factors, refines, and says how far to trust X.
+ * DLU_OK means that X is backward stable and that rcond is above the unit round-off. X may be B itself.
+ * DLU_SINGULAR leaves X as it was. report may be NULL. */
+DLU_API dlu_status dlu_solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n, int64_t nrhs,
+                             const void *A, int64_t lda, const void *B, int64_t ldb, void *X, int64_t ldx,
+                             dlu_report *report, const dlu_options *options);
+
+/* dlu_solve in two steps. The object holds a copy of A and its factors, on the GPU if they fit, until
+ * dlu_free_factors; A itself is not used after dlu_factor returns. *factors is set with DLU_OK and with
+ * DLU_INACCURATE, and is otherwise NULL. It serves any handle of the same GPU, one call at a time. */
+typedef struct dlu_factors dlu_factors;
+DLU_API dlu_status dlu_factor(dlu_handle *handle, dlu_type type, int64_t n, const void *A, int64_t lda,
+                              dlu_factors **factors, dlu_report *report, const dlu_options *options);
+DLU_API dlu_status dlu_solve_factored(dlu_handle *handle, dlu_factors *factors, dlu_trans trans, int64_t nrhs,
+                                      const void *B, int64_t ldb, void *X, int64_t ldx, dlu_report *report,
+                                      const dlu_options *options);
+DLU_API dlu_status dlu_free_factors(dlu_handle *handle, dlu_factors *factors); /* takes NULL */
+
+/* The scalar results below are in host memory. A NaN among the entries that they read makes them NaN. */
+typedef enum dlu_norm { DLU_ONE_NORM = '1', DLU_INFINITY_NORM = 'I' } dlu_norm;
+DLU_API dlu_status dlu_lange(dlu_handle *handle, dlu_type type, dlu_norm norm, int64_t m, int64_t n,
+                             const void *A, int64_t lda, double *value, const dlu_options *options);
+
+/* Estimates 1 / cond(A) from the factors, and from anorm, which dlu_lange gave before A was factored.
+ * A zero on U's diagonal gives rcond = 0 and DLU_SINGULAR. */
+DLU_API dlu_status dlu_gecon(dlu_handle *handle, dlu_type type, dlu_norm norm, int64_t n, const void *LU,
+                             int64_t lda, double anorm, double *rcond, const dlu_options *options);
+
+/* Replaces the factors by the inverse of A. info is as in dlu_getrs; if it is not 0, LU is kept. */
+DLU_API dlu_status dlu_getri(dlu_handle *handle, dlu_type type, int64_t n, void *LU, int64_t lda,
+                             const int32_t *ipiv, int32_t *info, const dlu_options *options);
+
+/* det A = sign exp(log_abs). sign is one element of the type, of modulus 1. A zero on U's diagonal gives
+ * sign = 0, log_abs = -Inf and DLU_SINGULAR. */
+DLU_API dlu_status dlu_logdet(dlu_handle *handle, dlu_type type, int64_t n, const void *LU, int64_t lda,
+                              const int32_t *ipiv, void *sign, double *log_abs, const dlu_options *options);
+
+/* `count` matrices, `stride` elements apart; ipiv holds min(m, n) entries for each, and info one. Each member
+ * fares as in dlu_getrf and dlu_getrs, whatever the others do. A blocking call returns DLU_SINGULAR if any
+ * member is singular. */
+DLU_API dlu_status dlu_getrf_batched(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *A,
+                                     int64_t lda, int64_t stride, int32_t *ipiv, int32_t *info, int64_t count,
+                                     const dlu_options *options);
+DLU_API dlu_status dlu_getrs_batched(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n,
+                                     int64_t nrhs, const void *LU, int64_t lda, int64_t stride_lu,
+                                     const int32_t *ipiv, void *B, int64_t ldb, int64_t stride_b,
+                                     int32_t *info, int64_t count, const dlu_options *options);
+
+/* The same for members that lie anywhere, given by arrays of `count` pointers. */
+DLU_API dlu_status dlu_getrf_pointers(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *const *A,
+                                      int64_t lda, int32_t *ipiv, int32_t *info, int64_t count,
+                                      const dlu_options *options);
+DLU_API dlu_status dlu_getrs_pointers(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n,
+                                      int64_t nrhs, void *const *LU, int64_t lda, const int32_t *ipiv,
+                                      void *const *B, int64_t ldb, int32_t *info, int64_t count,
+                                      const dlu_options *options);
 
 /* Memory for callers that have no CUDA header. It lives until dlu_free, whatever becomes of the handle.
  * *memory is NULL after a failure, and for zero bytes. */

@@ -1,7 +1,6 @@
 # All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
-add_library(dlu_core OBJECT
-  api.c call.c compute.c cpu.c cpu_leaf.c crew.c failure.c getrf.c getrs.c handle.c host_tuning.c hybrid.c
-  memory.c plan.c ring.c streamed_getrf.c streamed_getrs.c tuning.c workspace.c)
+file(GLOB core_sources CONFIGURE_DEPENDS *.c batched/*.c careful/*.c)
+add_library(dlu_core OBJECT ${core_sources})
 set_source_files_properties(cpu_leaf.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
@@ -19,12 +18,13 @@ set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJ
 
 if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
-  target_sources(dlu PRIVATE cuda/device.c cuda/operations.c cuda/product.c)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS cuda/*.c)
   target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static ${CMAKE_DL_LIBS})
   set_property(TARGET dlu APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
 else()
-  target_sources(dlu PRIVATE no_gpu.c)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS no_gpu/*.c)
 endif()
+target_sources(dlu PRIVATE ${gpu_sources})
 
 install(TARGETS dlu EXPORT dlu)
 install(FILES ../include/dlu.h TYPE INCLUDE)

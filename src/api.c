@@ -1,94 +1,7 @@
 /* The routines: check the arguments, and turn them into a `call`. */
-#include "call.h"
+#include "arguments.h"
 #include "copy.h"
 #include "handle.h"
-
-#include <inttypes.h>
-#include <string.h>
-
-enum { FIRST_OPTIONS_BYTES = offsetof(dlu_options, threads) };
-
-/* Spans past this are mistakes, and below it no sum of a few sizes can overflow. */
-static const int64_t LARGEST_SPAN_BYTES = INT64_C(1) << 56;
-
-typedef struct argument {
-    const char *name;
-    int64_t value;
-} argument;
-#define NAMED(x) ((argument){#x, x})
-
-static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
-{
-    *o = (dlu_options)DLU_OPTIONS_INIT;
-    if (!given) return true;
-    if (!(given->size == FIRST_OPTIONS_BYTES || given->size >= sizeof *o) || given->size > 4096)
-        return fail(f, DLU_BAD_ARGUMENT,
-                    "options.size = %" PRIu32 " is not sizeof(dlu_options): use DLU_OPTIONS_INIT",
-                    given->size);
-    for (size_t i = sizeof *o; i < given->size; i++)
-        if (((const char *)given)[i])
-            return fail(f, DLU_UNSUPPORTED, "options sets a field that libdlu %s does not have",
-                        dlu_version());
-    given->size < sizeof *o ? memcpy(o, given, FIRST_OPTIONS_BYTES) : memcpy(o, given, sizeof *o);
-
-    if ((unsigned)o->mode > DLU_CPU)
-        return fail(f, DLU_BAD_ARGUMENT, "options.mode = %d is not a dlu_mode", (int)o->mode);
-    if ((unsigned)o->layout > DLU_ROW_MAJOR)
-        return fail(f, DLU_BAD_ARGUMENT, "options.layout = %d is not a dlu_layout", (int)o->layout);
-    if (o->threads < 0)
-        return fail(f, DLU_BAD_ARGUMENT, "options.threads = %" PRId64 " is negative", o->threads);
-    return o->block_size >= 0 ||
-           fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
-}
-
-static bool check_size(failure *f, argument size)
-{
-    return (size.value >= 0 && size.value <= INT32_MAX) ||
-           fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is %s", size.name, size.value,
-                size.value < 0 ? "negative" : "more than the limit of 2147483647");
-}
-
-static bool set_operand(failure *f, call *c, operand o, matrix A)
-{
-    const int64_t alignment = element_bytes(A.type) / (is_complex(A.type) ? 2 : 1);
-    c->operands[o] = A;
-    if (is_empty(A)) return true;
-    if (!A.data) return fail(f, DLU_BAD_ARGUMENT, "%s is NULL", operand_name(c, o));
-    for (operand other = 0; other < OPERAND_COUNT; other++)
-        if (other != o && !is_empty(c->operands[other]) && c->operands[other].data == A.data)
-            return fail(f, DLU_BAD_ARGUMENT, "%s is the same array as %s", operand_name(c, o),
-                        operand_name(c, other));
-    return (uintptr_t)A.data % (uintptr_t)alignment == 0 ||
-           fail(f, DLU_BAD_ARGUMENT, "%s is not aligned to %" PRId64 " bytes", operand_name(c, o), alignment);
-}
-
-static bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows,
-                       argument cols, argument ld)
-{
-    const bool by_columns = c->options.layout == DLU_COL_MAJOR;
-    const argument run = by_columns ? rows : cols, runs = by_columns ? cols : rows;
-
-    if (type < DLU_F32 || type > DLU_COMPLEX_F64)
-        return fail(f, DLU_BAD_ARGUMENT, "type = %d is not a dlu_type", (int)type);
-    if (!check_size(f, rows) || !check_size(f, cols)) return false;
-    if (ld.value < run.value)
-        return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is less than %s = %" PRId64, ld.name, ld.value,
-                    run.name, run.value);
-    if (ld.value > LARGEST_SPAN_BYTES / element_bytes(type) / most(runs.value, 1))
-        return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " with %s = %" PRId64 " spans more than 2^56 bytes",
-                    ld.name, ld.value, runs.name, runs.value);
-    return set_operand(
-        f, c, o, (matrix){(char *)data, rows.value, cols.value, ld.value, type, c->options.layout, false});
-}
-
-static bool set_pivots_and_info(failure *f, call *c, const int32_t *ipiv, int32_t *info)
-{
-    if (c->options.no_wait && !info)
-        return fail(f, DLU_BAD_ARGUMENT,
-                    "info is NULL, but with no_wait it is the only report of singularity");
-    return set_operand(f, c, OPERAND_IPIV, words((int32_t *)ipiv, diagonal_length(c->operands[OPERAND_A]))) &&
-           set_operand(f, c, OPERAND_INFO, words(info, info ? 1 : 0));
-}
 
 dlu_status dlu_getrf(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *A, int64_t lda,
                      int32_t *ipiv, int32_t *info, const dlu_options *options)
@@ -108,12 +21,10 @@ static dlu_status solve(dlu_handle *handle, bool factors, dlu_type type, dlu_tra
 {
     failure *f = begin_reporting(handle);
     call c = {.factors = factors, .solves = true, .trans = trans};
-    if (trans != DLU_NO_TRANS && trans != DLU_TRANS && trans != DLU_CONJ_TRANS)
-        fail(f, DLU_BAD_ARGUMENT, "trans = %d is not 'N', 'T' or 'C'", (int)trans);
-    else if (handle && read_options(f, &c.options, options) &&
-             set_matrix(f, &c, OPERAND_A, type, A, NAMED(n), NAMED(n), NAMED(lda)) &&
-             set_matrix(f, &c, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), NAMED(ldb)) &&
-             set_pivots_and_info(f, &c, ipiv, info))
+    if (handle && check_trans(f, trans) && read_options(f, &c.options, options) &&
+        set_matrix(f, &c, OPERAND_A, type, A, NAMED(n), NAMED(n), NAMED(lda)) &&
+        set_matrix(f, &c, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), NAMED(ldb)) &&
+        set_pivots_and_info(f, &c, ipiv, info))
         run_call(handle, &c);
     return f->status;
 }

@@ -42,7 +42,7 @@ static matrix stage_in(const job *j, operand o)
 static pivots stage_in_pivots(const job *j)
 {
     const matrix ipiv = stage_in(j, OPERAND_IPIV);
-    return (pivots){(int32_t *)ipiv.data, ipiv.rows, 0};
+    return (pivots){(int32_t *)ipiv.data, ipiv.rows, 0, j->call->factors && j->call->options.no_pivoting};
 }
 
 static void stage_out_factors(const job *j)
@@ -93,11 +93,13 @@ static void lend_scratch(const job *j)
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
                            .row_map = (int32_t *)in_area(j, DEVICE_AREA, j->plan.row_map_at),
                            .verdict = (int32_t *)in_area(j, DEVICE_AREA, j->plan.verdict_at),
-                           .operand = in_area(j, DEVICE_AREA, j->plan.operand_at),
-                           .operand_bytes = j->plan.operand_bytes};
+                           .arithmetic = j->call->options.arithmetic,
+                           .may_wait = j->blocks};
     for (lane l = 0; l < LANE_COUNT; l++) {
         scratch.mailbox[l] = in_area(j, MAILBOX_AREA, l * scratch.mailbox_bytes);
         scratch.blas[l] = in_area(j, DEVICE_AREA, j->plan.blas_at + (size_t)l * BLAS_SCRATCH_BYTES);
+        scratch.operand[l] = in_area(j, DEVICE_AREA, j->plan.operand_at[l]);
+        scratch.operand_bytes[l] = j->plan.operand_bytes[l];
     }
     gpu_use_scratch(j->handle->gpu, scratch);
 }

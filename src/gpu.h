@@ -1,5 +1,5 @@
-/* The seam: all that LU asks of a GPU, with no CUDA type in it. src/cuda/ implements it, no_gpu.c stands in
- * for a build without CUDA, and the tests have a simulator.
+/* The seam: all that LU asks of a GPU, with no CUDA type in it. src/cuda/ implements it, src/no_gpu/ stands
+ * in for a build without CUDA, and the tests have a simulator.
  *
  * Errors stick. The first one goes into the `failure` given to gpu_create, and while that holds one, the
  * operations queue nothing; so schedules have no error branches. gpu_wait, gpu_finish, gpu_end and gpu_free
@@ -32,11 +32,13 @@ enum { BLAS_SCRATCH_BYTES = 4 << 20 };
 typedef struct gpu_scratch {
     char *mailbox[LANE_COUNT]; /* every bit is set before and after each operation */
     size_t mailbox_bytes;
-    char *blas[LANE_COUNT]; /* BLAS_SCRATCH_BYTES each */
-    int32_t *row_map;       /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
-    int32_t *verdict;       /* one word, for gpu_inspect */
-    char *operand;          /* for the main lane's products, which can do without */
-    size_t operand_bytes;
+    char *blas[LANE_COUNT];    /* BLAS_SCRATCH_BYTES each */
+    int32_t *row_map;          /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
+    int32_t *verdict;          /* one word, for gpu_inspect */
+    char *operand[LANE_COUNT]; /* for products, which can do without */
+    size_t operand_bytes[LANE_COUNT];
+    dlu_arithmetic arithmetic;
+    bool may_wait; /* a product may make the host wait */
 } gpu_scratch;
 
 /* None of these three starts the GPU. gpu_create returns NULL on failure. */

@@ -3,7 +3,7 @@
 void hybrid_factor_leaf(gpu *g, lane l, const cpu_team *team, matrix A, pivots p)
 {
     const matrix copy = packed_like(A, team->pinned_leaf, 1);
-    const pivots found = {team->pinned_pivots + p.first, p.count, p.first};
+    const pivots found = {team->pinned_pivots + p.first, p.count, p.first, p.fixed};
 
     gpu_copy(g, l, copy, A);
     gpu_finish(g, l);

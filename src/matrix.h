@@ -19,6 +19,7 @@ typedef struct matrix {
 typedef struct pivots {
     int32_t *data;
     int64_t count, first;
+    bool fixed; /* a factorization is to take the diagonal as it comes */
 } pivots;
 
 /* One triangle of a square matrix. With `unit`, the diagonal is taken to be ones and is not read. */
@@ -86,7 +87,7 @@ static inline matrix packed_like(matrix A, void *data, int64_t step)
 
 static inline pivots some_pivots(pivots p, int64_t from, int64_t count)
 {
-    const pivots part = {p.data + from, count, p.first + from};
+    const pivots part = {p.data + from, count, p.first + from, p.fixed};
     return part;
 }
 

@@ -124,8 +124,11 @@ static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
     p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
     p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
-    p.operand_bytes = frugal ? 0 : operand_bytes(c->factors, A, B);
-    p.operand_at = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes);
+    for (lane l = 0; l < LANE_COUNT; l++) {
+        const workload w = {A, B, c->factors, r->blocks, c->options.arithmetic, .is_cramped = width != WHOLE};
+        p.operand_bytes[l] = frugal ? 0 : operand_bytes(r->device, w, l);
+        p.operand_at[l] = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes[l]);
+    }
     p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, B);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));
     if (hybrid || p.bay_cols > 0) p.pivots_at = take(&p, PINNED_AREA, pivot_bytes);

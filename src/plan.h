@@ -25,10 +25,10 @@ typedef struct plan {
     size_t bytes[AREA_COUNT];
 
     /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */
-    size_t copy_at[OPERAND_COUNT], bay_at[2], landings_at, blas_at, row_map_at, verdict_at, operand_at,
-        operand_bytes;                             /* device area */
-    size_t info_at, panel_at, pivots_at, slots_at; /* pinned area */
-    size_t leaf_at;                                /* host area */
+    size_t copy_at[OPERAND_COUNT], bay_at[2], landings_at, blas_at, row_map_at, verdict_at,
+        operand_at[LANE_COUNT], operand_bytes[LANE_COUNT]; /* device area */
+    size_t info_at, panel_at, pivots_at, slots_at;         /* pinned area */
+    size_t leaf_at;                                        /* host area */
 } plan;
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT]);

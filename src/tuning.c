@@ -130,8 +130,12 @@ bool is_thin_product(matrix C, matrix A)
     return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
 }
 
-size_t operand_bytes(bool factors, matrix A, matrix B)
+size_t operand_bytes(gpu_traits device, workload w, lane l)
 {
+    (void)device;
+    if (l != MAIN_LANE) return 0;
+    const matrix A = w.A, B = w.B;
+    const bool factors = w.factors;
     const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
     const bool has_tall_rows = factors && A.layout == DLU_ROW_MAJOR && A.rows > 1 << 18;
     const int64_t leaf = has_tall_rows ? A.rows * least(A.cols, TALL_PANEL_WIDTH) * element_bytes(A.type) : 0;

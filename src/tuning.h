@@ -34,9 +34,16 @@ int substitution_width(gpu_traits device, matrix B);
 /* Whether C -= A B is one for the thin product kernel. */
 bool is_thin_product(matrix C, matrix A);
 
-/* Room for a copy of a product's operand or of a very tall leaf, and whether a column-major C -= A B should
- * use it for B. */
-size_t operand_bytes(bool factors, matrix A, matrix B);
+typedef struct workload {
+    matrix A, B; /* as much of each as is on the device at a time */
+    bool factors, blocks;
+    dlu_arithmetic arithmetic;
+    bool is_cramped; /* room for products comes out of the room for A and B */
+} workload;
+
+/* A lane's room for copies of a product's operands or of a very tall leaf, and whether a column-major
+ * C -= A B should use it for B. */
+size_t operand_bytes(gpu_traits device, workload w, lane l);
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
 
 /* Of each lane's mailbox, for work on A and B. */

@@ -2,11 +2,9 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
-add_library(suite OBJECT
-  main.c
-  cases/arguments.c cases/factor.c cases/host.c cases/known.c cases/memory.c cases/no_gpu.c cases/random.c cases/solve.c
-  cases/streams.c cases/threads.c
-  support/array.c support/entries.c support/problem.c support/report.c support/residual.c support/verify.c)
+file(GLOB suite_sources CONFIGURE_DEPENDS main.c cases/*.c support/*.c)
+list(FILTER suite_sources EXCLUDE REGEX "/cases/(huge|simulated)[^/]*$")
+add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC . ../include ../src)
 target_compile_definitions(suite PUBLIC _GNU_SOURCE)
 target_link_libraries(suite PUBLIC PkgConfig::cmocka PkgConfig::cpu_blas Threads::Threads m)
@@ -15,8 +13,8 @@ add_executable(test_cpu backends/cpu.c)
 target_link_libraries(test_cpu PRIVATE suite dlu)
 add_test(NAME cpu COMMAND test_cpu)
 
-add_executable(test_simulator backends/simulated.c cases/simulated.c
-  simulator/device.c simulator/memory.c simulator/operations.c simulator/queues.c)
+file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated.c cases/simulated*.c simulator/*.c)
+add_executable(test_simulator ${simulator_sources})
 target_link_libraries(test_simulator PRIVATE suite dlu_core)
 add_test(NAME simulated_h100 COMMAND test_simulator --device=h100)
 add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native small factor/panels factor/ties random)

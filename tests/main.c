@@ -14,7 +14,7 @@
 
 #include <cmocka.h>
 
-enum { MOST_TESTS = 128, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { MOST_TESTS = 256, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static const char USAGE[] =
     "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=NAME] [PATTERN...]\n"
@@ -78,8 +78,10 @@ static bool is_selected(const test *t, char *const *patterns)
 static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
 {
     /* The threads come first, so that they make the process's first calls. */
-    const test *const lists[] = {thread_tests, argument_tests, known_tests,  factor_tests, solve_tests,
-                                 memory_tests, host_tests,     stream_tests, random_tests, backend.own_tests};
+    const test *const lists[] = {thread_tests,  argument_tests, known_tests,  factor_tests,
+                                 solve_tests,   memory_tests,   host_tests,   stream_tests,
+                                 product_tests, careful_tests,  mixed_tests,  condition_tests,
+                                 inverse_tests, batched_tests,  random_tests, backend.own_tests};
     size_t count = 0;
     for (int i = 0; i < COUNT(lists); i++)
         for (const test *t = lists[i]; t->name; t++)

@@ -38,9 +38,9 @@ void gpu_transpose(gpu *g, lane l, matrix A)
 /* The kernel passes over the leaf once for each column, which is slow unless the columns are contiguous. */
 static void factor_tall_leaf(gpu *g, lane l, matrix A, pivots p)
 {
-    const matrix copy = {g->scratch.operand, A.rows, A.cols, A.rows, A.type, DLU_COL_MAJOR, false};
-    const bool copies = A.layout == DLU_ROW_MAJOR && l == MAIN_LANE &&
-                        A.rows * A.cols * element_bytes(A.type) <= (int64_t)g->scratch.operand_bytes;
+    const matrix copy = {g->scratch.operand[l], A.rows, A.cols, A.rows, A.type, DLU_COL_MAJOR, false};
+    const bool copies = A.layout == DLU_ROW_MAJOR &&
+                        A.rows * A.cols * element_bytes(A.type) <= (int64_t)g->scratch.operand_bytes[l];
     const queue q = queue_of(g, l);
     cudaError_t error = copies ? launch_change_layout(q, copy, A) : cudaSuccess;
     if (!error) error = launch_tall_panel(q, g->traits.multiprocessors, copies ? copy : A, p);

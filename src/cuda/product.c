@@ -100,8 +100,8 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
     } else if (C.type == DLU_F64 && C.cols % 2 != 0) {
         multiply(g, l, beyond(C, C.cols - 1), A, beyond(B, C.cols - 1));
         multiply_by_copies(g, l, left(C, C.cols - 1), A, left(B, C.cols - 1));
-    } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes) {
-        const matrix B2 = {g->scratch.operand, B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
+    } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes[l]) {
+        const matrix B2 = {g->scratch.operand[l], B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
         const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
         if (copies_a) cuda_ok(g, launch_change_layout(queue_of(g, l), A2, A), "copying");
         cuda_ok(g, launch_change_layout(queue_of(g, l), B2, B), "copying");
@@ -119,7 +119,7 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
 
 static void update_columns(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes))
+    if (pays_to_copy_operand(C, A, B, g->scratch.operand_bytes[l]))
         multiply_by_copies(g, l, C, A, B);
     else
         multiply(g, l, C, A, B);

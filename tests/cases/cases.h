@@ -31,7 +31,8 @@ typedef struct test {
 } test;
 
 extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[],
-    random_tests[], solve_tests[], stream_tests[], thread_tests[];
+    random_tests[], solve_tests[], stream_tests[], thread_tests[], product_tests[], careful_tests[],
+    mixed_tests[], condition_tests[], inverse_tests[], batched_tests[];
 
 /* Each is one backend's own. */
 extern const test huge_tests[], simulated_tests[];

@@ -7,22 +7,18 @@
 
 #include <stdlib.h>
 
-static use reads(matrix A) { return (use){A, false, ON_DEVICE}; }
-static use writes(matrix A) { return (use){A, true, ON_DEVICE}; }
-static matrix column_of(pivots p) { return words(p.data, p.count); }
 static pivots pivots_in(const operation *op, matrix column)
 {
-    return (pivots){integers(column), column.rows, op->first_row};
+    return (pivots){integers(column), column.rows, op->first_row, op->fixed};
 }
 
-static bool accepts_work(gpu *g, const char *function)
+bool accepts_work(gpu *g, const char *function)
 {
     if (!is_in_call(g, function) || has_failed(g->failure)) return false;
     return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
 }
 
-/* Any operation may use all of its lane's scratch. `mapped_rows` is how much of the row map it writes. */
-static void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
+void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
 {
     const gpu_scratch *s = &g->scratch;
     if (!HOLDS(l < LANE_COUNT, "%s on a copy lane", op.name)) return;
@@ -33,8 +29,6 @@ static void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
     op.verdict = g->has_inspected ? &g->verdict : NULL;
     if (accepts_work(g, op.name)) submit(g->lanes[l], op);
 }
-
-#define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
 
 static bool suits(matrix input, matrix output)
 {
@@ -116,7 +110,7 @@ static void permute(const operation *op, const matrix *operands)
 {
     if (is_vetoed(op)) return;
     const pivots given = pivots_in(op, operands[1]);
-    const pivots safe = {needed(calloc((size_t)given.count, sizeof(int32_t))), given.count, 0};
+    const pivots safe = {needed(calloc((size_t)given.count, sizeof(int32_t))), given.count, 0, false};
     for (int32_t i = 0; i < given.count; i++)
         safe.data[i] = given.data[i] >= 1 && given.data[i] <= given.count ? given.data[i] : i + 1;
     cpu_permute_rows(operands[0], safe, op->backward ? BACKWARD : FORWARD);

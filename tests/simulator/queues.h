@@ -30,7 +30,7 @@ typedef struct operation {
     void (*perform)(const struct operation *op, const matrix *operands);
     use uses[MOST_USES]; /* the operands, then scratch */
     int64_t first_row;   /* of its pivots */
-    bool upper, unit, backward;
+    bool fixed, upper, unit, backward;
     int32_t *verdict; /* an inspection's result, which stops a solve unless it is 0 */
     vector_clock after;
 } operation;

@@ -19,7 +19,7 @@ typedef struct simulator_state {
 extern _Thread_local simulator_state simulator;
 extern gpu_traits simulated_device;
 
-/* What device.c and operations.c share. */
+/* What the simulator's files share. */
 struct gpu {
     failure *failure;
     queue *lanes[ALL_LANE_COUNT];
@@ -32,6 +32,16 @@ struct gpu {
 };
 
 bool is_in_call(const gpu *g, const char *function);
+bool accepts_work(gpu *g, const char *function);
+
+/* Any operation may use all of its lane's scratch. `mapped_rows` is how much of the row map it writes. */
+void launch(gpu *g, lane l, operation op, int64_t mapped_rows);
+
+#define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
+
+static inline use reads(matrix A) { return (use){A, false, ON_DEVICE}; }
+static inline use writes(matrix A) { return (use){A, true, ON_DEVICE}; }
+static inline matrix column_of(pivots p) { return words(p.data, p.count); }
 
 static inline bool is_due(int *countdown)
 {

@@ -1,5 +1,5 @@
 /* gpu.h for a build without CUDA. gpu_begin always refuses, so nothing after it is ever called. */
-#include "gpu.h"
+#include "../gpu.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,24 @@
+/* The checks of a routine's arguments. Each returns false, with the cause in `f`, if it refuses. */
+#ifndef DLU_ARGUMENTS_H
+#define DLU_ARGUMENTS_H
+
+#include "call.h"
+#include "failure.h"
+
+typedef struct argument {
+    const char *name;
+    int64_t value;
+} argument;
+#define NAMED(x) ((argument){#x, x})
+
+bool read_options(failure *f, dlu_options *o, const dlu_options *given);
+bool check_size(failure *f, argument size);
+bool check_trans(failure *f, dlu_trans trans);
+
+/* These need the call's options to be read, and the last needs A to be set. */
+bool set_operand(failure *f, call *c, operand o, matrix A);
+bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows, argument cols,
+                argument ld);
+bool set_pivots_and_info(failure *f, call *c, const int32_t *ipiv, int32_t *info);
+
+#endif

@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test batched_tests[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test careful_tests[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test condition_tests[] = {{0}};

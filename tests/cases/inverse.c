@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test inverse_tests[] = {{0}};

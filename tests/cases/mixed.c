@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test mixed_tests[] = {{0}};

@@ -1,0 +1,3 @@
+#include "cases.h"
+
+const test product_tests[] = {{0}};
