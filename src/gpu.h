@@ -25,6 +25,8 @@ static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kin
 typedef struct gpu_traits {
     int multiprocessors;
     int largest_cluster; /* blocks of the panel kernel; 1 without clusters */
+    bool slow_doubles;   /* at a small fraction of the rate of floats, as on graphics cards */
+    bool splits_floats;  /* runs the kernel for single-precision products on tensor cores */
 } gpu_traits;
 
 /* Device memory that the operations may use until gpu_end. */

@@ -119,15 +119,27 @@ static bool start_lane(gpu *g, lane l, int priority)
            fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublasGetStatusString(status));
 }
 
+static int attribute(gpu *g, enum cudaDeviceAttr name)
+{
+    int value = 0;
+    start_ok(g, cudaDeviceGetAttribute(&value, name, g->device));
+    return value;
+}
+
+static bool learn_traits(gpu *g)
+{
+    g->traits.multiprocessors = attribute(g, cudaDevAttrMultiProcessorCount);
+    g->traits.slow_doubles = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
+    g->traits.splits_floats = attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
+    return !has_failed(g->failure) && start_ok(g, find_largest_cluster(&g->traits.largest_cluster));
+}
+
 static bool start(gpu *g)
 {
     int lowest = 0, highest = 0;
     g->blas_stack = malloc(BLAS_STACK_BYTES);
     g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
-                 start_ok(g, find_largest_cluster(&g->traits.largest_cluster)) &&
-                 start_ok(g, cudaDeviceGetAttribute(&g->traits.multiprocessors,
-                                                    cudaDevAttrMultiProcessorCount, g->device)) &&
-                 start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
+                 learn_traits(g) && start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
                  start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
     for (lane l = 0; l < ALL_LANE_COUNT && g->started; l++) g->started = start_lane(g, l, highest);
     if (!g->started) stop(g);

@@ -33,6 +33,10 @@ struct gpu {
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
 bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
 
+/* Calls `function` with a cuBLAS handle that works on the lane. */
+typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
+void call_blas(gpu *g, lane l, blas_function *function, const void *context);
+
 /* Whether an operation that writes `output` is to be queued. */
 static inline bool proceeds(gpu *g, matrix output)
 {

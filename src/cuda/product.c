@@ -3,21 +3,14 @@
 #include "device.h"
 #include "ranges.h"
 
-#include <ucontext.h>
-
-typedef struct product {
-    cublasHandle_t blas;
-    matrix C, A, B;
-    cublasStatus_t status;
-} product;
-
 static cublasOperation_t reading(matrix input)
 {
     return input.layout == DLU_COL_MAJOR ? CUBLAS_OP_N : input.conjugated ? CUBLAS_OP_C : CUBLAS_OP_T;
 }
 
-static cublasStatus_t gemm(cublasHandle_t h, matrix C, matrix A, matrix B)
+static cublasStatus_t gemm(cublasHandle_t h, const void *operands)
 {
+    const matrix *given = operands, C = given[0], A = given[1], B = given[2];
     /* The real types read only the first half of each constant. */
     static const cuComplex c_minus = {-1, 0}, c_one = {1, 0};
     static const cuDoubleComplex z_minus = {-1, 0}, z_one = {1, 0};
@@ -36,35 +29,9 @@ static cublasStatus_t gemm(cublasHandle_t h, matrix C, matrix A, matrix B)
     }
 }
 
-/* In this order, because setting the stream resets the workspace. */
-static bool bind_blas(gpu *g, lane l)
-{
-    if (!g->blas_is_bound[l])
-        g->blas_is_bound[l] =
-            blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
-            blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES),
-                    "cublasSetWorkspace");
-    return g->blas_is_bound[l];
-}
-
-/* makecontext cannot pass a pointer. */
-static _Thread_local product *pending;
-static void run_pending(void) { pending->status = gemm(pending->blas, pending->C, pending->A, pending->B); }
-
-/* On the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB. */
 static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (has_failed(g->failure) || !bind_blas(g, l)) return;
-    product p = {g->blas[l], C, A, B, CUBLAS_STATUS_INTERNAL_ERROR};
-    ucontext_t caller, callee;
-    getcontext(&callee);
-    callee.uc_stack = (stack_t){.ss_sp = g->blas_stack, .ss_size = BLAS_STACK_BYTES};
-    callee.uc_link = &caller;
-    makecontext(&callee, run_pending, 0);
-    pending = &p;
-    swapcontext(&caller, &callee);
-    pending = NULL;
-    blas_ok(g, p.status, "multiplying");
+    call_blas(g, l, gemm, (matrix[]){C, A, B});
 }
 
 /* In double precision, cuBLAS loses a fifth of its speed unless C's sizes are even and every column starts at

@@ -1,0 +1,42 @@
+/* Calls to cuBLAS. They run on the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB.
+ */
+#include "device.h"
+
+#include <ucontext.h>
+
+typedef struct errand {
+    blas_function *function;
+    cublasHandle_t blas;
+    const void *context;
+    cublasStatus_t status;
+} errand;
+
+/* In this order, because setting the stream resets the workspace. */
+static bool bind_blas(gpu *g, lane l)
+{
+    if (!g->blas_is_bound[l])
+        g->blas_is_bound[l] =
+            blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
+            blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES),
+                    "cublasSetWorkspace");
+    return g->blas_is_bound[l];
+}
+
+/* makecontext cannot pass a pointer. */
+static _Thread_local errand *pending;
+static void run_pending(void) { pending->status = pending->function(pending->blas, pending->context); }
+
+void call_blas(gpu *g, lane l, blas_function *function, const void *context)
+{
+    if (has_failed(g->failure) || !bind_blas(g, l)) return;
+    errand e = {function, g->blas[l], context, CUBLAS_STATUS_INTERNAL_ERROR};
+    ucontext_t caller, callee;
+    getcontext(&callee);
+    callee.uc_stack = (stack_t){.ss_sp = g->blas_stack, .ss_size = BLAS_STACK_BYTES};
+    callee.uc_link = &caller;
+    makecontext(&callee, run_pending, 0);
+    pending = &e;
+    swapcontext(&caller, &callee);
+    pending = NULL;
+    blas_ok(g, e.status, "multiplying");
+}
