@@ -1,0 +1,34 @@
+/* The entries of a host matrix of any type, as double complex numbers. */
+#ifndef ACCURACY_ENTRIES_H
+#define ACCURACY_ENTRIES_H
+
+#include "matrix.h"
+
+#include <complex.h>
+
+static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
+
+static inline double complex load(matrix A, int64_t i, int64_t j)
+{
+    const void *entry = element(A, i, j);
+    switch (A.type) {
+    case DLU_F32: return *(const float *)entry;
+    case DLU_F64: return *(const double *)entry;
+    case DLU_COMPLEX_F32: return *(const float complex *)entry;
+    default: return *(const double complex *)entry;
+    }
+}
+
+/* A real type takes the real part. */
+static inline void store(matrix A, int64_t i, int64_t j, double complex value)
+{
+    void *entry = element(A, i, j);
+    switch (A.type) {
+    case DLU_F32: *(float *)entry = (float)creal(value); break;
+    case DLU_F64: *(double *)entry = creal(value); break;
+    case DLU_COMPLEX_F32: *(float complex *)entry = (float complex)value; break;
+    default: *(double complex *)entry = value;
+    }
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* Seeded square matrices that are hard on emulated products, each in its own way. */
+#ifndef ACCURACY_FAMILIES_H
+#define ACCURACY_FAMILIES_H
+
+#include "matrix.h"
+
+const char *family_name(int family); /* NULL after the last */
+void generate(int family, matrix A);
+
+#endif
