@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MODERATE_BITS = 13, HEADROOM_BITS = 24, POINTS_PER_WAVELENGTH = 10, MORTON_BITS = 10 };
-static const double PI = 3.14159265358979323846;
+enum { MODERATE_BITS = 13, HEADROOM_BITS = 24, MORTON_BITS = 10 };
+static const double PI = 3.14159265358979323846, POINTS_PER_WAVELENGTH = 10;
 
 typedef struct point {
     double at[3];

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALLOWED_RATIO = 4, LARGEST_SIZE = 1 << 24 };
+enum { LARGEST_SIZE = 1 << 24 };
+static const double ALLOWED_RATIO = 4;
 
 typedef struct result {
     matrix LU;

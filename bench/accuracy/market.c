@@ -10,29 +10,35 @@
 #include <strings.h>
 
 enum { LONGEST_LINE = 1024 + 3 }; /* the format's limit, with CR, LF and NUL */
-static const char BLANKS[] = " \t\r\n";
 
-static int place_among(const char *const *choices, const char *word, const char *path)
+static unsigned place_among(const char *const *choices, const char *word, const char *path)
 {
-    for (int i = 0; choices[i]; i++)
+    for (unsigned i = 0; choices[i]; i++)
         if (strcasecmp(word, choices[i]) == 0) return i;
     die("%s: \"%s\" is not supported; see --help", path, word);
+}
+
+/* The first character that is not blank, or NUL. */
+static char first_mark(const char *text)
+{
+    char mark = 0;
+    sscanf(text, " %c", &mark);
+    return mark;
 }
 
 /* Reads the next line that is not blank or a comment. Returns whether it is exactly `count` numbers. */
 static bool read_numbers(FILE *file, double *numbers, int count)
 {
-    char line[LONGEST_LINE], *at = NULL;
+    char line[LONGEST_LINE], *at = line;
     do {
         if (!fgets(line, sizeof line, file)) return false;
-        at = line + strspn(line, BLANKS);
-    } while (*at == '%' || !*at);
+    } while (first_mark(line) == '%' || !first_mark(line));
     for (int i = 0; i < count; i++) {
         const char *start = at;
         numbers[i] = strtod(start, &at);
         if (at == start) return false;
     }
-    return !at[strspn(at, BLANKS)];
+    return !first_mark(at);
 }
 
 static bool is_whole(double x, double from, double to) { return x >= from && x <= to && x == floor(x); }

@@ -34,7 +34,7 @@ static void test(dlu_type type)
     expect(backward_error(A, LU, ipiv, N), 0);
 
     store(LU, LAST, LAST, turn * (1 + epsilon)); /* a sum in the type's own precision would lose this */
-    expect(backward_error(A, LU, ipiv, 1), 2.0 / N);
+    expect(backward_error(A, LU, ipiv, 1), 2 / (double)N);
     store(LU, LAST, 0, turn * (1 + 8 * epsilon));
     expect(backward_error(A, LU, ipiv, N), 16);
     store(LU, 1, 2, INFINITY); /* outside the sample */
