@@ -17,4 +17,4 @@ target_link_libraries(dlu_large_solve PRIVATE dlu::dlu Threads::Threads m)
 add_test(NAME large_solve COMMAND dlu_large_solve 300)
 
 add_test(NAME bench COMMAND dlu_bench --routine getrf,getrs,gesv --type s,z --layout col,row --pad 1
-                            --sizes 1,150,300x20,20x300 --trans N,T,C --nrhs 1,5 --budget 0)
+                            --sizes 1,150,300x20,20x300 --trans N,T,C --nrhs 1,5 --pivoting on,off --budget 0)

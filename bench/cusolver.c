@@ -100,7 +100,7 @@ static void download(operand o)
 
 static bool run(const trial *t)
 {
-    void *ipiv = on_device(t->ipiv).data;
+    void *ipiv = t->problem.pivoting ? on_device(t->ipiv).data : NULL;
     upload(t->A);
     if (factors(t->problem)) {
         MUST(getrf(uses_x(t), on_device(t->A), ipiv));

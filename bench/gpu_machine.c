@@ -94,6 +94,16 @@ static void add_product(matrix C, matrix A, matrix B)
                          is_single(C.type) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
 }
 
+static void add_to_diagonal(matrix A, double value)
+{
+    const int64_t count = diagonal_length(A), step = (A.ld + 1) * (is_complex(A.type) ? 2 : 1);
+    if (is_single(A.type))
+        MUST(
+            cublasSaxpy_64(blas, count, &(const float){(float)value}, single_ones, 1, (float *)A.data, step));
+    else
+        MUST(cublasDaxpy_64(blas, count, &value, double_ones, 1, (double *)A.data, step));
+}
+
 static void *new_ones(dlu_type type)
 {
     const size_t size = real_bytes(type);
@@ -106,7 +116,8 @@ static void *new_ones(dlu_type type)
 
 const machine *open_gpu(void)
 {
-    static const machine gpu = {DEVICE, describe, allocate, release, copy, synchronize, fill, add_product};
+    static const machine gpu = {DEVICE,      describe, allocate,    release,        copy,
+                                synchronize, fill,     add_product, add_to_diagonal};
     int count = 0;
     if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) return NULL;
 

@@ -58,4 +58,15 @@ static void add_product(matrix C, matrix A, matrix B)
     }
 }
 
-const machine host_machine = {PAGEABLE, describe, allocate, release, copy, synchronize, fill, add_product};
+static void add_to_diagonal(matrix A, double value)
+{
+    for (int64_t i = 0; i < diagonal_length(A); i++) {
+        if (is_single(A.type))
+            *(float *)element(A, i, i) += (float)value;
+        else
+            *(double *)element(A, i, i) += value;
+    }
+}
+
+const machine host_machine = {PAGEABLE,    describe, allocate,    release,        copy,
+                              synchronize, fill,     add_product, add_to_diagonal};

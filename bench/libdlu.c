@@ -16,9 +16,9 @@ static dlu_status call(const trial *t)
     const problem p = t->problem;
     const matrix A = t->A.given, B = t->B.given;
     int32_t *ipiv = (int32_t *)t->ipiv.given.data;
-    const dlu_options *options =
-        DLU_WITH(.mode = p.mode, .layout = p.layout, .block_size = p.block_size,
-                 .max_device_bytes = (uint64_t)p.cap_mib << 20, .threads = p.threads);
+    const dlu_options *options = DLU_WITH(.mode = p.mode, .layout = p.layout, .block_size = p.block_size,
+                                          .max_device_bytes = (uint64_t)p.cap_mib << 20, .threads = p.threads,
+                                          .arithmetic = p.arithmetic, .no_pivoting = !p.pivoting);
 
     if (p.routine == GETRF) return dlu_getrf(handle, p.type, p.m, p.n, A.data, A.ld, ipiv, NULL, options);
     if (p.routine == GETRS)

@@ -22,6 +22,8 @@ static problem problem_at(const settings *o, const int at[AXES])
     problem p = {(routine)v[ROUTINE],
                  (dlu_type)v[TYPE],
                  (dlu_mode)v[MODE],
+                 (dlu_arithmetic)v[ARITHMETIC],
+                 v[PIVOTING] != 0,
                  (memory)v[MEMORY],
                  (dlu_layout)v[LAYOUT],
                  v[PAD],
@@ -48,9 +50,9 @@ static bool advance(const settings *o, int at[AXES], axis first, axis last)
     return false;
 }
 
-static const contender *contender_of(const bench *b, peer p)
+static const contender *contender_of(const bench *b, peer p, problem posed)
 {
-    if (p == PEER_OPENBLAS) return &openblas_contender;
+    if (p == PEER_OPENBLAS) return posed.pivoting ? &openblas_contender : NULL;
     if (p == NO_PEER || b->machine == &host_machine) return NULL;
     return p == PEER_CUSOLVER ? &cusolver_contender : &cusolver_x_contender;
 }
@@ -79,7 +81,7 @@ static void run_problems(bench *b, const problem *problems, int count)
     } else {
         enter(b, &libdlu_contender, problems, count, lines);
         for (int i = 0; i < b->options.counts[PEERS]; i++)
-            enter(b, contender_of(b, (peer)b->options.values[PEERS][i]), problems, count, lines);
+            enter(b, contender_of(b, (peer)b->options.values[PEERS][i], *problems), problems, count, lines);
     }
     for (int i = 0; i < count; i++) {
         report_line(b->csv, problems[i], lines[i]);

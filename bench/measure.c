@@ -27,18 +27,29 @@ static operand new_matrix(const machine *on, problem p, int64_t cols, int64_t pa
 }
 
 /* From the seed, since the largest matrices leave no room for a spare copy. */
-static matrix restore(operand o, uint64_t seed)
+static matrix restore_A(const trial *t)
 {
-    o.machine->fill(o.mirror, seed);
-    update_given(o);
-    return o.mirror;
+    const problem p = t->problem;
+    t->A.machine->fill(t->A.mirror, SEED_OF_A);
+    /* Over twice the 2-norm of the rest. A diagonal that outweighed its row's sum would hide wrong updates
+     * from the probe. */
+    if (!p.pivoting) t->A.machine->add_to_diagonal(t->A.mirror, 4 * sqrt((double)most(p.m, p.n)));
+    update_given(t->A);
+    return t->A.mirror;
+}
+
+static matrix restore_B(const trial *t)
+{
+    t->B.machine->fill(t->B.mirror, SEED_OF_B);
+    update_given(t->B);
+    return t->B.mirror;
 }
 
 /* NaN if the call fails. */
 static double time_call(const contender *c, const trial *t)
 {
-    if (factors(t->problem)) restore(t->A, SEED_OF_A);
-    if (solves(t->problem)) restore(t->B, SEED_OF_B);
+    if (factors(t->problem)) restore_A(t);
+    if (solves(t->problem)) restore_B(t);
     t->A.machine->synchronize();
     const double start = seconds_now();
     const bool succeeded = c->run(t);
@@ -78,7 +89,7 @@ static result time_and_check(const contender *c, trial t, const number *Av, doub
     number *Bv = NULL;
     if (solves(p)) {
         t.B = new_matrix(on, p, p.nrhs, 0);
-        Bv = probe(on, restore(t.B, SEED_OF_B));
+        Bv = probe(on, restore_B(&t));
     }
     result r = {.seconds = median_time(c, &t, budget)};
     r.residual = factors(p) ? factor_residual(&t, Av) : inherited;
@@ -109,7 +120,7 @@ void measure(const machine *on, const contender *c, const problem *problems, int
     trial t = {.problem = p, .A = new_matrix(on, p, p.n, p.padding)};
     const bool wide = c->has_wide_pivots && c->has_wide_pivots(t.A.given);
     t.ipiv = new_operand(on, p.memory, column_shape(wide ? DLU_F64 : DLU_F32, least(p.m, p.n), 1));
-    number *Av = probe(on, restore(t.A, SEED_OF_A));
+    number *Av = probe(on, restore_A(&t));
     if (c->begin) c->begin(&t);
 
     double inherited = 0;

@@ -14,6 +14,8 @@ static const char USAGE[] =
     "  --routine getrf,getrs,gesv,gemm   default getrf; gemm is the BLAS's sustained rate\n"
     "  --type s,d,c,z                    default d\n"
     "  --mode auto,native,hybrid,cpu     default native, or cpu without a GPU\n"
+    "  --arithmetic fastest,native,emulated      libdlu's; default fastest\n"
+    "  --pivoting on,off                 default on. off gives A a dominant diagonal, and cuSOLVER no ipiv\n"
     "  --memory device,managed,pinned,pageable   default device, or pageable without a GPU\n"
     "  --layout col,row                  default col; the peers always run column-major\n"
     "  --sizes N,MxN                     default 256,1024,4096; only getrf and gemm run MxN\n"
@@ -33,6 +35,8 @@ enum { BUDGET = AXES, CSV, HELP };
 static const struct option FLAGS[] = {{"routine", 1, NULL, ROUTINE},
                                       {"type", 1, NULL, TYPE},
                                       {"mode", 1, NULL, MODE},
+                                      {"arithmetic", 1, NULL, ARITHMETIC},
+                                      {"pivoting", 1, NULL, PIVOTING},
                                       {"memory", 1, NULL, MEMORY},
                                       {"layout", 1, NULL, LAYOUT},
                                       {"pad", 1, NULL, PAD},
@@ -57,6 +61,9 @@ static const struct word {
     {"getrf", ROUTINE, GETRF}, {"getrs", ROUTINE, GETRS}, {"gesv", ROUTINE, GESV}, {"gemm", ROUTINE, GEMM},
     {"s", TYPE, DLU_F32}, {"d", TYPE, DLU_F64}, {"c", TYPE, DLU_COMPLEX_F32}, {"z", TYPE, DLU_COMPLEX_F64},
     {"auto", MODE, DLU_AUTO}, {"native", MODE, DLU_NATIVE}, {"hybrid", MODE, DLU_HYBRID}, {"cpu", MODE, DLU_CPU},
+    {"fastest", ARITHMETIC, DLU_FASTEST_ARITHMETIC}, {"native", ARITHMETIC, DLU_NATIVE_ARITHMETIC},
+    {"emulated", ARITHMETIC, DLU_EMULATED_ARITHMETIC},
+    {"on", PIVOTING, true}, {"off", PIVOTING, false},
     {"device", MEMORY, DEVICE}, {"managed", MEMORY, MANAGED},
     {"pinned", MEMORY, PINNED}, {"pageable", MEMORY, PAGEABLE},
     {"col", LAYOUT, DLU_COL_MAJOR}, {"row", LAYOUT, DLU_ROW_MAJOR},
@@ -122,6 +129,8 @@ settings read_options(int argc, char **argv, bool has_gpu)
     const char *lists[AXES] = {[ROUTINE] = "getrf",
                                [TYPE] = "d",
                                [MODE] = has_gpu ? "native" : "cpu",
+                               [ARITHMETIC] = "fastest",
+                               [PIVOTING] = "on",
                                [MEMORY] = has_gpu ? "device" : "pageable",
                                [LAYOUT] = "col",
                                [PAD] = "0",

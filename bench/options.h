@@ -10,6 +10,8 @@ typedef enum axis {
     ROUTINE,
     TYPE,
     MODE,
+    ARITHMETIC,
+    PIVOTING,
     MEMORY,
     LAYOUT,
     PAD,

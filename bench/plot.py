@@ -14,6 +14,8 @@ Row = dict[str, str]
 PLOTTED = {
     "routine": "getrf",
     "mode": "native",
+    "arithmetic": "fastest",
+    "pivoting": "on",
     "memory": "device",
     "layout": "col",
     "pad": "0",

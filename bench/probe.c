@@ -89,6 +89,7 @@ static number *times_factors(const trial *t, bool transpose, const number *x)
 /* x = P x, or P^T x. */
 static void permute(const trial *t, direction d, number *x)
 {
+    if (!t->problem.pivoting) return;
     const matrix ipiv = download(t->A.machine, t->ipiv.given);
     for (int64_t step = 0; step < ipiv.rows; step++) {
         const int64_t i = d == FORWARD ? step : ipiv.rows - 1 - step;

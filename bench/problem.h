@@ -10,6 +10,8 @@ typedef struct problem {
     routine routine;
     dlu_type type;
     dlu_mode mode;
+    dlu_arithmetic arithmetic;
+    bool pivoting;
     memory memory;
     dlu_layout layout;
     int64_t padding, block_size, m, n;

@@ -20,27 +20,31 @@ void report_header(FILE *csv, const machine *on)
 {
     on->describe();
     printf("# libdlu %s; %s, %d threads\n", dlu_version(), openblas_get_config(), openblas_get_num_threads());
-    puts("routine type mode   memory   layout pad block    cap threads       m       n op  nrhs"
-         "         ms Tflop/s residual cuSOLVER ms speed-up OpenBLAS ms speed-up");
+    puts(
+        "routine type mode   arith.   pivot memory   layout pad block    cap threads       m       n op  nrhs"
+        "         ms Tflop/s residual cuSOLVER ms speed-up OpenBLAS ms speed-up");
     fflush(stdout);
     if (csv)
-        fputs("routine,type,mode,memory,layout,pad,block,cap,threads,m,n,trans,nrhs,tflops,"
-              "ms,residual,cusolver_ms,cusolver_residual,openblas_ms,openblas_residual\n",
-              csv);
+        fputs(
+            "routine,type,mode,arithmetic,pivoting,memory,layout,pad,block,cap,threads,m,n,trans,nrhs,tflops,"
+            "ms,residual,cusolver_ms,cusolver_residual,openblas_ms,openblas_residual\n",
+            csv);
 }
 
 /* A format for the fields of a problem, in the order of print_problem's arguments. */
 #define TABLE_FIELDS                                                                                         \
-    "%-7s %-4s %-6s %-8s %-6s %3" PRId64 " %5" PRId64 " %6" PRId64 " %7" PRId64 " %7" PRId64 " %7" PRId64    \
-    " %2s %5" PRId64
+    "%-7s %-4s %-6s %-8s %-5s %-8s %-6s %3" PRId64 " %5" PRId64 " %6" PRId64 " %7" PRId64 " %7" PRId64       \
+    " %7" PRId64 " %2s %5" PRId64
 #define CSV_FIELDS                                                                                           \
-    "%s,%s,%s,%s,%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,%" PRId64
+    "%s,%s,%s,%s,%s,%s,%s,%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,"       \
+                                                                                                "%" PRId64
 
 static void print_problem(FILE *file, const char *format, problem p)
 {
     fprintf(file, format, name_of(ROUTINE, p.routine), name_of(TYPE, p.type), name_of(MODE, p.mode),
-            name_of(MEMORY, p.memory), name_of(LAYOUT, p.layout), p.padding, p.block_size, p.cap_mib,
-            p.threads, p.m, p.n, name_of(TRANS, p.trans), p.nrhs);
+            name_of(ARITHMETIC, p.arithmetic), name_of(PIVOTING, p.pivoting), name_of(MEMORY, p.memory),
+            name_of(LAYOUT, p.layout), p.padding, p.block_size, p.cap_mib, p.threads, p.m, p.n,
+            name_of(TRANS, p.trans), p.nrhs);
 }
 
 static void print_table_line(problem p, const result results[LIBRARY_COUNT], double tflops)
