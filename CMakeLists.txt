@@ -71,6 +71,7 @@ if(PROJECT_IS_TOP_LEVEL)
     add_subdirectory(tests/interfaces)
   endif()
   add_subdirectory(bench)
+  add_subdirectory(bench/accuracy)
   add_subdirectory(bench/interfaces)
   add_subdirectory(docs/examples)
 

@@ -23,7 +23,6 @@ const machine *open_gpu(void); /* NULL if there is none */
 
 static inline size_t bytes_of(matrix A) { return (size_t)(A.ld * as_stored(A).cols * element_bytes(A.type)); }
 static inline size_t run_bytes(matrix A) { return (size_t)(as_stored(A).rows * element_bytes(A.type)); }
-static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
 static inline size_t real_bytes(dlu_type type) { return is_single(type) ? sizeof(float) : sizeof(double); }
 
 /* 1 in the type, be it real or complex. */

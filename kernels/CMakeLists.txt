@@ -1,4 +1,11 @@
 file(GLOB kernel_sources CONFIGURE_DEPENDS *.cu batched/*.cu)
-add_library(dlu_kernels STATIC ${kernel_sources})
-target_include_directories(dlu_kernels PRIVATE ../include)
-set_target_properties(dlu_kernels PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+file(GLOB hopper_sources CONFIGURE_DEPENDS hopper/*.cu)
+add_library(dlu_kernels STATIC ${kernel_sources} $<TARGET_OBJECTS:dlu_hopper_kernels>)
+
+# These use instructions that no earlier or later GPU has, and are launched on no other.
+add_library(dlu_hopper_kernels OBJECT ${hopper_sources})
+set_target_properties(dlu_hopper_kernels PROPERTIES CUDA_ARCHITECTURES OFF)
+target_compile_options(dlu_hopper_kernels PRIVATE -gencode=arch=compute_90a,code=sm_90a)
+
+set_target_properties(dlu_kernels dlu_hopper_kernels PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)

@@ -1,7 +1,7 @@
-// Hopper's stores into another block's shared memory, counted by a barrier there.
+// Hopper's stores into shared memory, from another block or from global memory, counted by a barrier there.
 #pragma once
 
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 || !defined(__CUDA_ARCH__)
 
 __device__ inline unsigned shared_address(const void *pointer)
 {
@@ -20,15 +20,20 @@ __device__ inline void cluster_barrier()
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-// A phase ends when expect() has been called and that many bytes have come, in either order.
+// A phase ends when the arrivals and the expected bytes have come, in either order. expect() is an arrival.
 struct ByteBarrier {
     unsigned long long state;
 
-    __device__ void initialise()
+    __device__ void initialise(int arrivals = 1)
     {
-        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(
-                         shared_address(this))
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(
+                         shared_address(this)),
+                     "r"(arrivals)
                      : "memory");
+    }
+    __device__ void arrive()
+    {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
     }
     __device__ void expect(int bytes)
     {
@@ -43,6 +48,22 @@ struct ByteBarrier {
                      "@!done bra.uni again; }" ::"r"(shared_address(this)),
                      "r"(phase & 1)
                      : "memory");
+    }
+    __device__ void wait_in_block(unsigned phase)
+    {
+        asm volatile("{ .reg .pred done; again:\n"
+                     "mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;\n"
+                     "@!done bra again; }" ::"r"(shared_address(this)),
+                     "r"(phase & 1)
+                     : "memory");
+    }
+    __device__ void copy(unsigned to, const void *from, int bytes)
+    {
+        asm volatile(
+            "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                to),
+            "l"(from), "r"(bytes), "r"(shared_address(this))
+            : "memory");
     }
     // Stores at the address that `place` has in block `rank`, and counts on that block's copy of this
     // barrier.

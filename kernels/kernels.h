@@ -3,6 +3,7 @@
 #define DLU_KERNELS_H
 
 #include "../src/matrix.h"
+#include "moduli.h"
 #include "shapes.h"
 
 #include <cuda_runtime_api.h>
@@ -30,6 +31,17 @@ cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
 cudaError_t launch_substitute_many(queue q, triangle given, matrix B);
 cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
+/* Hopper only, for single precision and a column-major C. `room` holds split_bytes of A and of B. */
+cudaError_t launch_split_product(queue q, tiling shape, char *room, matrix C, matrix A, matrix B);
+
+/* The steps of a product from residues. The rows of `lines` are the lines. *worst only grows. */
+cudaError_t launch_survey(queue q, matrix lines, float *log_norms, float *worst);
+cudaError_t launch_pack_residues(queue q, const moduli *m, planes to, matrix lines, const float *log_norms);
+cudaError_t launch_multiply_planes(queue q, tiling shape, const moduli *m, int parts, planes C, planes A,
+                                   planes B); /* Hopper only */
+cudaError_t launch_combine_residues(queue q, const moduli *m, matrix C, planes from, const float *of_rows,
+                                    const float *of_columns);
+
 cudaError_t launch_transpose(queue q, matrix A);
 
 /* `to` and `from` have one shape, and any layouts and leading dimensions. */

@@ -27,11 +27,11 @@ template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
         ->from.row;
 }
 
-template <class T, int ROWS, Link LINK>
+template <class T, int ROWS, Link LINK, bool FIXED = false>
 __global__ void __launch_bounds__(PANEL_THREADS, 1)
     factor_panel(View<T> A, Mail<T> mail, int team_blocks, int32_t *row_map)
 {
-    using Rows = Strip<T, ROWS, LINK>;
+    using Rows = Strip<T, ROWS, LINK, FIXED>;
     __shared__ typename Rows::Crew::Shared team_memory;
     __shared__ typename Rows::RowsOfU solved;
     typename Rows::Crew team(team_memory, team_blocks, mail.boards);
@@ -102,10 +102,10 @@ template <class Kernel> cudaError_t allow_large_clusters(Kernel kernel)
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
 }
 
-template <class T, int ROWS, Link LINK>
+template <class T, int ROWS, Link LINK, bool FIXED = false>
 cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    const auto kernel = factor_panel<T, ROWS, LINK>;
+    const auto kernel = factor_panel<T, ROWS, LINK, FIXED>;
     shape.teams = int(least(shape.teams, pieces(A.cols, Sizes<T, ROWS>::WIDTH)));
     cudaLaunchAttribute together = {};
     if constexpr (LINK == Link::CLUSTER) {
@@ -138,7 +138,7 @@ template <class T, int ROWS = 1> cudaError_t launch_shape(queue q, leaf_shape sh
         if (shape.rows_per_thread > ROWS) return launch_shape<T, 2 * ROWS>(q, shape, A, p);
     if constexpr (ROWS <= 4)
         if (link == Link::NONE) return launch_teams<T, ROWS, Link::NONE>(q, shape, A, p);
-    if constexpr (ROWS == 4 || (ROWS == 2 && IS_COMPLEX<T>))
+    if constexpr (ROWS == 4 || (ROWS == 2 && sizeof(T) == 16))
         if (link == Link::CLUSTER) return launch_teams<T, ROWS, Link::CLUSTER>(q, shape, A, p);
     if constexpr (ROWS >= 4)
         if (link == Link::BOARD) return launch_teams<T, ROWS, Link::BOARD>(q, shape, A, p);
@@ -149,7 +149,11 @@ template <class T, int ROWS = 1> cudaError_t launch_shape(queue q, leaf_shape sh
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    return with_type(A.type, [&](auto x) { return launch_shape<decltype(x)>(q, shape, A, p); });
+    return with_type(A.type, [&](auto x) {
+        using T = decltype(x);
+        return p.fixed ? launch_teams<T, 2, Link::NONE, true>(q, shape, A, p)
+                       : launch_shape<T>(q, shape, A, p);
+    });
 }
 
 cudaError_t find_largest_cluster(int *blocks)

@@ -2,6 +2,8 @@
 #ifndef DLU_SHAPES_H
 #define DLU_SHAPES_H
 
+#include "../src/matrix.h"
+
 enum {
     WARP = 32,
 
@@ -13,16 +15,34 @@ enum {
     PANEL_WIDEST = 2048,           /* columns */
     PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
+    FIXED_LEAF_WIDEST = 256, /* with no pivoting */
     TALL_PANEL_WIDTH = 8,
     THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
 
     SUBSTITUTION_TILE = 64,   /* rows of a block */
     SUBSTITUTION_WIDEST = 32, /* columns of a block */
+
+    /* In real numbers. */
+    SPLIT_TILE = 128, /* rows or columns of C */
+    SPLIT_DEPTH_STEP = 128,
+    SPLIT_DEEPEST = 2048,
 };
 
+/* Of one packed operand of a split product: two parts of up to four bytes for each number, and the scales. */
+static inline int64_t split_bytes(int64_t lines, int64_t depth)
+{
+    return round_up(lines, SPLIT_TILE) * (round_up(depth, SPLIT_DEPTH_STEP) * 8 + 4);
+}
+
+typedef struct tiling {
+    int multiprocessors;
+    int tiles_each; /* of C, for a block */
+    int band;       /* tiles down */
+} tiling;
+
 /* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns.
- * rows_per_thread is 1, 2 or 4 in a team of one block; 4, or 2 for complex types, in a cluster; and otherwise
- * 4, 8 or, except in double complex, 16. */
+ * rows_per_thread is 2 with no pivoting; 1, 2 or 4 in a team of one block; 4, or 2 in double complex, in a
+ * cluster; and otherwise 4, 8 or, except in double complex, 16. */
 typedef struct leaf_shape {
     int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
     int threads, team_blocks, teams;

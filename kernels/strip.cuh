@@ -31,8 +31,8 @@ template <class T, int ROWS> struct Sizes {
     };
 };
 
-// One thread's ROWS rows of a strip.
-template <class T, int ROWS, Link LINK> class Strip
+// One thread's ROWS rows of a strip. With FIXED, a team is one block, and the diagonal stands unopposed.
+template <class T, int ROWS, Link LINK, bool FIXED> class Strip
 {
   public:
     static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP;
@@ -187,6 +187,7 @@ template <class T, int ROWS, Link LINK> class Strip
 
     __device__ void bid(Pending &p)
     {
+        if (FIXED) return;
         p.mine = magnitude(p.column[0]).high;
         STATIC_FOR (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
         p.ours = warp_max(p.mine);
@@ -233,7 +234,15 @@ template <class T, int ROWS, Link LINK> class Strip
         team.template announce<PIVOT_BYTES>();
     }
 
-    // A second one, when the first is in doubt.
+    template <int LIVE> __device__ void stand_unopposed(int j, const Pending &p)
+    {
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
+            const Magnitude size = magnitude(p.column[i]);
+            if (position[i] == j) offer<LIVE, true>(i, {size.high, !has_safe_reciprocal<T>(size)}, p);
+        }
+    }
+
+    // A second election, when the first is in doubt.
     template <int LIVE> __device__ const Message *elect_exactly(int j, const Pending &p)
     {
         Candidate mine = nobody();
@@ -252,7 +261,7 @@ template <class T, int ROWS, Link LINK> class Strip
     // so that the loop over columns need not be unrolled.
     template <int LIVE> __device__ void eliminate(int j, Pending &p, T *&in_u)
     {
-        stand_roughly<LIVE>(p);
+        FIXED ? stand_unopposed<LIVE>(j, p) : stand_roughly<LIVE>(p);
         if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
             STATIC_FOR (int c = 1; c < LIVE; c++)
                 STATIC_FOR (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
@@ -262,7 +271,7 @@ template <class T, int ROWS, Link LINK> class Strip
         T next = pivot->row[0];
         STATIC_FOR (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
         if (__builtin_expect(doubtful, 0)) {
-            pivot = elect_exactly<LIVE>(j, p);
+            if (!FIXED) pivot = elect_exactly<LIVE>(j, p);
             winner = pivot->from;
             next = pivot->row[0];
             STATIC_FOR (int i = 0; i < ROWS; i++)

@@ -39,7 +39,7 @@ static void put(matrix A, int64_t i, int64_t j, number x)
 
 bool cpu_has_safe_reciprocal(dlu_type type, number x)
 {
-    const double tiny = 4 * (type == DLU_F32 || type == DLU_COMPLEX_F32 ? (double)FLT_MIN : DBL_MIN);
+    const double tiny = 4 * (is_single(type) ? (double)FLT_MIN : DBL_MIN);
     const double size = fabs(creal(x)) + fabs(cimag(x));
     return size >= tiny && size <= 1 / tiny;
 }
@@ -120,7 +120,7 @@ void cpu_copy_past_cache(matrix to, matrix from) { cpu_copy(to, from); }
 
 void cpu_factor_column(matrix column, pivots p)
 {
-    const int64_t row = largest_row(column);
+    const int64_t row = p.fixed ? 0 : largest_row(column);
     p.data[0] = (int32_t)(p.first + row + 1);
     cpu_permute_rows(column, p, FORWARD);
 

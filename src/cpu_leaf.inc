@@ -161,7 +161,7 @@ INLINED void TYPED(write_row)(const share *s, uint64_t i, const chunk *row)
 INLINED void TYPED(pivot)(const leaf *f, const share *s, int member, int members, int64_t j)
 {
     REAL size = member == 0 ? TYPED(size_of)(&s->tiles[j / LANES * s->tile_pitch + j], (int)(j % LANES)) : 0;
-    const int64_t row = TYPED(search)(s, j, member == 0 ? j : 0, &size);
+    const int64_t first = member == 0 ? j : 0, row = f->p.fixed ? first : TYPED(search)(s, j, first, &size);
     chunk *const displaced = TYPED(posted_row)(f, s, 0, j, true);
 
     TYPED(read_row)(s, (uint64_t)row, TYPED(posted_row)(f, s, member, j, false), false);

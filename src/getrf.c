@@ -29,7 +29,12 @@ void apply_panel(worker w, matrix panel, matrix right)
 void getrf_recursive(worker w, matrix A, pivots p)
 {
     if (is_empty(A)) return;
-    if (A.cols <= least(A.rows, widest_leaf(w, A))) {
+    if (p.fixed && A.rows > A.cols) { /* L21 = A21 / U11 */
+        getrf_recursive(w, top(A, A.cols), p);
+        solve_triangle(w, (triangle){.square = transposed(top(A, A.cols))}, transposed(below(A, A.cols)));
+        return;
+    }
+    if (A.cols <= least(A.rows, widest_leaf(w, A, p))) {
         factor_leaf(w, A, p);
         return;
     }
@@ -88,7 +93,7 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
 void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p)
 {
     if (is_empty(A)) return;
-    if (!pays_to_transpose(s->mode, A)) {
+    if (p.fixed || !pays_to_transpose(s->mode, A)) {
         getrf_from_column(s, A, p, 0);
         return;
     }

@@ -10,6 +10,9 @@
 #include "failure.h"
 #include "matrix.h"
 
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(#name) ? atoi(getenv(#name)) : (value))
+
 typedef struct gpu gpu;
 
 /* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The
@@ -26,7 +29,12 @@ typedef struct gpu_traits {
     int multiprocessors;
     int largest_cluster; /* blocks of the panel kernel; 1 without clusters */
     bool slow_doubles;   /* at a small fraction of the rate of floats, as on graphics cards */
-    bool splits_floats;  /* runs the kernel for single-precision products on tensor cores */
+    bool is_hopper;      /* and so runs kernels/hopper/ */
+
+    /* From the latest gpu_use_scratch. */
+    dlu_arithmetic arithmetic;
+    bool may_wait;
+    size_t product_room; /* of the main lane */
 } gpu_traits;
 
 /* Device memory that the operations may use until gpu_end. */
@@ -78,7 +86,8 @@ void gpu_change_layout(gpu *g, lane l, matrix to, matrix from);
 /* Square A becomes its transpose, in place. */
 void gpu_transpose(gpu *g, lane l, matrix A);
 
-/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. */
+/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With fixed pivots, A is
+ * square and at most FIXED_LEAF_WIDEST wide. */
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p);
 
 /* A = P A, for pivots that a factorization made: none points above its own row. */

@@ -36,6 +36,7 @@ static inline int64_t pieces(int64_t total, int64_t piece) { return (total + pie
 static inline int64_t round_up(int64_t x, int64_t step) { return pieces(x, step) * step; }
 
 static inline bool is_complex(dlu_type type) { return type == DLU_COMPLEX_F32 || type == DLU_COMPLEX_F64; }
+static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
 static inline int64_t element_bytes(dlu_type type)
 {
     return type == DLU_F32 ? 4 : type == DLU_COMPLEX_F64 ? 16 : 8;

@@ -147,5 +147,6 @@ void getrf_streamed(streaming *stream, const getrf_setup *setup, matrix A, matri
         while (s.replaced < A.rows) pass_rows(&s, A.rows, A.rows);
         ring_finish(&stream->ring); /* L is home before it is read again */
     }
-    if (slab.cols < A.cols) apply_later_pivots(&stream->ring, A, slab.cols, p, stream->host_pivots);
+    if (slab.cols < A.cols && !p.fixed)
+        apply_later_pivots(&stream->ring, A, slab.cols, p, stream->host_pivots);
 }

@@ -1,5 +1,6 @@
 #include "tuning.h"
 
+#include "emulation.h"
 #include "host_tuning.h"
 
 enum {
@@ -23,7 +24,11 @@ int64_t split_point(int64_t n)
 /* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
 static double update_load(gpu_traits device, matrix A)
 {
-    const double products_per_microsecond = 190e3 * device.multiprocessors;
+    const double gain = !emulates(device, A.type) ? 1
+                        : is_single(A.type)       ? KNOB(SGAIN, 3)
+                        : is_complex(A.type)      ? KNOB(ZGAIN, 2)
+                                                  : 1;
+    const double products_per_microsecond = 190e3 * gain * device.multiprocessors;
     return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / products_per_microsecond;
 }
 
@@ -51,10 +56,10 @@ static int64_t panel_share(gpu_traits device, matrix A, lane l)
     return device.multiprocessors / (bottleneck_at(device, A) == THE_PANEL ? 2 : 4);
 }
 
-leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l)
+leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l)
 {
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
-    const int64_t rows = rows_per_thread(device, A, largest_team);
+    const int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
     const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
@@ -70,7 +75,7 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l)
 
 int64_t leaf_width(gpu_traits device, matrix A)
 {
-    const leaf_shape s = shape_of_leaf(device, A, MAIN_LANE);
+    const leaf_shape s = shape_of_leaf(device, A, false, MAIN_LANE);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
 
     /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
@@ -91,6 +96,18 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
     const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
+    if (emulates(device, trailing.type)) {
+        const int64_t size = k * (is_complex(trailing.type) ? 2 : 1);
+        if (is_single(trailing.type)) {
+            const int64_t width = size > KNOB(W2048, 24000)   ? 2048
+                                  : size > KNOB(W1024, 10000) ? 1024
+                                  : size > KNOB(W512, 6000)   ? 512
+                                                              : 256;
+            return least(k, most(256, width / (is_complex(trailing.type) ? 2 : 1)));
+        }
+        if (k > KNOB(W4096, 99000)) return 4096;
+        if (size > KNOB(Z2048, 14000)) return 2048;
+    }
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
@@ -130,17 +147,24 @@ bool is_thin_product(matrix C, matrix A)
     return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
 }
 
+static int64_t room_for_copies(workload w)
+{
+    const matrix A = w.A;
+    const int64_t k = diagonal_length(A), width = most(w.factors ? k : 0, w.B.cols);
+    const bool has_tall_rows = w.factors && A.layout == DLU_ROW_MAJOR && A.rows > 1 << 18;
+    const int64_t leaf = has_tall_rows ? A.rows * least(A.cols, TALL_PANEL_WIDTH) * element_bytes(A.type) : 0;
+    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return leaf;
+    return most(leaf, least(k * k / 8 * element_bytes(A.type), 256 << 20));
+}
+
 size_t operand_bytes(gpu_traits device, workload w, lane l)
 {
-    (void)device;
-    if (l != MAIN_LANE) return 0;
-    const matrix A = w.A, B = w.B;
-    const bool factors = w.factors;
-    const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
-    const bool has_tall_rows = factors && A.layout == DLU_ROW_MAJOR && A.rows > 1 << 18;
-    const int64_t leaf = has_tall_rows ? A.rows * least(A.cols, TALL_PANEL_WIDTH) * element_bytes(A.type) : 0;
-    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return (size_t)leaf;
-    return (size_t)most(leaf, least(k * k / 8 * element_bytes(A.type), 256 << 20));
+    device.arithmetic = w.arithmetic, device.may_wait = w.blocks;
+    const int64_t wanted = most(w.factors ? emulation_bytes(device, w.A, l) : 0,
+                                l == MAIN_LANE ? emulation_bytes(device, w.B, l) : 0);
+    const int64_t slab_bytes = w.A.rows * w.A.cols * element_bytes(w.A.type);
+    return (size_t)most(w.is_cramped ? least(wanted, slab_bytes / KNOB(CRAMP, 8)) : wanted,
+                        l == MAIN_LANE ? room_for_copies(w) : 0);
 }
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)

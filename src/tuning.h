@@ -16,7 +16,7 @@ int64_t split_point(int64_t n);
 
 /* The most columns that gpu_factor_leaf takes at A's height, and how it spreads them over the device. */
 int64_t leaf_width(gpu_traits device, matrix A);
-leaf_shape shape_of_leaf(gpu_traits device, matrix A, lane l);
+leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l);
 
 /* Which takes longer by far, a panel of this height or the update beside it. */
 typedef enum bottleneck { THE_PANEL, NEITHER, THE_UPDATE } bottleneck;

@@ -16,9 +16,10 @@ typedef struct worker {
 static const worker THE_CPU = {0};
 static inline worker on_lane(gpu *g, lane l) { return (worker){.gpu = g, .lane = l}; }
 
-static inline int64_t widest_leaf(worker w, matrix A)
+static inline int64_t widest_leaf(worker w, matrix A, pivots p)
 {
-    return w.team ? w.team->leaf_width : w.gpu ? leaf_width(gpu_describe(w.gpu), A) : 1;
+    if (w.team || !w.gpu) return w.team ? w.team->leaf_width : 1;
+    return p.fixed ? FIXED_LEAF_WIDEST : leaf_width(gpu_describe(w.gpu), A);
 }
 
 static inline void factor_leaf(worker w, matrix A, pivots p)
@@ -31,7 +32,7 @@ static inline void factor_leaf(worker w, matrix A, pivots p)
 
 static inline void swap_rows(worker w, matrix A, pivots p)
 {
-    w.gpu ? gpu_swap_rows(w.gpu, w.lane, A, p) : cpu_swap_rows(A, p);
+    if (!p.fixed) w.gpu ? gpu_swap_rows(w.gpu, w.lane, A, p) : cpu_swap_rows(A, p);
 }
 
 static inline void permute_rows(worker w, matrix B, pivots p, direction d)

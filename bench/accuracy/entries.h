@@ -6,8 +6,6 @@
 
 #include <complex.h>
 
-static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
-
 static inline double complex load(matrix A, int64_t i, int64_t j)
 {
     const void *entry = element(A, i, j);

@@ -130,8 +130,12 @@ static bool learn_traits(gpu *g)
 {
     g->traits.multiprocessors = attribute(g, cudaDevAttrMultiProcessorCount);
     g->traits.slow_doubles = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
-    g->traits.splits_floats = attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
-    return !has_failed(g->failure) && start_ok(g, find_largest_cluster(&g->traits.largest_cluster));
+    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&g->traits.largest_cluster)))
+        return false;
+    /* A build for older GPUs, which has no clusters, acts as one of them throughout. */
+    g->traits.is_hopper = g->traits.largest_cluster > 1 &&
+                          attribute(g, cudaDevAttrComputeCapabilityMajor) == 9 && !KNOB(NOHOP, 0);
+    return !has_failed(g->failure);
 }
 
 static bool start(gpu *g)
@@ -223,6 +227,9 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     g->scratch = scratch;
+    g->traits.arithmetic = scratch.arithmetic;
+    g->traits.may_wait = scratch.may_wait;
+    g->traits.product_room = scratch.operand_bytes[MAIN_LANE];
     g->has_inspected = false;
     for (lane l = 0; l < LANE_COUNT; l++) g->blas_is_bound[l] = false;
 }

@@ -37,6 +37,10 @@ bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
 void call_blas(gpu *g, lane l, blas_function *function, const void *context);
 
+/* For a column-major C. False, with C untouched, if the room is too small or the result would be inaccurate.
+ */
+bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+
 /* Whether an operation that writes `output` is to be queued. */
 static inline bool proceeds(gpu *g, matrix output)
 {

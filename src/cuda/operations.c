@@ -52,7 +52,7 @@ void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     RANGE("panel");
     if (!proceeds(g, A)) return;
-    const leaf_shape shape = shape_of_leaf(g->traits, A, l);
+    const leaf_shape shape = shape_of_leaf(g->traits, A, p.fixed, l);
     if (shape.rows_per_thread == 0)
         factor_tall_leaf(g, l, A, p);
     else

@@ -1,4 +1,5 @@
-/* C -= A B, by cuBLAS. */
+/* C -= A B: by cuBLAS, or emulated on tensor cores. */
+#include "../emulation.h"
 #include "../tuning.h"
 #include "device.h"
 #include "ranges.h"
@@ -84,9 +85,38 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
     }
 }
 
+/* For a column-major C, in pieces that fit the lane's room. False, with C untouched, if none does. */
+static bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+{
+    const int64_t parts = is_complex(C.type) ? 2 : 1, depth = A.cols * parts;
+    const matrix real_shape = {.rows = C.rows * parts, .cols = C.cols};
+    const piece most = largest_piece(real_shape, (int64_t)g->scratch.operand_bytes[l],
+                                     split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
+    if (most.cols == 0) return false;
+    for (int64_t i = 0; i < C.rows; i += most.rows / parts)
+        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += most.cols) {
+            const int64_t rows = least(most.rows / parts, C.rows - i), cols = least(most.cols, C.cols - j);
+            cuda_ok(g,
+                    launch_split_product(queue_of(g, l), split_tiling(g->traits, depth, rows * parts * cols),
+                                         g->scratch.operand[l], block(C, i, j, rows, cols),
+                                         block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
+                    "multiplying");
+        }
+    return true;
+}
+
 static void update_columns(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (pays_to_copy_operand(C, A, B, g->scratch.operand_bytes[l]))
+    const bool pays = pays_to_emulate(g->traits, C, A.cols);
+    if (pays && A.cols > deepest_emulation(C.type)) {
+        const int64_t cut = round_up(A.cols / 2, deepest_emulation(C.type) / 2);
+        update_columns(g, l, C, left(A, cut), top(B, cut));
+        update_columns(g, l, C, beyond(A, cut), below(B, cut));
+        return;
+    }
+    if (pays && (is_single(C.type) ? subtract_split_product : subtract_residue_product)(g, l, C, A, B))
+        return;
+    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes[l]))
         multiply_by_copies(g, l, C, A, B);
     else
         multiply(g, l, C, A, B);

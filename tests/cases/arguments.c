@@ -35,6 +35,7 @@ static void refuses_in_any_routine(problem p)
     REFUSES(q.info.placed.data += 1, "info is not aligned");
     REFUSES(q.info.placed.data = q.ipiv.placed.data, "info is the same array as ipiv");
     REFUSES((q.options.no_wait = 1, q.info.placed.data = NULL), "info is NULL");
+    REFUSES(q.options.arithmetic = (dlu_arithmetic)3, "options.arithmetic = 3");
     REFUSES(q.options.size = 0, "options.size = 0");
     REFUSES(q.options.size = 8, "options.size = 8");
     REFUSES(q.options.size = UINT32_MAX, "options.size = 4294967295");
@@ -90,10 +91,14 @@ static void optional_arguments(problem p)
     CHECK(dlu_dgesv(p.handle, 0, 0, NULL, 0, NULL, NULL, 0, NULL, &p.options) == DLU_OK);
 }
 
-static void options_of_the_first_version(problem p)
+static void options_of_earlier_versions(problem p)
 {
     p.options.size = offsetof(dlu_options, threads);
     p.options.threads = -1; /* past the end */
+    check_problem(solving(p, GESV, 5, 1));
+    p.options.size = offsetof(dlu_options, arithmetic);
+    p.options.threads = 0;
+    p.options.arithmetic = (dlu_arithmetic)(DLU_EMULATED_ARITHMETIC + 1);
     check_problem(solving(p, GESV, 5, 1));
 }
 
@@ -178,7 +183,7 @@ static void names(problem p)
 const test argument_tests[] = {
     {"api/bad_arguments", bad_arguments, EACH_PATH},
     {"api/optional_arguments", optional_arguments, EVERYWHERE | ONCE},
-    {"api/options_of_the_first_version", options_of_the_first_version, EACH_PATH | ONCE},
+    {"api/options_of_earlier_versions", options_of_earlier_versions, EACH_PATH | ONCE},
     {"api/options_of_a_later_version", options_of_a_later_version, EACH_PATH | ONCE},
     {"api/typed_wrappers", typed_wrappers, NATIVE | CPU_ALONE},
     {"api/handles", handles, NATIVE | CPU_ALONE | ONCE},

@@ -115,6 +115,46 @@ static void block_sizes(problem p)
     }
 }
 
+/* Pivoting would move nearly every row. */
+static number graded_dominant_rows(const problem *p, int64_t i, int64_t j)
+{
+    const number x = graded_rows(p, i, j);
+    return i == j ? x / size_of(random_entries(p, i, j)) * (double)p->n : x;
+}
+
+static void without_pivoting(problem p)
+{
+    const int64_t shapes[][2] = {{1, 1}, {33, 33}, {256, 256}, {257, 257}, {900, 70}, {70, 900}, {700, 700}};
+    p.entries = graded_dominant_rows;
+    p.options.no_pivoting = 1;
+    for (int i = 0; i < COUNT(shapes); i++)
+        if (is_turn_of(p, i, 2)) check_problem(factoring(p, shapes[i][0], shapes[i][1]));
+    check_problem(solving(p, GESV, 300, 2));
+    p = all_in(solving(p, GESV, 400, 2), PAGEABLE);
+    if (needs_gpu(p.options.mode)) p.options.max_device_bytes = smallest_cap(p) + 300000;
+    check_problem(p);
+}
+
+/* The identity, with two rows exchanged. */
+static number needs_a_pivot(const problem *p, int64_t i, int64_t j)
+{
+    return j == (i == p->n - 3 ? i + 1 : i == p->n - 2 ? i - 1 : i);
+}
+
+static void zero_pivot_is_reported(problem p)
+{
+    p.entries = needs_a_pivot;
+    p.options.no_pivoting = 1;
+    for (int64_t n = 3; n < 1000; n *= 10) {
+        p = solving(p, GESV, n, 1);
+        open_problem(&p);
+        run_problem(&p);
+        CHECK(p.status == DLU_SINGULAR && *integers(p.info.result) == n - 2 && has_valid_pivots(&p));
+        expect_unchanged(&p.B);
+        close_problem(&p);
+    }
+}
+
 static void empty_sizes(problem p)
 {
     check_problem(factoring(p, 0, 0));
@@ -181,5 +221,7 @@ const test factor_tests[] = {{"small/panels", each_kernel_shape, NATIVE},
                              {"factor/large_square", large_square, NATIVE},
                              {"factor/rectangles", rectangles, EACH_PATH},
                              {"factor/block_sizes", block_sizes, EACH_PATH},
+                             {"factor/without_pivoting", without_pivoting, EACH_PATH},
+                             {"small/zero_pivot_is_reported", zero_pivot_is_reported, EACH_PATH},
                              {"factor/not_finite", not_finite, EACH_PATH},
                              {0}};

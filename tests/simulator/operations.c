@@ -83,9 +83,13 @@ static void factor(const operation *op, const matrix *operands)
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     if (!is_empty(A) && REQUIRES(A.cols <= A.rows && p.count == A.cols) &&
-        REQUIRES(A.cols <= leaf_width(simulated_device, A)))
-        launch(g, l, (operation){__func__, factor, {writes(A), writes(column_of(p))}, .first_row = p.first},
-               A.rows);
+        REQUIRES(p.fixed ? A.rows == A.cols && A.cols <= FIXED_LEAF_WIDEST
+                         : A.cols <= leaf_width(simulated_device, A)))
+        launch(
+            g, l,
+            (operation){
+                __func__, factor, {writes(A), writes(column_of(p))}, .first_row = p.first, .fixed = p.fixed},
+            A.rows);
 }
 
 static void swap(const operation *op, const matrix *operands)

@@ -10,7 +10,6 @@
 
 typedef double complex number;
 
-static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
 static inline double epsilon(dlu_type type) { return is_single(type) ? (double)FLT_EPSILON : DBL_EPSILON; }
 
 /* A subnormal power of two whose reciprocal overflows. */

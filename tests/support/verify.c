@@ -18,7 +18,9 @@ bool has_valid_pivots(const problem *p)
 {
     const int32_t *ipiv = integers(p->ipiv.result);
     for (int64_t i = 0; i < p->ipiv.result.rows; i++)
-        if (!HOLDS(ipiv[i] > i && ipiv[i] <= p->m, "ipiv(%" PRId64 ") = %d", i + 1, ipiv[i])) return false;
+        if (!HOLDS(ipiv[i] > i && ipiv[i] <= (p->options.no_pivoting ? i + 1 : p->m),
+                   "ipiv(%" PRId64 ") = %d", i + 1, ipiv[i]))
+            return false;
     return true;
 }
 
@@ -93,7 +95,7 @@ void verify(const problem *p)
         if (!HOLDS(p->status >= DLU_OK, "status %d (\"%s\")", p->status, dlu_last_error(p->handle)) ||
             !has_valid_pivots(p))
             return;
-        expect_bounded_multipliers(LU);
+        if (!p->options.no_pivoting) expect_bounded_multipliers(LU);
         expect_small(p, "factors", factor_error(p->A.given, LU, ipiv));
         if (p->entries == tied_entries) expect_first_of_ties(LU, ipiv);
     }

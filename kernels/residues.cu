@@ -1,0 +1,253 @@
+// The passes round a product from residues (moduli.h): survey the lines, turn them into planes, and combine
+// the planes' products into C. They do their arithmetic in integers, which GPUs with slow doubles need.
+//
+// In the first two, a warp takes eight lines, and four lanes a line, which reads both layouts in whole
+// sectors. The order along a line is any that A and B share.
+#include "residue.cuh"
+#include "tile.cuh"
+
+namespace
+{
+
+constexpr int LINES = 8, LANES = WARP / LINES;
+constexpr int ONE = 1 << 20, EXPONENT_BIAS = 1023; // in a double's high word
+constexpr int REACH = 400;                         // of the exponent of a line's largest entry
+
+__device__ double power_of_two(int exponent) { return __hiloint2double((exponent + EXPONENT_BIAS) * ONE, 0); }
+__device__ int scale_exponent(const moduli &m, float log_norm) { return int(floorf(m.bits - log_norm)); }
+
+// Read as a fixed-point number, it is just below log2 |x| + 1023. Zero only for zero.
+__device__ int log_size(double x) { return magnitude(x).high | int(low_word(x) != 0); }
+__device__ int log_size(Complex<double> x) { return max(log_size(x.re), log_size(x.im)); }
+__device__ double square(double x) { return x * x; }
+__device__ double square(Complex<double> x) { return x.re * x.re + x.im * x.im; }
+
+struct Tally {
+    double squares;
+    int64_t logs; // of the normal entries
+    int normal, top;
+
+    __device__ void add(const Tally &t)
+    {
+        squares += t.squares, logs += t.logs, normal += t.normal, top = max(top, t.top);
+    }
+};
+
+// Bits from the line's root mean square down to its geometric mean. The sum of |a| |b| is at least the depth
+// times the two geometric means, so these are the bits that the integers need beyond a double's. A few zeros
+// are allowed for, in either line, by taking all the logarithms over a smaller count.
+__device__ float unevenness(Tally t, int depth, float log_norm)
+{
+    if (t.top == 0) return 0;
+    if (abs(t.top / ONE - EXPONENT_BIAS) > REACH || t.normal < depth - depth / 32) return INFINITY;
+    const float top = float(t.top) / ONE - EXPONENT_BIAS,
+                shortfall = float(int64_t(t.top) * t.normal - t.logs) / ONE;
+    const float count = float(depth - 2 * (depth / 32));
+    return fmaxf(0, log_norm - log2f(count) / 2 - (top - shortfall / count));
+}
+
+constexpr int SURVEY_THREADS = 256;
+
+template <class T>
+__global__ void __launch_bounds__(SURVEY_THREADS) survey(View<T> A, float *log_norms, float *worst)
+{
+    __shared__ Tally tallies[SURVEY_THREADS / LINES][LINES];
+    const int mine = lane_index() / LANES, share = warp_index() * LANES + lane_index() % LANES;
+    const int64_t line = int64_t(blockIdx.x) * LINES + mine;
+    Tally t = {};
+    if (line < A.rows)
+        BATCHED_FOR (int k = share; k < A.cols; k += SURVEY_THREADS / LINES) {
+            const T x = A(line, k);
+            const int size = log_size(x);
+            t.add({square(x), size >= ONE ? size : 0, size >= ONE, size});
+        }
+    tallies[share][mine] = t;
+    __syncthreads();
+    if (share != 0 || line >= A.rows) return;
+
+    BATCHED_FOR (int other = 1; other < SURVEY_THREADS / LINES; other++) t.add(tallies[other][mine]);
+    int exponent;
+    const float fraction = float(frexp(t.squares, &exponent));
+    log_norms[line] = t.top == 0 ? 0 : (log2f(fraction) + float(exponent)) / 2;
+    atomicMax(reinterpret_cast<int *>(worst), __float_as_int(unevenness(t, A.cols, log_norms[line])));
+}
+
+// A whole number, plus 2^95.
+struct Integer {
+    unsigned word[WORDS];
+
+    __device__ void set(double x)
+    {
+        x = rint(x);
+        const double upper = floor(x * power_of_two(-32));
+        const int64_t high = int64_t(upper);
+        word[0] = unsigned(fma(upper, -power_of_two(32), x));
+        word[1] = unsigned(high), word[2] = unsigned(high >> 32) ^ 1U << 31;
+    }
+
+    // Below 2^20, and congruent to `start` plus the number times the part's factor.
+    __device__ unsigned folded(const modulus &m, int part, unsigned start) const
+    {
+        start += m.bias[part];
+        STATIC_FOR (int w = 0; w < WORDS; w++) start = __dp4a(word[w], m.byte_weights[part][w], start);
+        return start;
+    }
+};
+
+template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
+template <class T> __device__ double &part_of(T &x, int part) { return reinterpret_cast<double *>(&x)[part]; }
+
+constexpr int HELD = sizeof(uint2), PACK_THREADS = RESIDUE_DEPTH_STEP / HELD * LINES;
+
+// A block takes one step of its lines.
+template <class T>
+__global__ void __launch_bounds__(PACK_THREADS)
+    pack(View<T> A, bool conjugated, const float *log_norms, const __grid_constant__ moduli all, planes to)
+{
+    const int steps = int(to.length / RESIDUE_DEPTH_STEP), step = int(blockIdx.x) % steps,
+              lane = lane_index() % LANES;
+    const int line = int(blockIdx.x) / steps * LINES + lane_index() / LANES,
+              first = warp_index() * LANES * HELD;
+    const double scale = line < A.rows ? power_of_two(scale_exponent(all, log_norms[line])) : 0;
+
+    T given[HELD];
+    Integer x[HELD][PARTS<T>];
+    STATIC_FOR (int i = 0, k = step * RESIDUE_DEPTH_STEP + first + lane; i < HELD; i++, k += LANES)
+        given[i] = A.holds(line, k) ? conjugate_if(conjugated, A(line, k)) : T{};
+    STATIC_FOR (int i = 0; i < HELD; i++)
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++) x[i][p].set(part_of(given[i], p) * scale);
+
+    const int byte = first + lane * HELD;
+    char *place = to.data + (to.tiled ? step * to.lines * LINE_BYTES +
+                                            int64_t(chunk_place(line, byte / CHUNK_BYTES)) * CHUNK_BYTES +
+                                            byte % CHUNK_BYTES
+                                      : line * to.length + step * RESIDUE_DEPTH_STEP + byte);
+    ROLLED_FOR (int k = 0; k < all.count; k++) {
+        const modulus &m = all.of[k];
+        const unsigned half = m.value / 2; // residues are centred, to fit a signed byte
+        unsigned r[PARTS<T>][HELD];
+        STATIC_FOR (int i = 0; i < HELD; i++) {
+            const unsigned re = x[i][0].folded(m, 0, half),
+                           im = IS_COMPLEX<T> ? x[i][PARTS<T> - 1].folded(m, 1, 0) : 0;
+            r[PARTS<T> - 1][i] = residue(re - im + m.large_multiple, m) - half;
+            if (IS_COMPLEX<T>) r[0][i] = residue(re + im, m) - half;
+        }
+        STATIC_FOR (const auto &b : r) {
+            *reinterpret_cast<uint2 *>(place) = {low_bytes(b[0], b[1], b[2], b[3]),
+                                                 low_bytes(b[4], b[5], b[6], b[7])};
+            place += to.lines * to.length;
+        }
+    }
+}
+
+// A sum of fractions of 96 bits, modulo 1. The carries wait until the end.
+struct Fraction {
+    uint64_t low, middle;
+    unsigned high;
+
+    __device__ void add(unsigned times, const unsigned (&x)[WORDS])
+    {
+        low += uint64_t(times) * x[0], middle += uint64_t(times) * x[1], high += times * x[2];
+    }
+
+    // From -2^63 to 2^63, for -1/2 to 1/2.
+    __device__ double value() const
+    {
+        return fma(double(unsigned(low)), power_of_two(-32),
+                   double(int64_t((uint64_t(high) << 32) + middle + (low >> 32))));
+    }
+};
+
+constexpr int IN_WORD = 4, COMBINE_THREADS = RESIDUE_TILE / IN_WORD, COMBINE_COLUMNS = 4;
+
+template <bool TILED>
+__device__ uint4 residues_at(planes from, int plane, int64_t column, int64_t word, const modulus &m)
+{
+    const int64_t start = (plane * from.lines + column) * from.length;
+    if (TILED) {
+        const unsigned x = __ldcs(reinterpret_cast<const unsigned *>(from.data + start) + word);
+        return {x & 255, x >> 8 & 255, x >> 16 & 255, x >> 24};
+    }
+    const int *sums = reinterpret_cast<const int *>(from.data) + start + first_row_in_word(word);
+    const int2 a = __ldcs(reinterpret_cast<const int2 *>(sums)),
+               b = __ldcs(reinterpret_cast<const int2 *>(sums + row_in_word(2)));
+    return {residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m), residue_of_sum(b.y, m)};
+}
+
+// A thread takes the four rows of a word.
+template <class T, bool TILED>
+__global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS)
+    combine(View<T> C, const float *of_rows, const float *of_columns, const __grid_constant__ moduli all,
+            planes from)
+{
+    const int down = int(from.length / RESIDUE_TILE);
+    const int64_t word = blockIdx.x % down * COMBINE_THREADS + threadIdx.x % COMBINE_THREADS,
+                  top = first_row_in_word(word);
+    const int64_t column = blockIdx.x / down * COMBINE_COLUMNS + threadIdx.x / COMBINE_THREADS;
+    if (!C.holds(top, column)) return;
+
+    T c[IN_WORD];
+    STATIC_FOR (int i = 0; i < IN_WORD; i++) c[i] = C(min(top + row_in_word(i), int64_t(C.rows - 1)), column);
+    Fraction sum[IN_WORD][PARTS<T>] = {};
+    _Pragma("unroll 5") for (int k = 0; k < all.count; k++)
+    {
+        const modulus &m = all.of[k];
+        uint4 r[PARTS<T>];
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++)
+            r[p] = residues_at<TILED>(from, k * PARTS<T> + p, column, word, m);
+        STATIC_FOR (int i = 0; i < IN_WORD; i++) {
+            const unsigned plus = (&r[0].x)[i], minus = (&r[PARTS<T> - 1].x)[i];
+            sum[i][0].add(IS_COMPLEX<T> ? plus + minus : plus, m.fraction[0]);
+            // Equal residues must add nothing at all, so that real data stays real.
+            if (IS_COMPLEX<T>)
+                sum[i][PARTS<T> - 1].add(min(plus - minus, plus - minus + m.value), m.fraction[1]);
+        }
+    }
+
+    const int column_exponent = scale_exponent(all, of_columns[column]);
+    STATIC_FOR (int i = 0; i < IN_WORD; i++) {
+        const int64_t row = top + row_in_word(i);
+        if (row >= C.rows) continue;
+        const double unscale = all.product * power_of_two(-64) *
+                               power_of_two(-scale_exponent(all, of_rows[row]) - column_exponent);
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++)
+            part_of(c[i], p) = fma(-sum[i][p].value(), unscale, part_of(c[i], p));
+        C(row, column) = c[i];
+    }
+}
+
+template <class F> cudaError_t with_double_type(dlu_type type, F f)
+{
+    return is_complex(type) ? f(Complex<double>()) : f(double());
+}
+
+} // namespace
+
+cudaError_t launch_survey(queue q, matrix lines, float *log_norms, float *worst)
+{
+    return with_double_type(lines.type, [&](auto x) {
+        using T = decltype(x);
+        return launch(survey<T>, pieces(lines.rows, LINES), SURVEY_THREADS, q, View<T>(lines), log_norms,
+                      worst);
+    });
+}
+
+cudaError_t launch_pack_residues(queue q, const moduli *m, planes to, matrix lines, const float *log_norms)
+{
+    return with_double_type(lines.type, [&](auto x) {
+        using T = decltype(x);
+        return launch(pack<T>, to.lines / LINES * (to.length / RESIDUE_DEPTH_STEP), PACK_THREADS, q,
+                      View<T>(lines), lines.conjugated, log_norms, *m, to);
+    });
+}
+
+cudaError_t launch_combine_residues(queue q, const moduli *m, matrix C, planes from, const float *of_rows,
+                                    const float *of_columns)
+{
+    return with_double_type(C.type, [&](auto x) {
+        using T = decltype(x);
+        return launch(from.tiled ? combine<T, true> : combine<T, false>,
+                      from.length / RESIDUE_TILE * pieces(C.cols, COMBINE_COLUMNS),
+                      COMBINE_THREADS * COMBINE_COLUMNS, q, View<T>(C), of_rows, of_columns, *m, from);
+    });
+}

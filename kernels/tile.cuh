@@ -1,0 +1,7 @@
+// How Hopper's tensor cores want an operand: in lines (rows of A, or columns of B) of LINE_BYTES each.
+#pragma once
+
+constexpr int LINE_BYTES = 128, CHUNK_BYTES = 16, CHUNKS = LINE_BYTES / CHUNK_BYTES;
+
+// Spreads a column of chunks over all the banks of shared memory.
+__device__ inline int chunk_place(int line, int chunk) { return line * CHUNKS + (chunk ^ line % CHUNKS); }

@@ -1,0 +1,68 @@
+#include "../../kernels/moduli.h"
+
+#include <math.h>
+
+/* Pairwise coprime. Every prime factor of the second list is 1 modulo 4, so -1 has a square root. */
+static const uint32_t VALUES[2][MOST_MODULI] = {
+    {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197, 193, 191, 181, 179, 173},
+    {241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149, 137, 113, 109, 101, 97, 89, 73, 61, 53}};
+
+static double product_of(dlu_type type, int count)
+{
+    long double product = 1;
+    for (int i = 0; i < count; i++) product *= VALUES[is_complex(type)][i];
+    return (double)product;
+}
+
+double bits_of_moduli(dlu_type type, int count)
+{
+    const double margin = 1.0 / 256; /* for the rounding of the norms and of the entries */
+    return log2(product_of(type, count) / 2) / 2 - margin;
+}
+
+static uint32_t inverse(uint32_t x, uint32_t p)
+{
+    uint32_t y = 1;
+    for (uint32_t product = x % p; product != 1; y++) product += x % p, product -= product >= p ? p : 0;
+    return y;
+}
+
+static uint32_t root_of_minus_one(uint32_t p)
+{
+    uint32_t root = 1;
+    while (root * root % p != p - 1) root++;
+    return root;
+}
+
+/* For a part of a number that goes into a plane times `factor`, and comes out of the planes times `divisor`.
+ */
+static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t divisor)
+{
+    const uint32_t p = m->value;
+    for (int byte = 0; byte < 4 * WORDS; byte++, factor = factor * 256 % p) {
+        m->byte_weights[part][byte / 4] |= factor << (byte % 4 * 8);
+        m->bias[part] = p - factor * 128 % p;
+    }
+    uint64_t remainder = inverse(divisor, p);
+    for (int word = WORDS - 1; word >= 0; word--, remainder = (remainder << 32) % p)
+        m->fraction[part][word] = (uint32_t)((remainder << 32) / p);
+}
+
+moduli make_moduli(dlu_type type, int count)
+{
+    const uint32_t *values = VALUES[is_complex(type)];
+    moduli all = {count, (float)bits_of_moduli(type, count), .product = product_of(type, count)};
+    for (int i = 0; i < count; i++) {
+        const uint32_t p = values[i];
+        uint32_t others = 1;
+        for (int k = 0; k < count; k++) others = k == i ? others : others * values[k] % p;
+
+        modulus *m = &all.of[i];
+        m->value = p;
+        m->reciprocal = (uint32_t)pieces(INT64_C(1) << RECIPROCAL_SHIFT, p);
+        m->large_multiple = (uint32_t)round_up(1 << 27, p);
+        tabulate_part(m, 0, 1, is_complex(type) ? 2 * others : others);
+        if (is_complex(type)) tabulate_part(m, 1, root_of_minus_one(p), 2 * root_of_minus_one(p) * others);
+    }
+    return all;
+}

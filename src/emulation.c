@@ -1,0 +1,84 @@
+#include "emulation.h"
+
+#include "../kernels/moduli.h"
+
+enum { MIB = 1 << 20, LEAST_ROOM = 32 * MIB };
+
+bool emulates(gpu_traits device, dlu_type type)
+{
+    if (device.arithmetic == DLU_NATIVE_ARITHMETIC || device.product_room < LEAST_ROOM) return false;
+    if (is_single(type)) return device.is_hopper;
+    return device.may_wait &&
+           (device.is_hopper || device.slow_doubles || device.arithmetic == DLU_EMULATED_ARITHMETIC);
+}
+
+bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth)
+{
+    const int64_t parts = is_complex(C.type) ? 2 : 1, side = least(C.rows, C.cols);
+    const double products = (double)C.rows * (double)C.cols * (double)(depth * parts * parts);
+    if (!emulates(device, C.type)) return false;
+    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return least(side, depth) >= 32;
+    if (is_single(C.type))
+        return least(side, depth) * parts >= KNOB(SMIN, 256) && products >= KNOB(SWORK, 20) * 1e8;
+    if (device.slow_doubles) return least(side, depth) >= 256;
+    return least(side, depth) * parts >= KNOB(DMIN, 2048) && products >= KNOB(DWORK, 20) * 1e9;
+}
+
+int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
+{
+    const int64_t k = diagonal_length(A), bytes = A.rows * A.cols * element_bytes(A.type);
+    const int64_t enough = (int64_t)(is_single(A.type) ? KNOB(SROOM, 768) : KNOB(DROOM, 2048)) * MIB;
+    device.product_room = LEAST_ROOM;
+    if (!pays_to_emulate(device, block(A, 0, 0, A.rows - k / 4, A.cols - k / 4), k / 4)) return 0;
+    return most(LEAST_ROOM, least(bytes, enough) / (l == MAIN_LANE ? 1 : 2));
+}
+
+int64_t deepest_emulation(dlu_type type)
+{
+    return is_single(type) ? SPLIT_DEEPEST / (is_complex(type) ? 2 : 1) : RESIDUE_DEEPEST / 2;
+}
+
+int most_moduli(gpu_traits device, dlu_type type)
+{
+    const bool is_close =
+        type == DLU_F64 && !device.slow_doubles && device.arithmetic != DLU_EMULATED_ARITHMETIC;
+    return is_close ? 16 : MOST_MODULI;
+}
+
+/* As few parts as `limit` allows, all about as long. */
+static int64_t even_part(int64_t length, int64_t limit)
+{
+    limit -= limit % RESIDUE_TILE;
+    return limit <= 0 ? 0 : round_up(pieces(length, pieces(length, limit)), RESIDUE_TILE);
+}
+
+/* The columns are packed again for each piece of the rows, so the rows get half the room, or all that the
+ * columns leave. But narrow pieces would read the rows too often. */
+piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_bytes)
+{
+    const int64_t fair =
+        least(round_up(C.cols, RESIDUE_TILE),
+              most(RESIDUE_TILE, least(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
+    const int64_t rows = even_part(C.rows, (room - fair * line_bytes) / (line_bytes + fair * element_bytes));
+    return (piece){
+        rows, rows ? even_part(C.cols, (room - rows * line_bytes) / (line_bytes + rows * element_bytes)) : 0};
+}
+
+/* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */
+static int tiles_each(gpu_traits device, int64_t wanted, int64_t tiles)
+{
+    return (int)most(1, least(wanted, tiles / (8 * (int64_t)device.multiprocessors)));
+}
+
+tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements)
+{
+    const int each = tiles_each(device, KNOB(SEACH, 2048) / depth, elements / SPLIT_TILE / SPLIT_TILE);
+    return (tiling){device.multiprocessors, each, KNOB(SBAND, 16)};
+}
+
+tiling residue_tiling(gpu_traits device, int64_t depth, int64_t elements)
+{
+    const int each =
+        tiles_each(device, KNOB(DEACH, 8192) / depth, elements / RESIDUE_TILE / (RESIDUE_TILE / 2));
+    return (tiling){device.multiprocessors, each, KNOB(DBAND, 16)};
+}

@@ -1,0 +1,33 @@
+/* When a product is emulated on tensor cores, and in what shapes. Pure functions, like those of tuning.h. */
+#ifndef DLU_EMULATION_H
+#define DLU_EMULATION_H
+
+#include "../kernels/shapes.h"
+#include "gpu.h"
+
+/* Whether the call's large products are. */
+bool emulates(gpu_traits device, dlu_type type);
+
+/* A lane's room for the products of a matrix of this shape, at depths up to its diagonal's length; 0 if none
+ * of them would pay. */
+int64_t emulation_bytes(gpu_traits device, matrix A, lane l);
+
+/* For C -= A B: whether it pays, and the deepest that one product takes. */
+bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth);
+int64_t deepest_emulation(dlu_type type);
+
+/* Beyond these, native arithmetic is faster. */
+int most_moduli(gpu_traits device, dlu_type type);
+
+/* The part of C to take at a time, in whole tiles, if each of its rows and columns needs `line_bytes` and
+ * each element `element_bytes`. No columns if the room is too small. */
+typedef struct piece {
+    int64_t rows, cols;
+} piece;
+piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_bytes);
+
+/* For products with this many real elements in all. */
+tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements);
+tiling residue_tiling(gpu_traits device, int64_t depth, int64_t elements);
+
+#endif
