@@ -10,13 +10,22 @@
 #include "../src/matrix.h"
 
 enum {
+    FEWEST_MODULI = 14,
     MOST_MODULI = 20,
+ LIMBS = 3, /* of a fraction */
+ LIMB_BITS = 18, /* so that a sum over all the moduli fits a word */
     WORDS = 3,                /* of an integer */
     RESIDUE_TILE = 256,       /* lines, to which an operand is padded */
     RESIDUE_DEPTH_STEP = 128, /* and likewise its depth */
     RESIDUE_DEEPEST = 8192,   /* so that sums stay within 2^27 */
     RECIPROCAL_SHIFT = 37,
 };
+
+/* top / 2^32, and signed corrections that are each LIMB_BITS further down. */
+typedef struct fraction {
+    uint32_t top;
+    int32_t limb[LIMBS];
+} fraction;
 
 typedef struct modulus {
     uint32_t value, reciprocal; /* 2^RECIPROCAL_SHIFT / value, rounded up */
@@ -25,7 +34,7 @@ typedef struct modulus {
     /* For the real and the imaginary part. */
     uint32_t byte_weights[2][WORDS]; /* the residues of 256^i, and of r 256^i, a byte each */
     uint32_t bias[2];                /* cancels the 2^95 that makes an integer positive */
-    uint32_t fraction[2][WORDS];     /* what a residue of 1 adds to C / P modulo 1, in units of 2^-96 */
+    fraction share[2]; /* what a residue of 1 adds to the product over P, modulo 1 */
 } modulus;
 
 typedef struct moduli {

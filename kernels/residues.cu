@@ -140,76 +140,76 @@ __global__ void __launch_bounds__(PACK_THREADS)
     }
 }
 
-// A sum of fractions of 96 bits, modulo 1. The carries wait until the end.
+// A sum of the moduli's fractions, modulo 1. The carries wait until the end.
 struct Fraction {
-    uint64_t low, middle;
-    unsigned high;
+    unsigned top;
+    int limb[LIMBS];
 
-    __device__ void add(unsigned times, const unsigned (&x)[WORDS])
+    __device__ void add(int times, const fraction &x)
     {
-        low += uint64_t(times) * x[0], middle += uint64_t(times) * x[1], high += times * x[2];
+        top += times * x.top;
+        STATIC_FOR (int i = 0; i < LIMBS; i++) limb[i] += times * x.limb[i];
     }
 
-    // From -2^63 to 2^63, for -1/2 to 1/2.
+    // In units of 2^-64, from -1/2 to 1/2.
     __device__ double value() const
     {
-        return fma(double(unsigned(low)), power_of_two(-32),
-                   double(int64_t((uint64_t(high) << 32) + middle + (low >> 32))));
+        constexpr int BELOW = LIMBS * LIMB_BITS - 32; // bits under the unit
+        const int64_t rest = (int64_t(limb[1]) << LIMB_BITS) + limb[2];
+        const uint64_t whole = (uint64_t(top) << 32) + (uint64_t(limb[0]) << (32 - LIMB_BITS)) + (rest >> BELOW);
+        return fma(double(int(rest & ((1 << BELOW) - 1))), power_of_two(-BELOW), double(int64_t(whole)));
     }
 };
 
-constexpr int IN_WORD = 4, COMBINE_THREADS = RESIDUE_TILE / IN_WORD, COMBINE_COLUMNS = 4;
+constexpr int IN_WORD = 4, COMBINE_THREADS = RESIDUE_TILE / IN_WORD, COMBINE_COLUMNS = 2;
 
-template <bool TILED>
-__device__ uint4 residues_at(planes from, int plane, int64_t column, int64_t word, const modulus &m)
+template <bool TILED> __device__ unsigned word_at(const char *place, const modulus &m)
 {
-    const int64_t start = (plane * from.lines + column) * from.length;
-    if (TILED) {
-        const unsigned x = __ldcs(reinterpret_cast<const unsigned *>(from.data + start) + word);
-        return {x & 255, x >> 8 & 255, x >> 16 & 255, x >> 24};
-    }
-    const int *sums = reinterpret_cast<const int *>(from.data) + start + first_row_in_word(word);
-    const int2 a = __ldcs(reinterpret_cast<const int2 *>(sums)),
-               b = __ldcs(reinterpret_cast<const int2 *>(sums + row_in_word(2)));
-    return {residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m), residue_of_sum(b.y, m)};
+    if (TILED) return __ldcs(reinterpret_cast<const unsigned *>(place));
+    const int2 *pairs = reinterpret_cast<const int2 *>(place), a = __ldcs(pairs), b = __ldcs(pairs + row_in_word(2) / 2);
+    return low_bytes(residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m), residue_of_sum(b.y, m));
 }
 
-// A thread takes the four rows of a word.
+// A thread takes the four rows of a word. All its loads are under way before it needs any.
 template <class T, bool TILED>
-__global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS)
-    combine(View<T> C, const float *of_rows, const float *of_columns, const __grid_constant__ moduli all,
-            planes from)
+__global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
+    combine(View<T> C, const float *of_rows, const float *of_columns, const __grid_constant__ moduli all, planes from)
 {
+    constexpr int BYTES = TILED ? 1 : sizeof(int);
     const int down = int(from.length / RESIDUE_TILE);
-    const int64_t word = blockIdx.x % down * COMBINE_THREADS + threadIdx.x % COMBINE_THREADS,
-                  top = first_row_in_word(word);
+    const int64_t word = blockIdx.x % down * COMBINE_THREADS + threadIdx.x % COMBINE_THREADS, top = first_row_in_word(word);
     const int64_t column = blockIdx.x / down * COMBINE_COLUMNS + threadIdx.x / COMBINE_THREADS;
     if (!C.holds(top, column)) return;
 
+    const char *place = from.data + (column * from.length + (TILED ? word * IN_WORD : top)) * BYTES;
+    unsigned words[MOST_MODULI][PARTS<T>];
+    STATIC_FOR (int k = 0; k < MOST_MODULI; k++)
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++, place += from.lines * from.length * BYTES)
+            words[k][p] = k < FEWEST_MODULI || k < all.count ? word_at<TILED>(place, all.of[k]) : 0;
     T c[IN_WORD];
-    STATIC_FOR (int i = 0; i < IN_WORD; i++) c[i] = C(min(top + row_in_word(i), int64_t(C.rows - 1)), column);
+    float log_norm[IN_WORD];
+    STATIC_FOR (int i = 0; i < IN_WORD; i++) {
+        const int64_t row = top + row_in_word(i) < C.rows ? top + row_in_word(i) : top;
+        c[i] = C(row, column), log_norm[i] = of_rows[row];
+    }
+    const int column_exponent = scale_exponent(all, of_columns[column]);
+    __syncwarp(); // keeps the loads above
+
     Fraction sum[IN_WORD][PARTS<T>] = {};
-    _Pragma("unroll 5") for (int k = 0; k < all.count; k++)
-    {
-        const modulus &m = all.of[k];
-        uint4 r[PARTS<T>];
-        STATIC_FOR (int p = 0; p < PARTS<T>; p++)
-            r[p] = residues_at<TILED>(from, k * PARTS<T> + p, column, word, m);
+    STATIC_FOR (int k = 0; k < MOST_MODULI; k++) {
+        if (k >= FEWEST_MODULI && k >= all.count) break;
         STATIC_FOR (int i = 0; i < IN_WORD; i++) {
-            const unsigned plus = (&r[0].x)[i], minus = (&r[PARTS<T> - 1].x)[i];
-            sum[i][0].add(IS_COMPLEX<T> ? plus + minus : plus, m.fraction[0]);
-            // Equal residues must add nothing at all, so that real data stays real.
-            if (IS_COMPLEX<T>)
-                sum[i][PARTS<T> - 1].add(min(plus - minus, plus - minus + m.value), m.fraction[1]);
+            const int plus = int(__byte_perm(words[k][0], 0, 0x4440 + i)), minus = int(__byte_perm(words[k][PARTS<T> - 1], 0, 0x4440 + i));
+            sum[i][0].add(IS_COMPLEX<T> ? plus + minus : plus, all.of[k].share[0]);
+            if (IS_COMPLEX<T>) sum[i][PARTS<T> - 1].add(plus - minus, all.of[k].share[1]);
         }
     }
 
-    const int column_exponent = scale_exponent(all, of_columns[column]);
     STATIC_FOR (int i = 0; i < IN_WORD; i++) {
         const int64_t row = top + row_in_word(i);
         if (row >= C.rows) continue;
         const double unscale = all.product * power_of_two(-64) *
-                               power_of_two(-scale_exponent(all, of_rows[row]) - column_exponent);
+                               power_of_two(-scale_exponent(all, log_norm[i]) - column_exponent);
         STATIC_FOR (int p = 0; p < PARTS<T>; p++)
             part_of(c[i], p) = fma(-sum[i][p].value(), unscale, part_of(c[i], p));
         C(row, column) = c[i];

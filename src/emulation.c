@@ -30,7 +30,7 @@ int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
     const int64_t enough = (int64_t)(is_single(A.type) ? KNOB(SROOM, 768) : KNOB(DROOM, 2048)) * MIB;
     device.product_room = LEAST_ROOM;
     if (!pays_to_emulate(device, block(A, 0, 0, A.rows - k / 4, A.cols - k / 4), k / 4)) return 0;
-    return most(LEAST_ROOM, least(bytes, enough) / (l == MAIN_LANE ? 1 : 2));
+    return most(LEAST_ROOM, least(bytes / KNOB(PART, 2), enough) / (l == MAIN_LANE ? 1 : 2));
 }
 
 int64_t deepest_emulation(dlu_type type)
@@ -42,7 +42,7 @@ int most_moduli(gpu_traits device, dlu_type type)
 {
     const bool is_close =
         type == DLU_F64 && !device.slow_doubles && device.arithmetic != DLU_EMULATED_ARITHMETIC;
-    return is_close ? 16 : MOST_MODULI;
+    return is_close ? 16 : is_complex(type) ? MOST_MODULI : 18; /* 70 bits, which is what a fraction resolves */
 }
 
 /* As few parts as `limit` allows, all about as long. */
@@ -67,7 +67,7 @@ piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */
 static int tiles_each(gpu_traits device, int64_t wanted, int64_t tiles)
 {
-    return (int)most(1, least(wanted, tiles / (8 * (int64_t)device.multiprocessors)));
+    return (int)most(1, least(wanted, tiles / (KNOB(WAVES, 4) * (int64_t)device.multiprocessors)));
 }
 
 tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements)

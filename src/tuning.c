@@ -53,13 +53,14 @@ static int64_t rows_per_thread(gpu_traits device, matrix A, int64_t largest_team
 static int64_t panel_share(gpu_traits device, matrix A, lane l)
 {
     if (l == MAIN_LANE || A.rows == A.cols) return device.multiprocessors;
-    return device.multiprocessors / (bottleneck_at(device, A) == THE_PANEL ? 2 : 4);
+    return device.multiprocessors / (bottleneck_at(device, A) == THE_PANEL ? 2 : KNOB(SHARE, is_single(A.type) && emulates(device, A.type) ? 2 : 4));
 }
 
 leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l)
 {
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
-    const int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
+    int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
+    if (l == PANEL_LANE && A.rows > KNOB(R8, 16384) && is_single(A.type) && !is_complex(A.type) + KNOB(R8C,0) && rows < 8) rows = 8;
     const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
@@ -80,7 +81,7 @@ int64_t leaf_width(gpu_traits device, matrix A)
 
     /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
      */
-    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
+    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= KNOB(L256, 12288) ? 256 : KNOB(LEAF, 128);
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
     return split_point(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes) + 1);
@@ -105,7 +106,7 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
                                                               : 256;
             return least(k, most(256, width / (is_complex(trailing.type) ? 2 : 1)));
         }
-        if (k > KNOB(W4096, 99000)) return 4096;
+        if (k > KNOB(W4096, 14000)) return 4096;
         if (size > KNOB(Z2048, 14000)) return 2048;
     }
     if (k > 14000) return 2048;

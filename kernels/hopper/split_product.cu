@@ -67,23 +67,25 @@ __device__ void prefetch_tile(View<float> C, int2 tile)
 }
 
 // A thread has two rows, eight apart, of two neighbouring columns in every eight.
-__device__ void subtract(View<float> C, int2 tile, const float (&sum)[SUMS], const float *of_row,
-                         const float *of_column)
+template <bool IS_WHOLE, class F> __device__ void for_each_place(View<float> C, int top, int left, F f)
 {
-    const int top = tile.x * SPLIT_TILE + warp_index() * 16 + lane_index() / 4,
-              left = tile.y * SPLIT_TILE + lane_index() % 4 * 2;
-    const auto down = [](int s) { return s / 2 % 2 * 8; };
-    const auto across = [](int s) { return s / 4 * 8 + s % 2; };
-    float *const corner = C.data + top + left * C.col_step;
-    const auto place = [&](int s) { return corner + down(s) + across(s) * C.col_step; };
-    const auto exists = [&](int s) { return down(s) < C.rows - top && across(s) < C.cols - left; };
+    float *column = C.data + top + left * C.col_step;
+    STATIC_FOR (int j = 0; j < SPLIT_TILE; j += 8, column += 8 * C.col_step)
+        STATIC_FOR (int s = 0; s < 4; s++)
+            if (IS_WHOLE || (s / 2 * 8 < C.rows - top && j + s % 2 < C.cols - left)) f(j / 2 + s, column + s % 2 * C.col_step + s / 2 * 8);
+}
 
-    float c[SUMS], unscale[SUMS];
-    STATIC_FOR (int s = 0; s < SUMS; s++) c[s] = exists(s) ? __ldcs(place(s)) : 0;
-    STATIC_FOR (int s = 0; s < SUMS; s++)
-        unscale[s] = __ldg(of_row + top + down(s)) * __ldg(of_column + left + across(s));
-    STATIC_FOR (int s = 0; s < SUMS; s++)
-        if (exists(s)) __stcs(place(s), fma(-sum[s], unscale[s], c[s]));
+template <bool IS_WHOLE>
+__device__ void subtract(View<float> C, int2 tile, const float (&sum)[SUMS], const float *of_row, const float *of_column)
+{
+    const int top = tile.x * SPLIT_TILE + warp_index() * 16 + lane_index() / 4, left = tile.y * SPLIT_TILE + lane_index() % 4 * 2;
+    float c[SUMS] = {};
+    for_each_place<IS_WHOLE>(C, top, left, [&](int s, const float *place) { c[s] = __ldcs(place); });
+    STATIC_FOR (int s = 0; s < SUMS; s++) { // not by __ldg, which would be put off until each store
+        const float2 pair = *reinterpret_cast<const float2 *>(of_column + left + s / 4 * 8);
+        c[s] = fma(-sum[s], of_row[top + s / 2 % 2 * 8] * (s % 2 ? pair.y : pair.x), c[s]);
+    }
+    for_each_place<IS_WHOLE>(C, top, left, [&](int s, float *place) { __stcs(place, c[s]); });
 }
 
 __global__ void __launch_bounds__(PIPELINE_THREADS, 1)
@@ -105,11 +107,14 @@ __global__ void __launch_bounds__(PIPELINE_THREADS, 1)
     } else {
         take_registers();
         for (int t = first; t < end; t++) {
+            const int2 tile = order.place_of(t);
             float sum[SUMS];
-            prefetch_tile(C, order.place_of(t));
-            format == Format::HALF ? sum_products<Format::HALF>(stages, a.steps, sum)
-                                   : sum_products<Format::TF32>(stages, a.steps, sum);
-            subtract(C, order.place_of(t), sum, a.unscale, b.unscale);
+            prefetch_tile(C, tile);
+            format == Format::HALF ? sum_products<Format::HALF>(stages, a.steps, sum) : sum_products<Format::TF32>(stages, a.steps, sum);
+            if (tile.x < C.rows / SPLIT_TILE && tile.y < C.cols / SPLIT_TILE)
+                subtract<true>(C, tile, sum, a.unscale, b.unscale);
+            else
+                subtract<false>(C, tile, sum, a.unscale, b.unscale);
         }
     }
 }

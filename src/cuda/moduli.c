@@ -34,6 +34,21 @@ static uint32_t root_of_minus_one(uint32_t p)
     return root;
 }
 
+/* The nearest whole number to *remainder 2^bits / p. What is left of it stays in *remainder. */
+static int64_t next_digit(int64_t *remainder, int bits, int64_t p)
+{
+    const int64_t scaled = *remainder * (INT64_C(1) << bits), digit = llround((double)scaled / (double)p);
+    *remainder = scaled - digit * p;
+    return digit;
+}
+
+static fraction fraction_of(int64_t numerator, int64_t p)
+{
+    fraction x = {.top = (uint32_t)next_digit(&numerator, 32, p)};
+    for (int i = 0; i < LIMBS; i++) x.limb[i] = (int32_t)next_digit(&numerator, LIMB_BITS, p);
+    return x;
+}
+
 /* For a part of a number that goes into a plane times `factor`, and comes out of the planes times `divisor`.
  */
 static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t divisor)
@@ -43,9 +58,7 @@ static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t diviso
         m->byte_weights[part][byte / 4] |= factor << (byte % 4 * 8);
         m->bias[part] = p - factor * 128 % p;
     }
-    uint64_t remainder = inverse(divisor, p);
-    for (int word = WORDS - 1; word >= 0; word--, remainder = (remainder << 32) % p)
-        m->fraction[part][word] = (uint32_t)((remainder << 32) / p);
+    m->share[part] = fraction_of(inverse(divisor, p), p);
 }
 
 moduli make_moduli(dlu_type type, int count)

@@ -26,7 +26,7 @@ static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
 static int moduli_needed(dlu_type type, double unevenness, int affordable)
 {
     const double bits = 51.5 + (unevenness < 3 ? 3 : unevenness);
-    for (int count = 1; count <= affordable; count++)
+    for (int count = FEWEST_MODULI; count <= affordable; count++)
         if (bits_of_moduli(type, count) >= bits) return count;
     return 0;
 }
