@@ -53,24 +53,34 @@ bool check_trans(failure *f, dlu_trans trans)
            fail(f, DLU_BAD_ARGUMENT, "trans = %d is not 'N', 'T' or 'C'", (int)trans);
 }
 
-bool set_operand(failure *f, call *c, operand o, matrix A)
+bool check_address(failure *f, const char *name, matrix A)
 {
     const int64_t alignment = element_bytes(A.type) / (is_complex(A.type) ? 2 : 1);
-    c->operands[o] = A;
     if (is_empty(A)) return true;
-    if (!A.data) return fail(f, DLU_BAD_ARGUMENT, "%s is NULL", operand_name(c, o));
-    for (operand other = 0; other < OPERAND_COUNT; other++)
-        if (other != o && !is_empty(c->operands[other]) && c->operands[other].data == A.data)
-            return fail(f, DLU_BAD_ARGUMENT, "%s is the same array as %s", operand_name(c, o),
-                        operand_name(c, other));
+    if (!A.data) return fail(f, DLU_BAD_ARGUMENT, "%s is NULL", name);
     return (uintptr_t)A.data % (uintptr_t)alignment == 0 ||
-           fail(f, DLU_BAD_ARGUMENT, "%s is not aligned to %" PRId64 " bytes", operand_name(c, o), alignment);
+           fail(f, DLU_BAD_ARGUMENT, "%s is not aligned to %" PRId64 " bytes", name, alignment);
 }
 
-bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows, argument cols,
-                argument ld)
+bool check_apart(failure *f, const char *name, matrix A, const char *other_name, matrix other)
 {
-    const bool by_columns = c->options.layout == DLU_COL_MAJOR;
+    return is_empty(A) || is_empty(other) || A.data != other.data ||
+           fail(f, DLU_BAD_ARGUMENT, "%s is the same array as %s", name, other_name);
+}
+
+bool set_operand(failure *f, call *c, operand o, matrix A)
+{
+    c->operands[o] = A;
+    for (operand other = 0; other < OPERAND_COUNT; other++)
+        if (other != o && !check_apart(f, operand_name(c, o), A, operand_name(c, other), c->operands[other]))
+            return false;
+    return check_address(f, operand_name(c, o), A);
+}
+
+bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const void *data, argument rows,
+                argument cols, argument ld)
+{
+    const bool by_columns = layout == DLU_COL_MAJOR;
     const argument run = by_columns ? rows : cols, runs = by_columns ? cols : rows;
 
     if (type < DLU_F32 || type > DLU_COMPLEX_F64)
@@ -82,8 +92,15 @@ bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data,
     if (ld.value > LARGEST_SPAN_BYTES / element_bytes(type) / most(runs.value, 1))
         return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " with %s = %" PRId64 " spans more than 2^56 bytes",
                     ld.name, ld.value, runs.name, runs.value);
-    return set_operand(
-        f, c, o, (matrix){(char *)data, rows.value, cols.value, ld.value, type, c->options.layout, false});
+    *A = (matrix){(char *)data, rows.value, cols.value, ld.value, type, layout, false};
+    return true;
+}
+
+bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows, argument cols,
+                argument ld)
+{
+    matrix A = {0};
+    return read_shape(f, &A, c->options.layout, type, data, rows, cols, ld) && set_operand(f, c, o, A);
 }
 
 bool set_pivots_and_info(failure *f, call *c, const int32_t *ipiv, int32_t *info)

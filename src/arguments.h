@@ -14,6 +14,10 @@ typedef struct argument {
 bool read_options(failure *f, dlu_options *o, const dlu_options *given);
 bool check_size(failure *f, argument size);
 bool check_trans(failure *f, dlu_trans trans);
+bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const void *data, argument rows,
+                argument cols, argument ld);
+bool check_address(failure *f, const char *name, matrix A);
+bool check_apart(failure *f, const char *name, matrix A, const char *other_name, matrix other);
 
 /* These need the call's options to be read, and the last needs A to be set. */
 bool set_operand(failure *f, call *c, operand o, matrix A);

@@ -33,6 +33,11 @@ static void plan_within(job *j, dlu_mode mode, size_t budget)
     j->plan = make_plan(&(request){j->call, j->kinds, mode, device, j->blocks}, budget);
 }
 
+static size_t device_room(dlu_handle *h)
+{
+    return gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
+}
+
 /* The device is asked what it has free only when the workspace would have to grow. */
 static bool plan_job(job *j, dlu_mode mode)
 {
@@ -45,7 +50,11 @@ static bool plan_job(job *j, dlu_mode mode)
                     "the call needs %zu bytes of device memory, but max_device_bytes = %zu",
                     device_bytes(j->plan.bytes), cap);
     if (holds_on_device(&h->workspace, j->plan.bytes) || gpu_is_capturing(h->gpu)) return true;
-    const size_t room = gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
+    size_t room = device_room(h);
+    if (device_bytes(j->plan.bytes) > room && !j->spares_careful_room) {
+        release_device_area(&h->careful_room, h->gpu);
+        room = device_room(h);
+    }
     if (device_bytes(j->plan.bytes) > room) plan_within(j, mode, room);
     return !has_failed(&h->failure);
 }
@@ -71,7 +80,7 @@ static bool prepare_mode(job *j, dlu_mode mode)
 }
 
 /* DLU_AUTO turns to the CPU when a host matrix finds no GPU, or no room on it. */
-static bool prepare(job *j)
+bool prepare(job *j)
 {
     const dlu_mode mode = choose_mode(j->call, j->kinds);
     if (prepare_mode(j, mode)) return true;
@@ -84,6 +93,12 @@ static bool prepare(job *j)
     return prepare_mode(j, DLU_CPU);
 }
 
+void report_info(failure *f, int32_t info, int64_t n)
+{
+    if (info > 0) fail(f, DLU_SINGULAR, "U(%" PRId32 ", %" PRId32 ") is zero", info, info);
+    if (info < 0) fail(f, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64, n);
+}
+
 void run_call(dlu_handle *handle, const call *c)
 {
     job j = {.handle = handle, .call = c};
@@ -94,8 +109,5 @@ void run_call(dlu_handle *handle, const call *c)
     if (!j.blocks) return;
     if (c->options.progress && info >= 0 && !has_failed(&handle->failure))
         c->options.progress(1, c->options.progress_context);
-    if (info > 0) fail(&handle->failure, DLU_SINGULAR, "U(%" PRId32 ", %" PRId32 ") is zero", info, info);
-    if (info < 0)
-        fail(&handle->failure, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64,
-             c->operands[OPERAND_A].rows);
+    report_info(&handle->failure, info, c->operands[OPERAND_A].rows);
 }

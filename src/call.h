@@ -2,6 +2,7 @@
 #ifndef DLU_CALL_H
 #define DLU_CALL_H
 
+#include "failure.h"
 #include "matrix.h"
 
 typedef enum operand { OPERAND_A, OPERAND_IPIV, OPERAND_B, OPERAND_INFO, OPERAND_COUNT } operand;
@@ -18,6 +19,9 @@ static inline const char *operand_name(const call *c, operand o)
     const char *const names[OPERAND_COUNT] = {c->solves && !c->factors ? "LU" : "A", "ipiv", "B", "info"};
     return names[o];
 }
+
+/* Turns an info other than 0, of factors with n rows, into a failure. */
+void report_info(failure *f, int32_t info, int64_t n);
 
 /* Any failure is left in the handle. */
 void run_call(dlu_handle *handle, const call *c);

@@ -88,7 +88,7 @@ static int32_t compute_on_cpu(const job *j)
     return info;
 }
 
-static void lend_scratch(const job *j)
+void lend_scratch(const job *j)
 {
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
                            .row_map = (int32_t *)in_area(j, DEVICE_AREA, j->plan.row_map_at),

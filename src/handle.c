@@ -44,6 +44,7 @@ dlu_status dlu_trim(dlu_handle *handle)
     const bool began = handle->has_used_gpu && gpu_begin(handle->gpu, NULL);
     if (began) gpu_finish(handle->gpu, MAIN_LANE);
     release_workspace(&handle->workspace, handle->gpu);
+    release_workspace(&handle->careful_room, handle->gpu);
     if (began) gpu_end(handle->gpu);
     dismiss_crew(&handle->crew);
     return f->status;

@@ -8,6 +8,7 @@ struct dlu_handle {
     gpu *gpu;
     bool has_used_gpu;
     workspace workspace;
+    workspace careful_room; /* a careful call's own matrices, which last while its steps use `workspace` */
     crew *crew;
     failure failure;
 };

@@ -66,6 +66,14 @@ static void copy_through_ring(dlu_handle *h, matrix B, matrix A, bool downloads,
     ring_copy(&r, B, A, downloads);
 }
 
+void queue_copy(dlu_handle *handle, matrix B, memory_kind to, matrix A, memory_kind from, int64_t threads)
+{
+    if (((from == PAGEABLE && to == DEVICE) || (from == DEVICE && to == PAGEABLE)) && pays_to_stream(A))
+        copy_through_ring(handle, B, A, to == PAGEABLE, threads);
+    else
+        gpu_copy(handle->gpu, MAIN_LANE, B, A);
+}
+
 void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *options)
 {
     if (is_empty(A)) return;
@@ -78,10 +86,7 @@ void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *opti
     } else if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
         cpu_copy(B, A);
     } else if (begin(handle, options->stream, blocks)) {
-        if (((from == PAGEABLE && to == DEVICE) || (from == DEVICE && to == PAGEABLE)) && pays_to_stream(A))
-            copy_through_ring(handle, B, A, to == PAGEABLE, options->threads);
-        else
-            gpu_copy(handle->gpu, MAIN_LANE, B, A);
+        queue_copy(handle, B, to, A, from, options->threads);
         if (blocks) gpu_finish(handle->gpu, MAIN_LANE);
         gpu_end(handle->gpu);
     }

@@ -4,7 +4,7 @@
 #include "host_tuning.h"
 #include "tuning.h"
 
-enum { ALIGNMENT = 256, NARROWEST_SLAB = 16, WHOLE = INT32_MAX };
+enum { NARROWEST_SLAB = 16, WHOLE = INT32_MAX };
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT])
 {
@@ -27,22 +27,17 @@ matrix staged_copy(matrix A, void *data)
     return packed_like(A, data, run >= 128 && run < INT32_MAX - 16 ? 16 : 1);
 }
 
-static size_t take(plan *p, area a, int64_t bytes)
-{
-    const size_t offset = p->bytes[a];
-    p->bytes[a] += (size_t)round_up(bytes, ALIGNMENT);
-    return offset;
-}
+static size_t take(plan *p, area a, int64_t bytes) { return take_bytes(p->bytes, a, bytes); }
 
-static bool needs_copy(dlu_mode mode, operand o, matrix A, memory_kind kind)
+bool needs_copy(dlu_mode mode, matrix A, memory_kind kind)
 {
-    if (is_empty(A) || o == OPERAND_INFO) return false;
+    if (is_empty(A)) return false;
     if (mode == DLU_CPU) return kind == DEVICE || A.ld > INT32_MAX;
     /* C aligns a complex number like its parts; cuBLAS and the kernels load it whole. */
     return is_on_host(kind) || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) != 0;
 }
 
-static int64_t copy_bytes(matrix A)
+int64_t copy_bytes(matrix A)
 {
     const matrix copy = as_stored(staged_copy(A, NULL));
     return copy.ld * copy.cols * element_bytes(copy.type);
@@ -52,7 +47,8 @@ static void plan_copies(plan *p, const request *r)
 {
     for (operand o = 0; o < OPERAND_COUNT; o++) {
         const matrix given = r->call->operands[o];
-        p->staged[o] = needs_copy(r->mode, o, given, r->kinds[o]) && !(o == OPERAND_A && p->streams);
+        p->staged[o] =
+            o != OPERAND_INFO && needs_copy(r->mode, given, r->kinds[o]) && !(o == OPERAND_A && p->streams);
         if (p->staged[o])
             p->copy_at[o] = take(p, r->mode == DLU_CPU ? HOST_AREA : DEVICE_AREA,
                                  copy_bytes(o == OPERAND_B ? left(given, p->rhs_cols) : given));

@@ -36,7 +36,9 @@ dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT]);
 /* The fastest plan within `budget` bytes of device memory, or the smallest if there is none. */
 plan make_plan(const request *r, size_t budget);
 
-/* The view of a staged operand's copy at `data`. */
+/* Whether an operand is staged in this mode, the view of its copy at `data`, and the room for that. */
+bool needs_copy(dlu_mode mode, matrix A, memory_kind kind);
 matrix staged_copy(matrix A, void *data);
+int64_t copy_bytes(matrix A);
 
 #endif

@@ -46,6 +46,11 @@ size_t reusable_device_bytes(const workspace *w)
     return w->in_graph[DEVICE_AREA] ? 0 : w->bytes[DEVICE_AREA];
 }
 
+void release_device_area(workspace *w, gpu *g)
+{
+    if (reusable_device_bytes(w) > 0) (void)give_up_area(w, g, DEVICE_AREA, NULL);
+}
+
 bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f)
 {
     for (area a = 0; a < AREA_COUNT; a++) {

@@ -25,6 +25,16 @@ static inline bool holds_on_device(const workspace *w, const size_t bytes[AREA_C
 
 /* What growing gives back to the device first. */
 size_t reusable_device_bytes(const workspace *w);
+void release_device_area(workspace *w, gpu *g); /* gives back that much now */
+
+/* Adds a part to an area's size, and returns its offset. */
+static inline size_t take_bytes(size_t bytes[AREA_COUNT], area a, int64_t count)
+{
+    enum { ALIGNMENT = 256 };
+    const size_t offset = bytes[a];
+    bytes[a] += (size_t)round_up(count, ALIGNMENT);
+    return offset;
+}
 
 /* Grows each area to the size given. Any but the host area needs gpu_begin first. */
 bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f);

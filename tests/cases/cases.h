@@ -37,6 +37,8 @@ extern const test argument_tests[], factor_tests[], host_tests[], known_tests[],
 /* Each is one backend's own. */
 extern const test huge_tests[], simulated_tests[];
 void works_without_gpu(problem p);
+void careful_failed_allocations(problem p), careful_failed_operations(problem p),
+    careful_short_memory(problem p);
 
 /* What a refusal says that the problem needs. */
 uint64_t smallest_cap(problem p);

@@ -201,6 +201,9 @@ const test simulated_tests[] = {
     {"simulated/host_data_on_the_cpu_starts_no_gpu", host_data_on_the_cpu_starts_no_gpu, CPU | AUTO | ONCE},
     {"simulated/memory_of_another_gpu", memory_of_another_gpu, WITH_GPU | ONCE},
     {"simulated/without_gpu", without_gpu, AUTO | ONCE},
+    {"careful/failed_allocations", careful_failed_allocations, GPU_MODES | AUTO | ONCE},
+    {"careful/failed_operations", careful_failed_operations, NATIVE | ONCE},
+    {"careful/short_memory", careful_short_memory, NATIVE | AUTO | ONCE},
     {"simulated/simulator_sees_faults", simulator_sees_faults, NATIVE | ONCE},
     {"simulated/checks_see_faults", checks_see_faults, NATIVE | ONCE},
     {0}};

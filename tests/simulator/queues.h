@@ -31,7 +31,8 @@ typedef struct operation {
     use uses[MOST_USES]; /* the operands, then scratch */
     int64_t first_row;   /* of its pivots */
     bool fixed, upper, unit, backward;
-    int32_t *verdict; /* an inspection's result, which stops a solve unless it is 0 */
+    int32_t *verdict;    /* an inspection's result, which stops a solve unless it is 0 */
+    int64_t settings[3]; /* of a pass */
     vector_clock after;
 } operation;
 

@@ -1,0 +1,201 @@
+// Passes that sum down the columns of a view, in either layout. Some threads of one block share a column,
+// each taking every so-manyth row, and then combine their results by a fixed tree. Neighbouring threads read
+// neighbouring memory: they share a column if it is contiguous, and otherwise have one each.
+#include "../src/careful/careful_tuning.h"
+#include "wide.cuh"
+
+namespace
+{
+
+constexpr int THREADS = SUMMING_THREADS;
+
+struct Share {
+    int sharers, place, apart; // `apart` is from one sharer's thread to the next's
+    int64_t col;               // the last one, for threads that have none
+    bool writes, is_idle;
+
+    template <class T> __device__ Share(View<T> A, int count) : sharers(count)
+    {
+        const int cols = THREADS / sharers, thread = int(threadIdx.x);
+        place = A.by_columns() ? thread % sharers : thread / cols;
+        apart = A.by_columns() ? 1 : cols;
+        col = int64_t(blockIdx.x) * cols + (A.by_columns() ? thread / sharers : thread % cols);
+        is_idle = col >= A.cols;
+        writes = place == 0 && !is_idle;
+        if (is_idle) col = A.cols - 1;
+    }
+
+    // visit(row, entry), for this thread's rows
+    template <class T, class Visit> __device__ void walk(const ScaledView<T> &S, Visit visit) const
+    {
+        constexpr int BATCH = sizeof(T) == 16 ? 4 : 8;
+        const int col_shift = shift_at(S.cols, col);
+        int64_t i = place;
+        for (; i + (BATCH - 1) * sharers < S.A.rows; i += BATCH * sharers) {
+            Fetched<T> fetched[BATCH];
+            STATIC_FOR (int k = 0; k < BATCH; k++) fetched[k] = S.fetch(i + k * sharers, col, col_shift);
+            STATIC_FOR (int k = 0; k < BATCH; k++) visit(i + k * sharers, fetched[k]);
+        }
+        ROLLED_FOR (; i < S.A.rows; i += sharers) visit(i, S.fetch(i, col, col_shift));
+    }
+
+    // The whole block calls this, and every sharer gets the result.
+    template <class Op> __device__ double combine(double x, Op op) const
+    {
+        __shared__ double partial[THREADS];
+        double *const own = partial + threadIdx.x;
+        *own = x;
+        __syncthreads();
+        ROLLED_FOR (int half = sharers / 2; half > 0; half /= 2) {
+            if (place < half) *own = op(*own, own[half * apart]);
+            __syncthreads();
+        }
+        x = own[-place * apart];
+        __syncthreads();
+        return x;
+    }
+
+    __device__ double sum(double x) const
+    {
+        return combine(x, [](double a, double b) { return a + b; });
+    }
+    __device__ Complex<double> sum(Complex<double> x) const { return {sum(x.re), sum(x.im)}; }
+    __device__ double largest(double x) const
+    {
+        return combine(x, [](double a, double b) { return fmax(a, b); });
+    }
+};
+
+__device__ double modulus(double x) { return fabs(x); }
+__device__ double modulus(Complex<double> x) { return isnan(size_of(x)) ? size_of(x) : hypot(x.re, x.im); }
+
+__device__ double larger_part(double x) { return fabs(x); }
+__device__ double larger_part(Complex<double> x)
+{
+    return isnan(x.im) || fabs(x.im) > fabs(x.re) ? fabs(x.im) : fabs(x.re);
+}
+
+template <class T>
+__global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *columns, ScaledView<T> S)
+{
+    const Share share(S.A, sharers);
+    extent e = {0, NO_EXPONENT, -NO_EXPONENT};
+    share.walk(S, [&](int64_t, Fetched<T> a) {
+        const double part = larger_part(rounded_to<Wide<T>>(a.stored));
+        const int field = int(high_word(part) >> 20 & 0x7ff);
+        int exponent = field - 1023 + a.shift;
+        if (field == 0 || field == 0x7ff) {
+            if (part == 0) return;
+            exponent = field ? NO_EXPONENT : ilogb(part) + a.shift;
+        }
+        e = {e.sum + modulus(a.value()), min(e.lowest, exponent), max(e.highest, exponent)};
+    });
+    e = {share.sum(e.sum), -int(share.largest(-e.lowest)), int(share.largest(e.highest))};
+    if (share.writes) columns[share.col] = e;
+}
+
+// St is the transpose of S. Where Y has fewer than K columns, its last stands in for the others.
+template <class T, int K>
+__global__ void __launch_bounds__(THREADS, K * sizeof(Wide<T>) > 32 ? 1 : 2)
+    subtract_with_sizes(int sharers, View<Wide<T>> R, View<double> W, ScaledView<T> St, View<Wide<T>> Y)
+{
+    const Share share(St.A, sharers);
+    Wide<T> r[K] = {};
+    double w[K] = {};
+    share.walk(St, [&](int64_t i, Fetched<T> fetched) {
+        const Wide<T> a = fetched.value();
+        STATIC_FOR (int k = 0; k < K; k++) {
+            const Wide<T> y = Y.data[i + min(k, Y.cols - 1) * Y.col_step];
+            r[k] = minus_product(r[k], a, y);
+            w[k] = minus_product(w[k], size_of(a), size_of(y));
+        }
+    });
+    STATIC_FOR (int k = 0; k < K; k++) {
+        r[k] = share.sum(r[k]), w[k] = share.sum(w[k]);
+        if (share.writes && k < Y.cols) R(share.col, k) = R(share.col, k) + r[k], W(share.col, k) += w[k];
+    }
+}
+
+template <class T>
+__global__ void __launch_bounds__(THREADS)
+    compare(int sharers, double *worst, View<T> R, View<double> W, const double *floors)
+{
+    const Share share(R, sharers);
+    const double floor = floors[share.col];
+    double largest = 0;
+    BATCHED_FOR (int64_t i = share.place; i < R.rows; i += sharers) {
+        const double r = size_of(R(i, share.col)), w = fabs(W(i, share.col));
+        largest = fmax(largest, isfinite(r) && isfinite(w) ? r / (w + floor) : INFINITY);
+    }
+    largest = share.largest(largest);
+    if (share.writes) worst[share.col] = isfinite(largest) ? largest : NAN;
+}
+
+template <class T>
+__global__ void __launch_bounds__(THREADS) orthogonalize(int sharers, View<T> V, View<T> Q, int rows)
+{
+    const Share share(V, sharers);
+    T *const __restrict__ v = &V(0, share.col);
+    const T *const __restrict__ q = &Q(0, share.col);
+    T overlap = {}, square = {}; // both negated
+    BATCHED_FOR (int i = share.place; i < rows; i += sharers) {
+        overlap = minus_product(overlap, conjugate_if(true, q[i]), v[i]);
+        square = minus_product(square, conjugate_if(true, q[i]), q[i]);
+    }
+    const T multiple = share.sum(overlap) * from_real<T>(1 / share.sum(rounded_to<double>(square)));
+    if (share.is_idle || !isfinite(size_of(multiple))) return;
+    BATCHED_FOR (int64_t i = share.place; i < V.rows; i += sharers)
+        v[i] = minus_product(v[i], multiple, q[i]);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t launch_sums(void (*kernel)(Parameters...), int64_t sums, queue q, int sharers,
+                        Arguments... arguments)
+{
+    return launch(kernel, pieces(sums, THREADS / sharers), THREADS, q, sharers, arguments...);
+}
+
+} // namespace
+
+cudaError_t launch_measure(queue q, int sharers, extent *columns, scaled S)
+{
+    return with_type(S.A.type, [&](auto x) {
+        using T = decltype(x);
+        return launch_sums(measure<T>, S.A.cols, q, sharers, columns, ScaledView<T>(S));
+    });
+}
+
+cudaError_t launch_subtract_with_sizes(queue q, int sharers, matrix R, matrix W, scaled S, matrix Y)
+{
+    return with_type(S.A.type, [&](auto x) {
+        using T = decltype(x);
+        constexpr int WIDEST = 4;
+        cudaError_t error = cudaSuccess;
+        for (int64_t j = 0; j < Y.cols && !error; j += WIDEST) {
+            const int64_t cols = least(WIDEST, Y.cols - j);
+            const auto kernel = cols == 1   ? subtract_with_sizes<T, 1>
+                                : cols == 2 ? subtract_with_sizes<T, 2>
+                                            : subtract_with_sizes<T, WIDEST>;
+            error = launch_sums(kernel, R.rows, q, sharers, View<Wide<T>>(beyond(R, j)),
+                                View<double>(beyond(W, j)), ScaledView<T>(flipped(S)),
+                                View<Wide<T>>(left(beyond(Y, j), cols)));
+        }
+        return error;
+    });
+}
+
+cudaError_t launch_compare(queue q, int sharers, double *worst, matrix R, matrix W, const double *floors)
+{
+    return with_type(R.type, [&](auto x) {
+        using T = Wide<decltype(x)>;
+        return launch_sums(compare<T>, R.cols, q, sharers, worst, View<T>(R), View<double>(W), floors);
+    });
+}
+
+cudaError_t launch_orthogonalize(queue q, int sharers, matrix V, matrix Q, int64_t rows)
+{
+    return with_type(V.type, [&](auto x) {
+        using T = Wide<decltype(x)>;
+        return launch_sums(orthogonalize<T>, V.cols, q, sharers, View<T>(V), View<T>(Q), int(rows));
+    });
+}

@@ -1,0 +1,48 @@
+#include "careful_tuning.h"
+
+#include "tuning.h"
+#include <stdlib.h>
+#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
+
+static int64_t power_at_most(int64_t x) { return x < 2 ? 1 : split_point(x + 1); }
+
+int column_sharers(gpu_traits device, matrix A)
+{
+    const bool are_many = A.cols >= 16 * (int64_t)device.multiprocessors;
+    /* Across strided columns, a block reads whole cache lines. */
+    const int64_t across = least(KNOB("ACROSS", 128) / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
+    const int64_t wanted = A.layout == DLU_ROW_MAJOR ? SUMMING_THREADS / across
+                           : are_many                ? KNOB("ALONG", 64)
+                                                     : SUMMING_THREADS;
+    return (int)least(wanted, power_at_most(A.rows / 4));
+}
+
+int64_t pass_threads(matrix A, int64_t available) { return most(1, least(A.rows * A.cols >> 18, available)); }
+
+bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_t nrhs)
+{
+    enum { WIDEST = 32 }; /* each column keeps two vectors for every step */
+    if (options->arithmetic == DLU_NATIVE_ARITHMETIC || nrhs > WIDEST) return false;
+    if (options->arithmetic == DLU_EMULATED_ARITHMETIC) return true;
+    if (options->mode == DLU_HYBRID) return false; /* the CPU's panels take the time */
+    const int64_t size = A.rows * (is_complex(A.type) ? 2 : 1);
+    if (device.slow_doubles) return size >= 2000 && nrhs < size / 128;
+    return device.splits_floats && size >= 14000 && nrhs < size / 4096;
+}
+
+int64_t refinement_width(bool on_device, int64_t n)
+{
+    return on_device ? most(2048, (1 << 22) / n) : most(1024, (1 << 16) / n);
+}
+
+int64_t residual_depth(bool on_device, int64_t cols)
+{
+    if (on_device) return cols <= 16 ? 0 : 1024;
+    return cols <= 4 ? 0 : 256;
+}
+
+int64_t inversion_width(bool on_device, matrix A)
+{
+    if (!on_device) return A.rows > 2048 ? 256 : 64;
+    return KNOB("INVERT", A.rows >= 24000 ? 2048 : A.rows >= 3000 ? 1024 : 512);
+}

@@ -1,0 +1,27 @@
+/* The careful calls' choices for speed. */
+#ifndef DLU_CAREFUL_TUNING_H
+#define DLU_CAREFUL_TUNING_H
+
+#include "../gpu.h"
+
+enum { SUMMING_THREADS = 512 }; /* in a block of the kernels that sum down columns */
+
+/* How many of those threads share a column of A. */
+int column_sharers(gpu_traits device, matrix A);
+
+/* The members of the crew that share a pass over A on the CPU. */
+int64_t pass_threads(matrix A, int64_t available);
+
+/* Whether to solve for nrhs columns from single-precision factors of a double-precision A on the GPU. */
+bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_t nrhs);
+
+/* The most columns of B that are refined together. */
+int64_t refinement_width(bool on_device, int64_t n);
+
+/* The columns of A in each product of a residual with `cols` columns, or 0 if one fused pass is faster. */
+int64_t residual_depth(bool on_device, int64_t cols);
+
+/* Of the panels of an inversion. */
+int64_t inversion_width(bool on_device, matrix A);
+
+#endif

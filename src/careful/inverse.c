@@ -1,0 +1,138 @@
+/* The inverse from the factors. As in LAPACK, each row x of it solves x L U = e, which bounds X A - I. */
+#include "careful_tuning.h"
+#include "getrs.h"
+#include "routines.h"
+#include "session.h"
+
+typedef struct inversion {
+    session s;
+    matrix given, given_ipiv;
+    matrix LU, ipiv; /* at home */
+    matrix spare;    /* room for a panel, or for all of the inverse if the factors stream */
+    int64_t width;   /* of a panel */
+} inversion;
+
+/* B = B / T */
+static void solve_from_right(worker w, triangle T, matrix B)
+{
+    solve_triangle(w, (triangle){transposed(T.square), !T.upper, T.unit}, transposed(B));
+}
+
+/* Returns a copy of a panel of the factors, whose place the inverse takes. */
+static matrix take_out(const inversion *v, matrix panel, blank pattern)
+{
+    matrix copy = panel;
+    copy.layout = v->spare.layout;
+    copy = packed_like(copy, v->spare.data, 2);
+    convert(&v->s, copy, ASSIGN, unscaled(panel));
+    overwrite(&v->s, panel, pattern);
+    return copy;
+}
+
+/* U becomes Y, where Y U = I, by panels of U's rows. */
+static void invert_upper(const inversion *v, worker w)
+{
+    const int64_t n = v->LU.rows;
+    for (int64_t k = 0; k < n && is_sound(&v->s); k += v->width) {
+        const int64_t b = least(v->width, n - k);
+        const matrix Y = block(v->LU, 0, k, k + b, n - k), Y1 = left(Y, b), Y2 = beyond(Y, b);
+        const matrix U = take_out(v, below(Y, k), IDENTITY), U11 = left(U, b), U12 = beyond(U, b);
+
+        /* Y1 = Y1 / U11;  Y2 -= Y1 U12 */
+        solve_from_right(w, (triangle){U11, .upper = true}, Y1);
+        subtract_product(w, Y2, Y1, U12);
+
+        /* L11 left with U11, and goes back. */
+        overwrite(&v->s, U11, ZERO_UPPER_PART);
+        convert(&v->s, below(Y1, k), ADD, unscaled(U11));
+    }
+}
+
+/* L and Y become X, where X L = Y, by panels of L's columns from the last. */
+static void divide_by_lower(const inversion *v, worker w)
+{
+    const int64_t n = v->LU.rows;
+    for (int64_t k = (n - 1) / v->width * v->width; k >= 0 && is_sound(&v->s); k -= v->width) {
+        const int64_t b = least(v->width, n - k);
+        const matrix X1 = left(beyond(v->LU, k), b), X2 = beyond(v->LU, k + b);
+        const matrix L = take_out(v, below(X1, k), ZERO_BELOW_DIAGONAL);
+
+        /* X1 = (Y1 - X2 L21) / L11 */
+        subtract_product(w, X1, X2, below(L, b));
+        solve_from_right(w, (triangle){top(L, b), .unit = true}, X1);
+    }
+}
+
+/* Factors that the device cannot hold stream through getrs. That takes half as many flops again. */
+static bool streams(const session *s, bool on_device) { return !on_device && s->may_use_gpu; }
+
+/* getrs needs the scratch that the inversion does. */
+static call solving_for(const inversion *v, matrix X)
+{
+    return solving_step(&v->s, DLU_TRANS, v->LU, v->ipiv, transposed(X));
+}
+
+static bool arrange(void *context, const session *s, floor_plan *site)
+{
+    inversion *v = context;
+    room *r = &site->kept;
+    const matrix A = v->given;
+    v->width = least(inversion_width(r->on_device, A) >> site->thrift, A.rows);
+    v->LU = take_if_away(s, r, A);
+    v->ipiv = take_if_away(s, r, v->given_ipiv);
+    /* cuBLAS is fastest with a row-major panel. */
+    v->spare = take_matrix(r, A.type, r->on_device ? DLU_ROW_MAJOR : A.layout, round_up(A.rows, 2),
+                           round_up(streams(s, r->on_device) ? A.cols : v->width, 2));
+    site->largest_step = solving_for(v, v->LU);
+    return v->width > 0;
+}
+
+static matrix inverse_in_place(inversion *v)
+{
+    const worker w = borrow_worker(&v->s, solving_for(v, v->LU));
+    invert_upper(v, w);
+    divide_by_lower(v, w);
+    if (is_sound(&v->s))
+        permute_rows(w, transposed(v->LU), (pivots){(int32_t *)v->ipiv.data, .count = v->ipiv.rows},
+                     BACKWARD);
+    return v->LU;
+}
+
+static matrix inverse_by_streaming(inversion *v)
+{
+    const matrix X = block(v->spare, 0, 0, v->LU.rows, v->LU.cols);
+    call step = solving_for(v, X);
+    step.options.progress = v->s.options.progress;
+    overwrite(&v->s, X, IDENTITY);
+    run_step(&v->s, step);
+    return X;
+}
+
+static int32_t work(inversion *v)
+{
+    session *s = &v->s;
+    if (is_empty(v->given) || !settle(s, EITHER_HOME, arrange, v, NULL)) return 0;
+    transfer(s, v->LU, v->given);
+    transfer(s, v->ipiv, v->given_ipiv);
+
+    call inspection = solving_for(v, top(v->LU, 0));
+    if (!s->on_device) inspection.options.mode = DLU_CPU;
+    const int32_t info = run_step(s, inspection);
+    if (info == 0)
+        transfer(s, v->given, streams(s, s->on_device) ? inverse_by_streaming(v) : inverse_in_place(v));
+    return info;
+}
+
+void invert(dlu_handle *handle, matrix LU, matrix ipiv, matrix info, const dlu_options *options)
+{
+    inversion v = {.given = LU, .given_ipiv = ipiv};
+    const call typical = {.solves = true, .operands = {LU, ipiv, LU}, .options = *options};
+    if (open_session(&v.s, handle, &typical,
+                     (named_matrix[]){{"LU", LU}, {"ipiv", ipiv}, {"info", info}, {0}})) {
+        int32_t found = work(&v);
+        transfer(&v.s, info, words(&found, 1));
+        catch_up(&v.s);
+        report_info(&handle->failure, found, LU.rows);
+    }
+    close_session(&v.s);
+}

@@ -1,0 +1,40 @@
+/* The relations between the types, and single entries of host matrices. */
+#ifndef DLU_NUMBERS_H
+#define DLU_NUMBERS_H
+
+#include "cpu.h"
+
+#include <complex.h>
+#include <float.h>
+#include <math.h>
+
+static inline dlu_type widened(dlu_type type) { return is_complex(type) ? DLU_COMPLEX_F64 : DLU_F64; }
+static inline dlu_type narrowed(dlu_type type) { return is_complex(type) ? DLU_COMPLEX_F32 : DLU_F32; }
+static inline bool is_wide(dlu_type type) { return type == widened(type); }
+static inline double unit_roundoff(dlu_type type) { return is_wide(type) ? 0x1p-53 : 0x1p-24; }
+
+static inline cpu_number get(matrix A, int64_t i, int64_t j)
+{
+    const void *at = element(A, i, j);
+    cpu_number x = 0;
+    switch (A.type) {
+    case DLU_F32: return *(const float *)at;
+    case DLU_F64: return *(const double *)at;
+    case DLU_COMPLEX_F32: x = *(const float complex *)at; break;
+    case DLU_COMPLEX_F64: x = *(const cpu_number *)at; break;
+    }
+    return A.conjugated ? conj(x) : x;
+}
+
+static inline void put(matrix A, int64_t i, int64_t j, cpu_number x)
+{
+    void *at = element(A, i, j);
+    switch (A.type) {
+    case DLU_F32: *(float *)at = (float)creal(x); break;
+    case DLU_F64: *(double *)at = creal(x); break;
+    case DLU_COMPLEX_F32: *(float complex *)at = (float complex)x; break;
+    case DLU_COMPLEX_F64: *(cpu_number *)at = x; break;
+    }
+}
+
+#endif
