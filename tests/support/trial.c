@@ -90,17 +90,18 @@ void expect_solved(const trial *t)
     enum { SAMPLES = 5 };
     const problem *p = &t->p;
     const double eps = epsilon(p->type);
+    const double noise = (2 + sqrt((double)p->n) / 2) * DBL_EPSILON; /* of the library's residual */
     expect_status(p, DLU_OK, "");
     if (p->status != DLU_OK) return;
     CHECK(t->report.rcond > eps / 2 && t->report.rcond < 1 + 8 * eps);
-    EXPECT(t->report.backward_error <= 4 * eps, "a backward error of %.3g eps is reported",
+    EXPECT(t->report.backward_error <= 2 * eps + noise, "a backward error of %.3g eps is reported",
            t->report.backward_error / eps);
 
     const int64_t samples = least(p->nrhs, SAMPLES);
     for (int64_t k = 0; k < samples; k++) {
         const double error = column_error(with_trans(p->A.given, p->trans), p->B.given, t->X.result,
                                           k * (p->nrhs - 1) / most(samples - 1, 1));
-        EXPECT(error <= 1.01 * t->report.backward_error + (is_single(p->type) ? eps / 2 : 3 * eps),
+        EXPECT(error <= 1.01 * t->report.backward_error + eps / 2 + noise,
                "the backward error is %.3g eps, but %.3g is reported", error / eps,
                t->report.backward_error / eps);
     }
