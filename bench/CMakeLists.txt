@@ -18,3 +18,5 @@ add_test(NAME large_solve COMMAND dlu_large_solve 300)
 
 add_test(NAME bench COMMAND dlu_bench --routine getrf,getrs,gesv --type s,z --layout col,row --pad 1
                             --sizes 1,150,300x20,20x300 --trans N,T,C --nrhs 1,5 --pivoting on,off --budget 0)
+add_test(NAME bench_careful COMMAND dlu_bench --routine solve,getri --type s,z --layout col,row --pad 1
+                                    --matrix random,ill --sizes 1,random:3:2:200 --nrhs 1,5 --first-call)

@@ -1,4 +1,5 @@
-/* cuSOLVER's two interfaces: the typed one, and the 64-bit "X" one, whose pivots are wide. */
+/* cuSOLVER's two interfaces: the typed one, and the 64-bit "X" one, whose pivots are wide. And its
+ * solver that refines from single-precision factors. */
 #include "contender.h"
 #include "cuda_calls.h"
 
@@ -29,13 +30,17 @@ static cusolverStatus_t typed_workspace(matrix A, int *elements)
     }
 }
 
+static void open_solver(void)
+{
+    if (solver) return;
+    MUST(cusolverDnCreate(&solver));
+    MUST(cusolverDnCreateParams(&params));
+    MUST(cudaMalloc((void **)&info, sizeof *info));
+}
+
 static void begin(const trial *t)
 {
-    if (!solver) {
-        MUST(cusolverDnCreate(&solver));
-        MUST(cusolverDnCreateParams(&params));
-        MUST(cudaMalloc((void **)&info, sizeof *info));
-    }
+    open_solver();
     const matrix A = on_device(t->A);
     if (uses_x(t)) {
         MUST(cusolverDnXgetrf_bufferSize(solver, params, A.rows, A.cols, cuda_type(A.type), A.data, A.ld,
@@ -104,17 +109,57 @@ static bool run(const trial *t)
     upload(t->A);
     if (factors(t->problem)) {
         MUST(getrf(uses_x(t), on_device(t->A), ipiv));
-        download(t->A);
-        download(t->ipiv);
+        if (t->problem.routine != SOLVE) {
+            download(t->A);
+            download(t->ipiv);
+        }
     } else {
         upload(t->ipiv);
     }
     if (solves(t->problem)) {
-        upload(t->B);
+        if (t->problem.routine != GETRI) upload(t->B); /* the identity is there already */
         MUST(getrs(uses_x(t), t->problem.trans, on_device(t->A), ipiv, on_device(t->B)));
         download(t->B);
     }
     return true;
+}
+
+static matrix mixed_X;
+
+static void begin_mixed(const trial *t)
+{
+    open_solver();
+    const matrix A = on_device(t->A);
+    mixed_X = allocate_like(t->A.machine, DEVICE, column_shape(A.type, A.rows, t->problem.nrhs));
+    const int n = (int)A.rows, nrhs = (int)mixed_X.cols, lda = (int)A.ld;
+    void *a = A.data, *x = mixed_X.data, *ipiv = on_device(t->ipiv).data;
+    MUST(is_complex(A.type) ? cusolverDnZCgesv_bufferSize(solver, n, nrhs, a, lda, ipiv, x, n, x, n, NULL,
+                                                          &work.device_bytes)
+                            : cusolverDnDSgesv_bufferSize(solver, n, nrhs, a, lda, ipiv, x, n, x, n, NULL,
+                                                          &work.device_bytes));
+    MUST(cudaMalloc(&work.device, work.device_bytes));
+}
+
+static bool run_mixed(const trial *t)
+{
+    upload(t->A);
+    upload(t->B);
+    const matrix A = on_device(t->A), B = on_device(t->B);
+    const int n = (int)A.rows, nrhs = (int)B.cols, lda = (int)A.ld;
+    void *a = A.data, *b = B.data, *x = mixed_X.data, *ipiv = on_device(t->ipiv).data;
+    int steps = 0;
+    MUST(is_complex(A.type) ? cusolverDnZCgesv(solver, n, nrhs, a, lda, ipiv, b, n, x, n, work.device,
+                                               work.device_bytes, &steps, info)
+                            : cusolverDnDSgesv(solver, n, nrhs, a, lda, ipiv, b, n, x, n, work.device,
+                                               work.device_bytes, &steps, info));
+    t->B.machine->copy(t->B.given, left(mixed_X, nrhs));
+    return true;
+}
+
+static void end_mixed(void)
+{
+    MUST(cudaFree(work.device));
+    MUST(cudaFree(mixed_X.data));
 }
 
 static bool overflows_int(matrix A) { return A.ld * A.cols > INT32_MAX; }
@@ -127,3 +172,4 @@ static bool always(matrix A)
 
 const contender cusolver_contender = {CUSOLVER, overflows_int, begin, run, end};
 const contender cusolver_x_contender = {CUSOLVER, always, begin, run, end};
+const contender cusolver_mixed_contender = {CUSOLVER_MIXED, NULL, begin_mixed, run_mixed, end_mixed};

@@ -104,6 +104,12 @@ static void add_to_diagonal(matrix A, double value)
         MUST(cublasDaxpy_64(blas, count, &value, double_ones, 1, (double *)A.data, step));
 }
 
+static void clear(matrix A)
+{
+    MUST(cudaMemset2D(A.data, (size_t)(A.ld * element_bytes(A.type)), 0, run_bytes(A),
+                      (size_t)as_stored(A).cols));
+}
+
 static void *new_ones(dlu_type type)
 {
     const size_t size = real_bytes(type);
@@ -116,8 +122,8 @@ static void *new_ones(dlu_type type)
 
 const machine *open_gpu(void)
 {
-    static const machine gpu = {DEVICE,      describe, allocate,    release,        copy,
-                                synchronize, fill,     add_product, add_to_diagonal};
+    static const machine gpu = {DEVICE,      describe, allocate,    release,         copy,
+                                synchronize, fill,     add_product, add_to_diagonal, clear};
     int count = 0;
     if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) return NULL;
 

@@ -68,5 +68,10 @@ static void add_to_diagonal(matrix A, double value)
     }
 }
 
-const machine host_machine = {PAGEABLE,    describe, allocate,    release,        copy,
-                              synchronize, fill,     add_product, add_to_diagonal};
+static void clear(matrix A)
+{
+    for (int64_t j = 0; j < as_stored(A).cols; j++) memset(element(as_stored(A), 0, j), 0, run_bytes(A));
+}
+
+const machine host_machine = {PAGEABLE,    describe, allocate,    release,         copy,
+                              synchronize, fill,     add_product, add_to_diagonal, clear};

@@ -24,6 +24,10 @@ static dlu_status call(const trial *t)
     if (p.routine == GETRS)
         return dlu_getrs(handle, p.type, p.trans, p.n, p.nrhs, A.data, A.ld, ipiv, B.data, B.ld, NULL,
                          options);
+    if (p.routine == SOLVE)
+        return dlu_solve(handle, p.type, p.trans, p.n, p.nrhs, A.data, A.ld, B.data, B.ld, B.data, B.ld,
+                         t->report, options);
+    if (p.routine == GETRI) return dlu_getri(handle, p.type, p.n, B.data, B.ld, ipiv, NULL, options);
     return dlu_gesv(handle, p.type, p.n, p.nrhs, A.data, A.ld, ipiv, B.data, B.ld, NULL, options);
 }
 

@@ -16,6 +16,7 @@ typedef struct machine {
     void (*fill)(matrix A, uint64_t seed);             /* uniform in (-1, 1), padding included */
     void (*add_product)(matrix C, matrix A, matrix B); /* C += A B, for column-major C and B */
     void (*add_to_diagonal)(matrix A, double value);
+    void (*clear)(matrix A);
 } machine;
 
 extern const machine host_machine;

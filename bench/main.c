@@ -24,6 +24,7 @@ static problem problem_at(const settings *o, const int at[AXES])
                  (dlu_mode)v[MODE],
                  (dlu_arithmetic)v[ARITHMETIC],
                  v[PIVOTING] != 0,
+                 v[MATRIX] != 0,
                  (memory)v[MEMORY],
                  (dlu_layout)v[LAYOUT],
                  v[PAD],
@@ -35,7 +36,7 @@ static problem problem_at(const settings *o, const int at[AXES])
                  v[CAP],
                  v[THREADS]};
     if (p.routine == GETRS) p.trans = (dlu_trans)v[TRANS];
-    if (solves(p)) p.nrhs = v[NRHS] == NRHS_IS_N ? p.n : v[NRHS];
+    if (solves(p)) p.nrhs = v[NRHS] == NRHS_IS_N || p.routine == GETRI ? p.n : v[NRHS];
     if (p.routine == GEMM && p.block_size == 0) p.block_size = USUAL_GEMM_DEPTH;
     return p;
 }
@@ -54,6 +55,11 @@ static const contender *contender_of(const bench *b, peer p, problem posed)
 {
     if (p == PEER_OPENBLAS) return posed.pivoting ? &openblas_contender : NULL;
     if (p == NO_PEER || b->machine == &host_machine) return NULL;
+    if (p == PEER_MIXED)
+        return posed.routine == SOLVE && !is_single(posed.type) && posed.pivoting &&
+                       (posed.n + posed.padding) * posed.n <= INT32_MAX
+                   ? &cusolver_mixed_contender
+                   : NULL;
     return p == PEER_CUSOLVER ? &cusolver_contender : &cusolver_x_contender;
 }
 
@@ -63,7 +69,7 @@ static void enter(const bench *b, const contender *c, const problem *problems, i
 {
     if (!c) return;
     result *results = zeros(count, sizeof *results);
-    measure(b->machine, c, problems, count, b->options.budget, results);
+    measure(b->machine, c, problems, count, b->options.timing, results);
     for (int i = 0; i < count; i++) {
         result *kept = &lines[i][c->library];
         if (kept->seconds == 0 || results[i].wrong || (!kept->wrong && results[i].seconds < kept->seconds))
@@ -95,11 +101,13 @@ static void run_matrix(bench *b, int at[AXES])
     const settings *o = &b->options;
     const problem first = problem_at(o, at);
     if (solves(first) && first.m != first.n) return;
+    if (first.ill_conditioned && (is_single(first.type) || !first.pivoting)) return;
 
     problem *problems = zeros((int64_t)o->counts[TRANS] * o->counts[NRHS], sizeof *problems);
     int count = 0;
     do problems[count++] = problem_at(o, at);
-    while (solves(first) && advance(o, at, first.routine == GETRS ? TRANS : NRHS, NRHS));
+    while (solves(first) && first.routine != GETRI &&
+           advance(o, at, first.routine == GETRS ? TRANS : NRHS, NRHS));
     run_problems(b, problems, count);
     free(problems);
 }

@@ -3,9 +3,8 @@
 
 #include "contender.h"
 
-/* Times and checks problems that differ only in trans and nrhs, so that getrs factors once for them all.
- * `budget` is the time in seconds to spend on the repeats of each. */
-void measure(const machine *on, const contender *c, const problem *problems, int count, double budget,
+/* Times and checks problems that differ only in trans and nrhs, so that getrs factors once for them all. */
+void measure(const machine *on, const contender *c, const problem *problems, int count, timing how,
              result *results);
 
 /* The machine's m x n product, p.block_size deep, once its clocks have settled. */

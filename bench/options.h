@@ -2,8 +2,7 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "problem.h"
 
 /* From the one that varies slowest. A matrix is chosen by those before TRANS. */
 typedef enum axis {
@@ -12,6 +11,7 @@ typedef enum axis {
     MODE,
     ARITHMETIC,
     PIVOTING,
+    MATRIX,
     MEMORY,
     LAYOUT,
     PAD,
@@ -26,13 +26,13 @@ typedef enum axis {
 } axis;
 
 enum { LONGEST_LIST = 256, NRHS_IS_N = -1 };
-typedef enum peer { NO_PEER, PEER_CUSOLVER, PEER_CUSOLVER_X, PEER_OPENBLAS } peer;
+typedef enum peer { NO_PEER, PEER_CUSOLVER, PEER_CUSOLVER_X, PEER_MIXED, PEER_OPENBLAS } peer;
 
 typedef struct settings {
     int counts[AXES];
     int64_t values[AXES][LONGEST_LIST]; /* of SIZES, the rows */
     int64_t columns[LONGEST_LIST];
-    double budget;
+    timing timing;
     const char *csv;
 } settings;
 

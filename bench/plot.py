@@ -16,6 +16,7 @@ PLOTTED = {
     "mode": "native",
     "arithmetic": "fastest",
     "pivoting": "on",
+    "matrix": "random",
     "memory": "device",
     "layout": "col",
     "pad": "0",

@@ -117,12 +117,21 @@ static double norm(const number *x, int64_t length)
     return sqrt(squares);
 }
 
+/* |y - expected|, relative to the size of A x for a random A. Frees y. */
+static double relative_error(problem p, double norm_of_x, number *y, const number *expected)
+{
+    const double mean_square = is_complex(p.type) ? 2.0 / 3 : 1.0 / 3;
+    for (int64_t i = 0; i < p.m; i++) y[i] -= expected[i];
+    const double error = norm(y, p.m);
+    free(y);
+    return error / (sqrt((double)p.m * mean_square) * norm_of_x);
+}
+
 /* Of op(P^T L U) x against `expected`. Frees x. */
 static double residual(const trial *t, dlu_trans trans, number *x, const number *expected)
 {
     const problem p = t->problem;
-    const double mean_square = is_complex(p.type) ? 2.0 / 3 : 1.0 / 3;
-    const double scale = sqrt((double)p.m * mean_square) * norm(x, p.n);
+    const double norm_of_x = norm(x, p.n);
 
     if (trans == DLU_CONJ_TRANS) conjugate(x, p.n);
     if (trans != DLU_NO_TRANS) permute(t, FORWARD, x);
@@ -130,11 +139,8 @@ static double residual(const trial *t, dlu_trans trans, number *x, const number 
     if (trans == DLU_NO_TRANS) permute(t, BACKWARD, y);
     if (trans == DLU_CONJ_TRANS) conjugate(y, p.m);
 
-    for (int64_t i = 0; i < p.m; i++) y[i] -= expected[i];
-    const double error = norm(y, p.m);
     free(x);
-    free(y);
-    return error / scale;
+    return relative_error(p, norm_of_x, y, expected);
 }
 
 /* Its entries keep away from zero, so that every column counts. */
@@ -165,6 +171,31 @@ double factor_residual(const trial *t, const number *Av)
 double solve_residual(const trial *t, const number *Bv)
 {
     return residual(t, t->problem.trans, probe(t->B.machine, update_mirror(t->B)), Bv);
+}
+
+/* Of A X v against `expected`. */
+static double product_residual(const trial *t, matrix A, matrix X, const number *expected)
+{
+    number *Xv = probe(t->A.machine, X), *y = new_vector(A.rows);
+    add_product(t->A.machine, y, A, Xv);
+    const double norm_of_x = norm(Xv, X.rows);
+    free(Xv);
+    return relative_error(t->problem, norm_of_x, y, expected);
+}
+
+double system_residual(const trial *t, matrix A, const number *Bv)
+{
+    return product_residual(t, A, update_mirror(t->B), Bv);
+}
+
+double inverse_residual(const trial *t, matrix A)
+{
+    const matrix X = update_mirror(t->B);
+    number *v = random_vector(X.cols);
+    const double smaller =
+        fmin(product_residual(t, A, X, v), product_residual(t, transposed(A), transposed(X), v));
+    free(v);
+    return smaller;
 }
 
 double residual_limit(problem p)

@@ -16,6 +16,11 @@ number *probe(const machine *on, matrix M);
 double factor_residual(const trial *t, const number *Av);
 double solve_residual(const trial *t, const number *Bv);
 
+/* The same for |A X v - B v|, and for an inverse X: the smaller of |A X v - v| and |A^T X^T v - v|, since a
+ * method bounds only one. X is the trial's B, and A is in the machine's own memory. */
+double system_residual(const trial *t, matrix A, const number *Bv);
+double inverse_residual(const trial *t, matrix A);
+
 /* What a sound factorization or solve stays well below. */
 double residual_limit(problem p);
 
