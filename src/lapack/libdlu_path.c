@@ -48,6 +48,8 @@ outcome try_libdlu(const request *r, dlu_mode mode, int64_t block_size)
     else if (r->routine == GETRS)
         o.status = dlu->getrs(h, r->type, (dlu_trans)r->trans, r->n, r->nrhs, r->A, r->lda, r->ipiv, r->B,
                               r->ldb, &o.info, options);
+    else if (r->routine == GETRI)
+        o.status = dlu->getri(h, r->type, r->n, r->A, r->lda, r->ipiv, &o.info, options);
     else
         o.status =
             dlu->gesv(h, r->type, r->n, r->nrhs, r->A, r->lda, r->ipiv, r->B, r->ldb, &o.info, options);

@@ -19,21 +19,23 @@ static void open_libdlu(void)
     FIND(dlu.getrf, library, "dlu_getrf");
     FIND(dlu.getrs, library, "dlu_getrs");
     FIND(dlu.gesv, library, "dlu_gesv");
+    FIND(dlu.getri, library, "dlu_getri");
 }
 
 /* Looking in the library itself finds its getrf, where a plain call would come back to the drop-in. */
 static void open_openblas(void)
 {
-    static const char *const names[][3] = {[DLU_F32] = {"sgetrf_", "sgetrs_", "sgesv_"},
-                                           [DLU_F64] = {"dgetrf_", "dgetrs_", "dgesv_"},
-                                           [DLU_COMPLEX_F32] = {"cgetrf_", "cgetrs_", "cgesv_"},
-                                           [DLU_COMPLEX_F64] = {"zgetrf_", "zgetrs_", "zgesv_"}};
+    static const char *const names[][4] = {[DLU_F32] = {"sgetrf_", "sgetrs_", "sgesv_", "sgetri_"},
+                                           [DLU_F64] = {"dgetrf_", "dgetrs_", "dgesv_", "dgetri_"},
+                                           [DLU_COMPLEX_F32] = {"cgetrf_", "cgetrs_", "cgesv_", "cgetri_"},
+                                           [DLU_COMPLEX_F64] = {"zgetrf_", "zgetrs_", "zgesv_", "zgetri_"}};
     void *library = dlopen("libopenblas.so.0", RTLD_LAZY);
     if (!library) return;
     for (int type = DLU_F32; type <= DLU_COMPLEX_F64; type++) {
         FIND(blas.typed[type].getrf, library, names[type][0]);
         FIND(blas.typed[type].getrs, library, names[type][1]);
         FIND(blas.typed[type].gesv, library, names[type][2]);
+        FIND(blas.typed[type].getri, library, names[type][3]);
     }
     FIND(blas.sasum, library, "cblas_sasum");
     FIND(blas.dasum, library, "cblas_dasum");

@@ -13,6 +13,7 @@ typedef struct libdlu {
     __typeof__(&dlu_getrf) getrf;
     __typeof__(&dlu_getrs) getrs;
     __typeof__(&dlu_gesv) gesv;
+    __typeof__(&dlu_getri) getri;
 } libdlu;
 
 typedef struct openblas {
@@ -22,6 +23,8 @@ typedef struct openblas {
                       const int *ipiv, void *B, const int *ldb, int *info, size_t trans_length);
         void (*gesv)(const int *n, const int *nrhs, void *A, const int *lda, int *ipiv, void *B,
                      const int *ldb, int *info);
+        void (*getri)(const int *n, void *LU, const int *lda, const int *ipiv, void *work, const int *lwork,
+                      int *info);
     } typed[DLU_COMPLEX_F64 + 1];
     float (*sasum)(int n, const float *x, int step);
     double (*dasum)(int n, const double *x, int step);

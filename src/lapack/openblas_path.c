@@ -81,6 +81,10 @@ bool try_openblas(const openblas *blas, const request *r)
     if (diagonal_length(r) == 0) return true;
     if (factors(r)) return try_to_factor(blas, r);
     if (!has_ordinary_diagonal(r)) return false;
-    solve_with_openblas(blas, r);
+    int info = 0;
+    if (r->routine == GETRI)
+        blas->typed[r->type].getri(&r->n, r->A, &r->lda, r->ipiv, r->work, &r->lwork, &info);
+    else
+        solve_with_openblas(blas, r);
     return true;
 }

@@ -18,7 +18,7 @@ static bool is_too_short(int ld, int rows) { return ld < 1 || ld < rows; }
 
 static bool has_pivots_in_range(const request *r)
 {
-    for (int i = 0; i < r->n && r->nrhs > 0; i++)
+    for (int i = 0; i < r->n; i++)
         if (r->ipiv[i] < 1 || r->ipiv[i] > r->n) return false;
     return true;
 }
@@ -44,13 +44,23 @@ static int bad_argument_of_getrs(const request *r)
     if (r->trans != 'N' && r->trans != 'T' && r->trans != 'C') return 1;
     const int after_trans = bad_argument_of_gesv(r);
     if (after_trans) return 1 + after_trans;
-    return has_pivots_in_range(r) ? 0 : 6;
+    return r->nrhs == 0 || has_pivots_in_range(r) ? 0 : 6;
+}
+
+static int bad_argument_of_getri(const request *r)
+{
+    if (r->n < 0) return 1;
+    if (is_too_short(r->lda, r->n)) return 3;
+    if (is_query(r)) return 0;
+    if (is_too_short(r->lwork, r->n)) return 6;
+    return has_pivots_in_range(r) ? 0 : 4;
 }
 
 static int first_bad_argument(const request *r)
 {
     return r->routine == GETRF   ? bad_argument_of_getrf(r)
            : r->routine == GETRS ? bad_argument_of_getrs(r)
+           : r->routine == GETRI ? bad_argument_of_getri(r)
                                  : bad_argument_of_gesv(r);
 }
 
@@ -58,7 +68,8 @@ static int first_bad_argument(const request *r)
 static bool is_small(const request *r)
 {
     const int parts = reals_per_element(r->type);
-    const double depth = ((factors(r) ? diagonal_length(r) / 3.0 : 0) + r->nrhs) * parts * parts;
+    const int thirds = factors(r) ? 1 : r->routine == GETRI ? 2 : 0;
+    const double depth = (diagonal_length(r) / 3.0 * thirds + r->nrhs) * parts * parts;
     return depth < 32 || depth * r->m * r->n < 1.6e7;
 }
 
@@ -83,6 +94,19 @@ static void compute(const openblas *blas, const settings *s, const request *r, a
     a->info = o.status < DLU_OK ? INFO_FAILED : o.info;
 }
 
+/* libdlu needs no work array, but any call may end up with OpenBLAS. */
+static void tell_best_lwork(const request *r)
+{
+    enum { LAPACK_BLOCK = 64 };
+    const double lwork[2] = {r->n > 0 ? (double)r->n * LAPACK_BLOCK : 1};
+    for (int i = 0; i < reals_per_element(r->type); i++) {
+        if (is_single(r->type))
+            ((float *)r->work)[i] = (float)lwork[i];
+        else
+            ((double *)r->work)[i] = lwork[i];
+    }
+}
+
 static double milliseconds_now(void)
 {
     struct timespec now;
@@ -102,8 +126,9 @@ int serve(request r)
         a = (answer){INFO_FAILED, "none", " (cannot load OpenBLAS)"};
     else if (bad)
         blas->xerbla(name_of(&r), &bad, strlen(name_of(&r)));
-    else if (factors(&r) || r.nrhs > 0)
+    else if (r.routine == GETRS ? r.nrhs > 0 : !is_query(&r))
         compute(blas, s, &r, &a);
+    if (r.routine == GETRI && !bad) tell_best_lwork(&r);
 
     if (s->logs)
         fprintf(stderr, "dlu: %s m=%d n=%d nrhs=%d path=%s info=%d time=%.3fms%s\n", name_of(&r), r.m, r.n,

@@ -8,14 +8,19 @@
 
 static int getrf(dlu_type type, int m, int n, void *A, int lda, int32_t *ipiv)
 {
-    return serve((request){GETRF, type, 'N', m, n, 0, lda, 0, A, NULL, ipiv});
+    return serve((request){GETRF, type, 'N', m, n, 0, lda, 0, A, NULL, ipiv, NULL, 0});
 }
 
 static int solve(routine which, dlu_type type, char trans, int n, int nrhs, void *A, int lda, int32_t *ipiv,
                  void *B, int ldb)
 {
-    return serve(
-        (request){which, type, (char)toupper((unsigned char)trans), n, n, nrhs, lda, ldb, A, B, ipiv});
+    return serve((request){which, type, (char)toupper((unsigned char)trans), n, n, nrhs, lda, ldb, A, B, ipiv,
+                           NULL, 0});
+}
+
+static int getri(dlu_type type, int n, void *A, int lda, int32_t *ipiv, void *work, int lwork)
+{
+    return serve((request){GETRI, type, 'N', n, n, 0, lda, 0, A, NULL, ipiv, work, lwork});
 }
 
 /* A size that does not fit becomes a bad argument. */
@@ -40,10 +45,13 @@ static int widen_pivots(int info, void *ipiv, int64_t count)
     { *info = solve(GETRS, type, *trans, *n, *nrhs, A, *lda, ipiv, B, *ldb); } \
     DLU_API void x##gesv_(int *n, int *nrhs, void *A, int *lda, int *ipiv, void *B, int *ldb, int *info) \
     { *info = solve(GESV, type, 'N', *n, *nrhs, A, *lda, ipiv, B, *ldb); } \
+    DLU_API void x##getri_(int *n, void *A, int *lda, int *ipiv, void *work, int *lwork, int *info) \
+    { *info = getri(type, *n, A, *lda, ipiv, work, *lwork); } \
     \
     DLU_API __typeof__(x##getrf_) scipy_##x##getrf_ __attribute__((alias(#x "getrf_"))); \
     DLU_API __typeof__(x##getrs_) scipy_##x##getrs_ __attribute__((alias(#x "getrs_"))); \
     DLU_API __typeof__(x##gesv_) scipy_##x##gesv_ __attribute__((alias(#x "gesv_"))); \
+    DLU_API __typeof__(x##getri_) scipy_##x##getri_ __attribute__((alias(#x "getri_"))); \
     \
     DLU_API void scipy_##x##getrf_64_(int64_t *m, int64_t *n, void *A, int64_t *lda, void *ipiv, int64_t *info) \
     { *info = widen_pivots(getrf(type, narrow(*m), narrow(*n), A, narrow(*lda), ipiv), ipiv, *m < *n ? *m : *n); } \

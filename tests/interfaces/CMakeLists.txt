@@ -47,6 +47,7 @@ add_test_on(simulator drop_in_broken_gpu FAIL_FIRST_GPU_OPERATION=1
             sh -c "${program} | grep 'info = -100'")
 foreach(machine simulator gpu)
   add_test_on(${machine} drop_in DLU_LOG=1 ${expect} "DGESV m=400 .*path=native" ${program})
+  add_test_on(${machine} drop_in_getri DLU_LOG=1 ${expect} "DGETRI m=400 .*path=native" ${program})
 endforeach()
 
 foreach(type s d c z)

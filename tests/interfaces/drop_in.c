@@ -98,6 +98,45 @@ static void singular_factors_and_bad_pivots(void)
     CHECK(info == -6 && refused_argument == 6);
 }
 
+static int invert(int n, double *A, const int *ipiv, double *work, int lwork)
+{
+    int info = -1;
+    LAPACK_dgetri(&n, A, &n, ipiv, work, &lwork, &info);
+    return info;
+}
+
+/* With the least workspace. The inverse times A's first column is (1, 0, 0, ...). */
+static void inverse(int n)
+{
+    double *A = random_matrix(n), column[LARGE], work[LARGE], error = 0;
+    int ipiv[LARGE];
+    memcpy(column, A, sizeof *A * (size_t)n);
+    CHECK(factor(n, A, ipiv) == 0 && invert(n, A, ipiv, work, n) == 0 && work[0] >= n);
+    for (int i = 0; i < n; i++) {
+        double entry = 0;
+        for (int j = 0; j < n; j++) entry += A[i + j * n] * column[j];
+        error += fabs(entry - (i == 0));
+    }
+    EXPECT(error < 1e-9, "n = %d, error = %g", n, error);
+    free(A);
+}
+
+static void queries_and_refused_inverses(void)
+{
+    double LU[] = {2, 1, 3, 0}, work[2] = {0};
+    int ipiv[] = {1, 3}, info = -1;
+    CHECK(invert(2, NULL, NULL, work, -1) == 0 && work[0] >= 2);
+    float complex size = CMPLXF(NAN, NAN);
+    LAPACK_cgetri(&TWO, NULL, &TWO, NULL, &size, &(const int){-1}, &info);
+    CHECK(info == 0 && size == work[0]);
+
+    CHECK(invert(2, LU, ipiv, work, 1) == -6 && refused_argument == 6);
+    CHECK(invert(2, LU, ipiv, work, 2) == -4 && refused_argument == 4);
+    ipiv[1] = 2;
+    CHECK(invert(2, LU, ipiv, work, 2) == 2);
+    CHECK(LU[0] == 2 && LU[1] == 1 && LU[2] == 3 && LU[3] == 0);
+}
+
 static void threads(void)
 {
     pthread_t started[THREADS];
@@ -128,6 +167,9 @@ int main(void)
         entries_that_are_not_finite(sizes[i], sizes[i] * sizes[i], NAN);
     }
     singular_factors_and_bad_pivots();
+    inverse(3);
+    inverse(LARGE);
+    queries_and_refused_inverses();
     threads();
     forked_child();
     solve_large(NULL);

@@ -22,7 +22,7 @@ def arriving(routine: str) -> Iterator[None]:
             os.dup2(original, STDERR)
             os.close(original)
         log.seek(0)
-        calls = log.read().count(f"dlu: {routine} ")
+        calls = sum(line.startswith(f"dlu: {routine} ") and "path=none" not in line for line in log)
     assert calls == 1, f"{routine} arrived {calls} times"
 
 
@@ -36,6 +36,8 @@ def check(letter: str, dtype: str, n: int) -> None:
         factors = scipy.linalg.lu_factor(a)
     with arriving(f"{letter}GETRS"):
         np.testing.assert_allclose(scipy.linalg.lu_solve(factors, a.conj().T @ x, trans=2), x, tolerance)
+    with arriving(f"{letter}GETRI"):
+        np.testing.assert_allclose(scipy.linalg.inv(a) @ (a @ x), x, tolerance)
     if letter in "SC":  # NumPy computes in double precision
         return
     with arriving(f"{letter}GESV"):

@@ -29,7 +29,7 @@ report=$(input | DLU_LOG=1 LD_PRELOAD=$drop_in "$program" 2>"$log") || refuse "$
 ! grep -qE 'failed|\*\*\*|error messages recorded' <<<"$report" || refuse "A test failed"
 (($(grep -c 'passed the tests of the error exits' <<<"$report") == 2)) || refuse "The error exits did not run"
 (($(grep -cE 'passed the threshold \( *[1-9][0-9]* tests run' <<<"$report") == 2)) || refuse "The tests did not run"
-for routine in GETRF GETRS GESV; do
+for routine in GETRF GETRS GESV GETRI; do
     grep -q "^dlu: $type$routine .* path=$path " "$log" || refuse "No $type$routine took the path $path"
 done
 [[ $path == cpu || $path == openblas ]] || ! grep -q ' path=cpu ' "$log" || refuse "A call left the GPU"

@@ -42,7 +42,7 @@ add_test_of(installed exports ${exports} ${libdir}/libdlu.so)
 set_tests_properties(installed_exports PROPERTIES PASS_REGULAR_EXPRESSION "^(dlu_[a-z0-9_]+\n)+$")
 add_test_of(installed drop_in_exports ${exports} ${libdir}/libdlu_lapack.so)
 set_tests_properties(installed_drop_in_exports PROPERTIES
-                     PASS_REGULAR_EXPRESSION "^((scipy_)?[sdcz]ge(trf|trs|sv)_(64_)?\n)+$")
+                     PASS_REGULAR_EXPRESSION "^((scipy_)?[sdcz]ge(trf|trs|tri|sv)_(64_)?\n)+$")
 
 set(check_header ${CMAKE_C_COMPILER} -fsyntax-only -Wall -Wextra -Wpedantic -Werror -I${includedir})
 add_test_of(installed header_c99 ${check_header} -std=c99 ${here}/header.c)
