@@ -10,6 +10,10 @@ target_compile_definitions(dlu_demo PRIVATE _XOPEN_SOURCE=700)
 add_example(solve)
 set_tests_properties(example_solve PROPERTIES PASS_REGULAR_EXPRESSION "success: x = 1, y = 2\n")
 
+add_example(careful)
+set_tests_properties(example_careful PROPERTIES PASS_REGULAR_EXPRESSION
+                     "^x = 1, y = 2 .*: .*rcond.*\nx = 1, y = 1 .*\nx = 2, y = 2 ")
+
 if(DLU_HAS_CUDA)
   add_example(stream CUDA::cudart_static)
   set_tests_properties(example_stream PROPERTIES SKIP_RETURN_CODE 77 PASS_REGULAR_EXPRESSION "x = 1, 2, 3\n")
