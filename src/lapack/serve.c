@@ -97,8 +97,8 @@ static void compute(const openblas *blas, const settings *s, const request *r, a
 /* libdlu needs no work array, but any call may end up with OpenBLAS. */
 static void tell_best_lwork(const request *r)
 {
-    enum { LAPACK_BLOCK = 64 };
-    const double lwork[2] = {r->n > 0 ? (double)r->n * LAPACK_BLOCK : 1};
+    const double columns = 64; /* LAPACK's block size */
+    const double lwork[2] = {r->n > 0 ? r->n * columns : 1};
     for (int i = 0; i < reals_per_element(r->type); i++) {
         if (is_single(r->type))
             ((float *)r->work)[i] = (float)lwork[i];

@@ -126,7 +126,7 @@ static void queries_and_refused_inverses(void)
     double LU[] = {2, 1, 3, 0}, work[2] = {0};
     int ipiv[] = {1, 3}, info = -1;
     CHECK(invert(2, NULL, NULL, work, -1) == 0 && work[0] >= 2);
-    float complex size = CMPLXF(NAN, NAN);
+    float complex size = -1 - I;
     LAPACK_cgetri(&TWO, NULL, &TWO, NULL, &size, &(const int){-1}, &info);
     CHECK(info == 0 && size == work[0]);
 
