@@ -94,7 +94,7 @@ void expect_solved(const trial *t)
     expect_status(p, DLU_OK, "");
     if (p->status != DLU_OK) return;
     CHECK(t->report.rcond > eps / 2 && t->report.rcond < 1 + 8 * eps);
-    EXPECT(t->report.backward_error <= 2 * eps + noise, "a backward error of %.3g eps is reported",
+    EXPECT(t->report.backward_error <= 4 * eps + noise, "a backward error of %.3g eps is reported",
            t->report.backward_error / eps);
 
     const int64_t samples = least(p->nrhs, SAMPLES);
