@@ -25,18 +25,24 @@ struct Share {
         if (is_idle) col = A.cols - 1;
     }
 
-    // visit(row, entry), for this thread's rows
+    // visit(row, entry, its value), for this thread's rows. Scaling has branches, so a batch is scaled as a
+    // whole between its loads and those of the visits, which then overlap.
     template <class T, class Visit> __device__ void walk(const ScaledView<T> &S, Visit visit) const
     {
-        constexpr int BATCH = sizeof(T) == 16 ? 4 : 8;
+        constexpr int BATCH = IS_COMPLEX<T> ? 4 : 8;
         const int col_shift = shift_at(S.cols, col);
         int64_t i = place;
         for (; i + (BATCH - 1) * sharers < S.A.rows; i += BATCH * sharers) {
             Fetched<T> fetched[BATCH];
             STATIC_FOR (int k = 0; k < BATCH; k++) fetched[k] = S.fetch(i + k * sharers, col, col_shift);
-            STATIC_FOR (int k = 0; k < BATCH; k++) visit(i + k * sharers, fetched[k]);
+            Wide<T> values[BATCH];
+            STATIC_FOR (int k = 0; k < BATCH; k++) values[k] = fetched[k].value();
+            STATIC_FOR (int k = 0; k < BATCH; k++) visit(i + k * sharers, fetched[k], values[k]);
         }
-        ROLLED_FOR (; i < S.A.rows; i += sharers) visit(i, S.fetch(i, col, col_shift));
+        ROLLED_FOR (; i < S.A.rows; i += sharers) {
+            const Fetched<T> fetched = S.fetch(i, col, col_shift);
+            visit(i, fetched, fetched.value());
+        }
     }
 
     // The whole block calls this, and every sharer gets the result.
@@ -80,7 +86,7 @@ __global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *colum
 {
     const Share share(S.A, sharers);
     extent e = {0, NO_EXPONENT, -NO_EXPONENT};
-    share.walk(S, [&](int64_t, Fetched<T> a) {
+    share.walk(S, [&](int64_t, Fetched<T> a, Wide<T> value) {
         const double part = larger_part(rounded_to<Wide<T>>(a.stored));
         const int field = int(high_word(part) >> 20 & 0x7ff);
         int exponent = field - 1023 + a.shift;
@@ -88,7 +94,7 @@ __global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *colum
             if (part == 0) return;
             exponent = field ? NO_EXPONENT : ilogb(part) + a.shift;
         }
-        e = {e.sum + modulus(a.value()), min(e.lowest, exponent), max(e.highest, exponent)};
+        e = {e.sum + modulus(value), min(e.lowest, exponent), max(e.highest, exponent)};
     });
     e = {share.sum(e.sum), -int(share.largest(-e.lowest)), int(share.largest(e.highest))};
     if (share.writes) columns[share.col] = e;
@@ -102,10 +108,11 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(Wide<T>) > 32 ? 1 : 2)
     const Share share(St.A, sharers);
     Wide<T> r[K] = {};
     double w[K] = {};
-    share.walk(St, [&](int64_t i, Fetched<T> fetched) {
-        const Wide<T> a = fetched.value();
+    const Wide<T> *columns[K];
+    STATIC_FOR (int k = 0; k < K; k++) columns[k] = &Y(0, min(k, Y.cols - 1));
+    share.walk(St, [&](int64_t i, Fetched<T>, Wide<T> a) {
         STATIC_FOR (int k = 0; k < K; k++) {
-            const Wide<T> y = Y.data[i + min(k, Y.cols - 1) * Y.col_step];
+            const Wide<T> y = columns[k][i];
             r[k] = minus_product(r[k], a, y);
             w[k] = minus_product(w[k], size_of(a), size_of(y));
         }

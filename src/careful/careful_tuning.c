@@ -44,5 +44,5 @@ int64_t residual_depth(bool on_device, int64_t cols)
 int64_t inversion_width(bool on_device, matrix A)
 {
     if (!on_device) return A.rows > 2048 ? 256 : 64;
-    return KNOB("INVERT", A.rows >= 24000 ? 2048 : A.rows >= 3000 ? 1024 : 512);
+    return KNOB("INVERT", A.rows >= 24000 ? 1024 : 512);
 }

@@ -13,7 +13,7 @@ enum {
 typedef struct course {
     double first_error, mark; /* the mark moves whenever the error is down to half of it */
     int idle_steps;           /* since it last moved */
-    bool is_finite, is_in_range, is_active;
+    bool is_finite, is_in_range, is_active, is_noisy;
 } course;
 
 refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
@@ -160,15 +160,18 @@ static void subtract_by_products(const refinement *r)
     }
 }
 
+static void set_solution(const refinement *r, matrix X)
+{
+    convert(r->s, left(r->Y, X.cols), ASSIGN, (scaled){X, undone(r->S.cols), {r->v->b_shifts.at_home, 1}});
+}
+
 /* Rounds Y to what X can hold, and finds the backward errors of that. */
 static bool evaluate(const refinement *r)
 {
     const session *s = r->s;
     const refiner *v = r->v;
-    const matrix Y = left(r->Y, r->X.cols);
-    const shifts of_b = {v->b_shifts.at_home, 1};
-    convert(s, r->X, ASSIGN, (scaled){Y, r->S.cols, undone(of_b)});
-    convert(s, Y, ASSIGN, (scaled){r->X, undone(r->S.cols), of_b});
+    convert(s, r->X, ASSIGN, (scaled){left(r->Y, r->X.cols), r->S.cols, {v->b_shifts.at_home, -1}});
+    set_solution(r, r->X);
 
     convert(s, r->R, ASSIGN, unscaled(r->B));
     convert(s, r->bound, ASSIGN_MINUS_SIZE, unscaled(r->B));
@@ -214,7 +217,7 @@ static void follow_course(course *c, int step, double error, matrix A)
 static bool is_hopeless(const course *c, int step, double error, matrix A)
 {
     if (!c->is_finite || error <= tolerance(A)) return false;
-    return !c->is_active || (step > 2 && error > ldexp(c->first_error, -2 * (step - 2)));
+    return !c->is_active || (step >= 2 && error > ldexp(c->first_error, 3 - 2 * step));
 }
 
 static bool goes_on(const refinement *r, int step)
@@ -229,23 +232,44 @@ static bool goes_on(const refinement *r, int step)
     return any_active && !any_hopeless && step < MOST_STEPS;
 }
 
-/* Where a sparse system's solution has zeros, refinement leaves noise of order u^2, and a row that meets only
- * such entries keeps an error near 1. Columns that fail so badly lose the entries that are below round-off.
- */
+/* Entries with a lower exponent than this may be noise. */
+static int noise_level(const refinement *r, int64_t j)
+{
+    return r->v->solutions[j].highest + ilogb(unit_roundoff(r->X.type)) * 3 / 4;
+}
+
+static bool clear_noisy_columns(const refinement *r)
+{
+    const refiner *v = r->v;
+    const matrix Y = left(r->Y, r->X.cols);
+    for (int64_t j = 0; j < Y.cols; j++)
+        v->step_shifts.near[j] = v->courses[j].is_noisy ? -noise_level(r, j) : -VANISHING;
+    convert(r->s, Y, CLEAR_IF_SMALL, (scaled){Y, .cols = send_shifts(r->s, v->step_shifts, Y.cols)});
+    return evaluate(r);
+}
+
+/* Where a sparse system's solution has zeros, refinement leaves noise, and a row that meets only such entries
+ * keeps a large error. A column that falls short loses its smallest entries, if that lowers its error. */
 static void clear_noise(const refinement *r)
 {
     const refiner *v = r->v;
-    const double u = unit_roundoff(r->X.type);
-    bool any = false;
+    bool any_noisy = false, all_improved = true;
     for (int64_t j = 0; j < r->X.cols; j++) {
-        const bool clears = v->errors[j] > sqrt(u) && has_exponents(v->solutions[j]);
-        v->step_shifts.near[j] = clears ? -ilogb(u) - v->solutions[j].highest : -VANISHING;
-        any |= clears;
+        course *c = &v->courses[j];
+        c->mark = v->errors[j];
+        c->is_noisy = c->mark > 8 * unit_roundoff(r->X.type) && v->solutions[j].lowest < noise_level(r, j);
+        any_noisy |= c->is_noisy;
     }
-    if (!any) return;
-    const matrix Y = left(r->Y, r->X.cols);
-    convert(r->s, Y, CLEAR_IF_SMALL, (scaled){Y, .cols = send_shifts(r->s, v->step_shifts, Y.cols)});
-    evaluate(r);
+    if (!any_noisy) return;
+    const matrix before = packed_like(r->X, v->correction, 1);
+    convert(r->s, before, ASSIGN, unscaled(r->X));
+    if (!clear_noisy_columns(r)) return;
+
+    for (int64_t j = 0; j < r->X.cols; j++)
+        if (v->errors[j] > v->courses[j].mark) v->courses[j].is_noisy = all_improved = false;
+    if (all_improved) return;
+    set_solution(r, before);
+    clear_noisy_columns(r);
 }
 
 static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1.0 / PROBE_GROWTH; }
@@ -298,7 +322,7 @@ outcome refine(session *s, const refiner *v, const linear_system *system, dlu_tr
         if (r.is_mixed) accelerate(&r, o.steps);
         correct(&r, ADD, r.R);
     }
-    if (is_sound(s) && !r.is_mixed) clear_noise(&r);
+    if (is_sound(s)) clear_noise(&r);
     if (is_sound(s)) summarize(&r, &o);
     return o;
 }
