@@ -10,8 +10,7 @@
 
 static inline dlu_type widened(dlu_type type) { return is_complex(type) ? DLU_COMPLEX_F64 : DLU_F64; }
 static inline dlu_type narrowed(dlu_type type) { return is_complex(type) ? DLU_COMPLEX_F32 : DLU_F32; }
-static inline bool is_wide(dlu_type type) { return type == widened(type); }
-static inline double unit_roundoff(dlu_type type) { return is_wide(type) ? 0x1p-53 : 0x1p-24; }
+static inline double unit_roundoff(dlu_type type) { return is_single(type) ? 0x1p-24 : 0x1p-53; }
 
 static inline cpu_number get(matrix A, int64_t i, int64_t j)
 {

@@ -1,8 +1,6 @@
 #include "careful_tuning.h"
 
 #include "tuning.h"
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
 
 static int64_t power_at_most(int64_t x) { return x < 2 ? 1 : split_point(x + 1); }
 
@@ -10,9 +8,9 @@ int column_sharers(gpu_traits device, matrix A)
 {
     const bool are_many = A.cols >= 16 * (int64_t)device.multiprocessors;
     /* Across strided columns, a block reads whole cache lines. */
-    const int64_t across = least(KNOB("ACROSS", 128) / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
+    const int64_t across = least(128 / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
     const int64_t wanted = A.layout == DLU_ROW_MAJOR ? SUMMING_THREADS / across
-                           : are_many                ? KNOB("ALONG", 64)
+                           : are_many                ? 64
                                                      : SUMMING_THREADS;
     return (int)least(wanted, power_at_most(A.rows / 4));
 }
@@ -27,7 +25,7 @@ bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_
     if (options->mode == DLU_HYBRID) return false; /* the CPU's panels take the time */
     const int64_t size = A.rows * (is_complex(A.type) ? 2 : 1);
     if (device.slow_doubles) return size >= 2000 && nrhs < size / 128;
-    return device.splits_floats && size >= 14000 && nrhs < size / 4096;
+    return device.is_hopper && size >= KNOB(MIX, 14000) && nrhs < size / 4096;
 }
 
 int64_t refinement_width(bool on_device, int64_t n)
@@ -44,5 +42,5 @@ int64_t residual_depth(bool on_device, int64_t cols)
 int64_t inversion_width(bool on_device, matrix A)
 {
     if (!on_device) return A.rows > 2048 ? 256 : 64;
-    return KNOB("INVERT", A.rows >= 24000 ? 1024 : 512);
+    return KNOB(INVERT, A.rows >= 24000 ? 1024 : 512);
 }

@@ -31,7 +31,7 @@ static void ask_lapack(dialogue *d, estimator e, matrix x)
     case DLU_COMPLEX_F32: LAPACKE_clacn2_work(n, e.v, e.x, &single, &wish, d->saved); break;
     case DLU_COMPLEX_F64: LAPACKE_zlacn2_work(n, e.v, e.x, &d->estimate, &wish, d->saved); break;
     }
-    if (!is_wide(x.type)) d->estimate = single;
+    if (is_single(x.type)) d->estimate = single;
     d->wish = wish == 0 ? FINISHED : wish == 1 ? WANTS_PRODUCT : WANTS_ADJOINT;
 }
 

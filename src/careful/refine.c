@@ -66,7 +66,7 @@ static shifts undone(shifts s) { return (shifts){s.by, -s.sign}; }
  */
 static int32_t centring_shift(extent e, dlu_type type)
 {
-    const int ceiling = (is_wide(type) ? DBL_MAX_EXP : FLT_MAX_EXP) - 64;
+    const int ceiling = (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 64;
     return has_exponents(e) ? (int32_t)least(-(e.lowest + e.highest) / 2, ceiling - e.highest) : 0;
 }
 
@@ -77,7 +77,7 @@ static double floor_for(const refinement *r, extent b, int32_t shift)
     const linear_system *system = r->system;
     const dlu_type type = r->X.type;
     const int32_t least_shift = r->trans == DLU_NO_TRANS ? system->least_col_shift : system->least_row_shift;
-    const double underflow = ldexp(is_wide(type) ? DBL_MIN : (double)FLT_MIN, shift - least_shift);
+    const double underflow = ldexp(is_single(type) ? (double)FLT_MIN : DBL_MIN, shift - least_shift);
     const double norm = fmax(system->norm, 1);
     return fmax(fmin(norm * underflow, ldexp(unit_roundoff(type), b.highest)), norm * DBL_MIN);
 }

@@ -40,7 +40,7 @@ static bool has_single_factors(const dlu_factors *F) { return F->system.LU.type 
 static bool would_mix(const task *t, const session *s, const floor_plan *site)
 {
     const dlu_factors *F = t->factors;
-    if (!site->kept.on_device || site->thrift > 0 || !is_wide(t->A.type)) return false;
+    if (!site->kept.on_device || site->thrift > 0 || is_single(t->A.type)) return false;
     if (!t->is_new && !(F->is_judged && has_single_factors(F))) return false;
     const gpu_traits device = gpu_describe(s->handle->gpu);
     const bool is_default = s->options.arithmetic == DLU_FASTEST_ARITHMETIC;

@@ -187,6 +187,25 @@ static void pivot_growth(problem p)
     close_trial(&t);
 }
 
+/* Without pivoting, the corner of A is the first pivot. */
+static void without_pivoting(problem p)
+{
+    const double corners[] = {1, sqrt(epsilon(p.type)), epsilon(p.type) * epsilon(p.type), 0};
+    p.options.no_pivoting = 1;
+    p.entries = mild_factors;
+    for (int i = 0; i < COUNT(corners); i++) {
+        trial t = open_trial(p, 50, 2);
+        set_entry(t.p.A.given, 0, 0, corners[i]);
+        set_entry(t.p.A.given, 0, 1, 1), set_entry(t.p.A.given, 1, 0, 1);
+        run_trial(&t);
+        if (i < 2)
+            expect_solved(&t);
+        else if (i == 3 || t.p.status != DLU_SINGULAR)
+            expect_status(&t.p, i == 2 ? DLU_INACCURATE : DLU_SINGULAR, i == 2 ? "pivot growth" : "U(1, 1)");
+        close_trial(&t);
+    }
+}
+
 static void not_finite(problem p)
 {
     for (int i = 0; i < 8; i++) {
@@ -393,6 +412,7 @@ const test careful_tests[] = {
     {"careful/solutions_out_of_range", solutions_out_of_range, NATIVE | CPU_ALONE},
     {"careful/singular", singular, EACH_PATH},
     {"careful/pivot_growth", pivot_growth, EACH_PATH},
+    {"careful/without_pivoting", without_pivoting, EACH_PATH},
     {"careful/not_finite", not_finite, EACH_PATH},
     {"careful/sparse", sparse, NATIVE | CPU_ALONE},
     {"careful/wide_right_sides", wide_right_sides, NATIVE | CPU_ALONE},

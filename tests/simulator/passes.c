@@ -38,7 +38,7 @@ static void submit_scaled(gpu *g, operation op, scaled S)
 }
 
 static bool have_one_shape(matrix A, matrix B) { return A.rows == B.rows && A.cols == B.cols; }
-static bool is_plain(matrix A) { return is_wide(A.type) && A.layout == DLU_COL_MAJOR && !A.conjugated; }
+static bool is_plain(matrix A) { return !is_single(A.type) && A.layout == DLU_COL_MAJOR && !A.conjugated; }
 
 static void measure(const operation *op, const matrix *operands)
 {
