@@ -83,17 +83,22 @@ static double time_solve(dlu_handle *handle, linear_system s, const dlu_options 
 int main(int argc, char **argv)
 {
     const int64_t n = argc >= 2 ? strtoll(argv[1], NULL, 10) : 0;
-    if (n < 1 || n > 1 << 24) die("usage: dlu_large_solve N [CAP_MIB...]; a cap of 0 is none, and one that ends in n asks for native arithmetic");
+    if (n < 1 || n > 1 << 24)
+        die("usage: dlu_large_solve N [CAP_MIB...]; a cap of 0 is none, and one that ends in n asks for "
+            "native arithmetic");
     dlu_handle *handle = NULL;
     if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
     const linear_system s = {n, zeros(n * n, sizeof(double)), .x = zeros(n, sizeof(double))};
 
-    time_solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, .x = s.x}, NULL, true); /* starts the GPU */
+    time_solve(handle, (linear_system){n < REHEARSAL ? n : REHEARSAL, s.A, .x = s.x}, NULL,
+               true); /* starts the GPU */
     int wrong = 0;
     for (int i = 2; i == 2 || i < argc; i++) {
         char *suffix = "";
         const unsigned long long cap = i < argc ? strtoull(argv[i], &suffix, 10) : 0;
-        const dlu_options *options = DLU_WITH(.max_device_bytes = cap << 20, .arithmetic = *suffix == 'n' ? DLU_NATIVE_ARITHMETIC : DLU_FASTEST_ARITHMETIC);
+        const dlu_options *options =
+            DLU_WITH(.max_device_bytes = cap << 20,
+                     .arithmetic = *suffix == 'n' ? DLU_NATIVE_ARITHMETIC : DLU_FASTEST_ARITHMETIC);
         for (int by_gesv = 1; by_gesv >= 0; by_gesv--) {
             const double seconds = time_solve(handle, s, options, by_gesv), residual = residual_of(s);
             printf("%s, n = %lld, cap %llu%s MiB: %.3f s, %.1f Tflop/s, residual %.1e\n",

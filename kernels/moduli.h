@@ -12,8 +12,8 @@
 enum {
     FEWEST_MODULI = 14,
     MOST_MODULI = 20,
- LIMBS = 3, /* of a fraction */
- LIMB_BITS = 18, /* so that a sum over all the moduli fits a word */
+    LIMBS = 3,                /* of a fraction */
+    LIMB_BITS = 18,           /* so that a sum over all the moduli fits a word */
     WORDS = 3,                /* of an integer */
     RESIDUE_TILE = 256,       /* lines, to which an operand is padded */
     RESIDUE_DEPTH_STEP = 128, /* and likewise its depth */
@@ -34,7 +34,7 @@ typedef struct modulus {
     /* For the real and the imaginary part. */
     uint32_t byte_weights[2][WORDS]; /* the residues of 256^i, and of r 256^i, a byte each */
     uint32_t bias[2];                /* cancels the 2^95 that makes an integer positive */
-    fraction share[2]; /* what a residue of 1 adds to the product over P, modulo 1 */
+    fraction share[2];               /* what a residue of 1 adds to the product over P, modulo 1 */
 } modulus;
 
 typedef struct moduli {

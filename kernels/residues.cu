@@ -156,7 +156,8 @@ struct Fraction {
     {
         constexpr int BELOW = LIMBS * LIMB_BITS - 32; // bits under the unit
         const int64_t rest = (int64_t(limb[1]) << LIMB_BITS) + limb[2];
-        const uint64_t whole = (uint64_t(top) << 32) + (uint64_t(limb[0]) << (32 - LIMB_BITS)) + (rest >> BELOW);
+        const uint64_t whole =
+            (uint64_t(top) << 32) + (uint64_t(limb[0]) << (32 - LIMB_BITS)) + (rest >> BELOW);
         return fma(double(int(rest & ((1 << BELOW) - 1))), power_of_two(-BELOW), double(int64_t(whole)));
     }
 };
@@ -166,18 +167,22 @@ constexpr int IN_WORD = 4, COMBINE_THREADS = RESIDUE_TILE / IN_WORD, COMBINE_COL
 template <bool TILED> __device__ unsigned word_at(const char *place, const modulus &m)
 {
     if (TILED) return __ldcs(reinterpret_cast<const unsigned *>(place));
-    const int2 *pairs = reinterpret_cast<const int2 *>(place), a = __ldcs(pairs), b = __ldcs(pairs + row_in_word(2) / 2);
-    return low_bytes(residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m), residue_of_sum(b.y, m));
+    const int2 *pairs = reinterpret_cast<const int2 *>(place), a = __ldcs(pairs),
+               b = __ldcs(pairs + row_in_word(2) / 2);
+    return low_bytes(residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m),
+                     residue_of_sum(b.y, m));
 }
 
 // A thread takes the four rows of a word. All its loads are under way before it needs any.
 template <class T, bool TILED>
 __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
-    combine(View<T> C, const float *of_rows, const float *of_columns, const __grid_constant__ moduli all, planes from)
+    combine(View<T> C, const float *of_rows, const float *of_columns, const __grid_constant__ moduli all,
+            planes from)
 {
     constexpr int BYTES = TILED ? 1 : sizeof(int);
     const int down = int(from.length / RESIDUE_TILE);
-    const int64_t word = blockIdx.x % down * COMBINE_THREADS + threadIdx.x % COMBINE_THREADS, top = first_row_in_word(word);
+    const int64_t word = blockIdx.x % down * COMBINE_THREADS + threadIdx.x % COMBINE_THREADS,
+                  top = first_row_in_word(word);
     const int64_t column = blockIdx.x / down * COMBINE_COLUMNS + threadIdx.x / COMBINE_THREADS;
     if (!C.holds(top, column)) return;
 
@@ -199,7 +204,8 @@ __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
     STATIC_FOR (int k = 0; k < MOST_MODULI; k++) {
         if (k >= FEWEST_MODULI && k >= all.count) break;
         STATIC_FOR (int i = 0; i < IN_WORD; i++) {
-            const int plus = int(__byte_perm(words[k][0], 0, 0x4440 + i)), minus = int(__byte_perm(words[k][PARTS<T> - 1], 0, 0x4440 + i));
+            const int plus = int(__byte_perm(words[k][0], 0, 0x4440 + i)),
+                      minus = int(__byte_perm(words[k][PARTS<T> - 1], 0, 0x4440 + i));
             sum[i][0].add(IS_COMPLEX<T> ? plus + minus : plus, all.of[k].share[0]);
             if (IS_COMPLEX<T>) sum[i][PARTS<T> - 1].add(plus - minus, all.of[k].share[1]);
         }

@@ -18,19 +18,38 @@ bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth)
     const double products = (double)C.rows * (double)C.cols * (double)(depth * parts * parts);
     if (!emulates(device, C.type)) return false;
     if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return least(side, depth) >= 32;
-    if (is_single(C.type))
-        return least(side, depth) * parts >= KNOB(SMIN, 256) && products >= KNOB(SWORK, 20) * 1e8;
+    if (is_single(C.type)) return least(side, depth) * parts >= 256 && products >= 2e9;
     if (device.slow_doubles) return least(side, depth) >= 256;
-    return least(side, depth) * parts >= KNOB(DMIN, 2048) && products >= KNOB(DWORK, 20) * 1e9;
+    return least(side, depth) * parts >= 2048 && products >= 2e10;
+}
+
+/* Of a matrix. In double precision, getrf gains a tenth from here on. */
+static int64_t least_diagonal(gpu_traits device, dlu_type type)
+{
+    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
+    if (is_single(type)) return is_complex(type) ? 1536 : 3072;
+    return device.slow_doubles ? 1024 : is_complex(type) ? 7500 : 26000;
 }
 
 int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
 {
-    const int64_t k = diagonal_length(A), bytes = A.rows * A.cols * element_bytes(A.type);
-    const int64_t enough = (int64_t)(is_single(A.type) ? KNOB(SROOM, 768) : KNOB(DROOM, 2048)) * MIB;
+    const int64_t half = A.rows * A.cols * element_bytes(A.type) / 2,
+                  enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
     device.product_room = LEAST_ROOM;
-    if (!pays_to_emulate(device, block(A, 0, 0, A.rows - k / 4, A.cols - k / 4), k / 4)) return 0;
-    return most(LEAST_ROOM, least(bytes / KNOB(PART, 2), enough) / (l == MAIN_LANE ? 1 : 2));
+    if (!emulates(device, A.type) || diagonal_length(A) < least_diagonal(device, A.type)) return 0;
+    return most(LEAST_ROOM, least(half, enough) / (l == MAIN_LANE ? 1 : 2));
+}
+
+int64_t emulated_panel_width(matrix trailing)
+{
+    const int64_t parts = is_complex(trailing.type) ? 2 : 1, k = diagonal_length(trailing), size = k * parts;
+    if (!is_single(trailing.type)) return k > 17000 ? 4096 : size > 14000 ? 2048 : 0;
+    return size > 24000 ? 2048 / parts : size > 10000 ? 1024 / parts : 0;
+}
+
+int emulation_gain(gpu_traits device, dlu_type type)
+{
+    return !emulates(device, type) ? 1 : is_single(type) ? 3 : is_complex(type) ? 2 : 1;
 }
 
 int64_t deepest_emulation(dlu_type type)
@@ -42,7 +61,9 @@ int most_moduli(gpu_traits device, dlu_type type)
 {
     const bool is_close =
         type == DLU_F64 && !device.slow_doubles && device.arithmetic != DLU_EMULATED_ARITHMETIC;
-    return is_close ? 16 : is_complex(type) ? MOST_MODULI : 18; /* 70 bits, which is what a fraction resolves */
+    return is_close           ? 16
+           : is_complex(type) ? MOST_MODULI
+                              : 18; /* 70 bits, which is what a fraction resolves */
 }
 
 /* As few parts as `limit` allows, all about as long. */
@@ -52,8 +73,8 @@ static int64_t even_part(int64_t length, int64_t limit)
     return limit <= 0 ? 0 : round_up(pieces(length, pieces(length, limit)), RESIDUE_TILE);
 }
 
-/* The columns are packed again for each piece of the rows, so the rows get half the room, or all that the
- * columns leave. But narrow pieces would read the rows too often. */
+/* The columns are packed again for each piece of the rows, so the rows get all that a fair number of columns
+ * leaves. Fewer columns would have the rows read too often. */
 piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_bytes)
 {
     const int64_t fair =
@@ -67,18 +88,17 @@ piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */
 static int tiles_each(gpu_traits device, int64_t wanted, int64_t tiles)
 {
-    return (int)most(1, least(wanted, tiles / (KNOB(WAVES, 4) * (int64_t)device.multiprocessors)));
+    return (int)most(1, least(wanted, tiles / (4 * (int64_t)device.multiprocessors)));
 }
 
 tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements)
 {
-    const int each = tiles_each(device, KNOB(SEACH, 2048) / depth, elements / SPLIT_TILE / SPLIT_TILE);
-    return (tiling){device.multiprocessors, each, KNOB(SBAND, 16)};
+    const int each = tiles_each(device, 2048 / depth, elements / SPLIT_TILE / SPLIT_TILE);
+    return (tiling){device.multiprocessors, each, 16};
 }
 
 tiling residue_tiling(gpu_traits device, int64_t depth, int64_t elements)
 {
-    const int each =
-        tiles_each(device, KNOB(DEACH, 8192) / depth, elements / RESIDUE_TILE / (RESIDUE_TILE / 2));
-    return (tiling){device.multiprocessors, each, KNOB(DBAND, 16)};
+    const int each = tiles_each(device, 8192 / depth, elements / RESIDUE_TILE / (RESIDUE_TILE / 2));
+    return (tiling){device.multiprocessors, each, 16};
 }

@@ -8,9 +8,14 @@
 /* Whether the call's large products are. */
 bool emulates(gpu_traits device, dlu_type type);
 
-/* A lane's room for the products of a matrix of this shape, at depths up to its diagonal's length; 0 if none
- * of them would pay. */
+/* A lane's room for the products that factor A, or that solve for it; 0 if too few of them would pay. */
 int64_t emulation_bytes(gpu_traits device, matrix A, lane l);
+
+/* Emulated products want deeper panels than native ones; 0 if those of native arithmetic will do. */
+int64_t emulated_panel_width(matrix trailing);
+
+/* Roughly how many times faster a large product is than in native arithmetic. */
+int emulation_gain(gpu_traits device, dlu_type type);
 
 /* For C -= A B: whether it pays, and the deepest that one product takes. */
 bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth);

@@ -24,11 +24,7 @@ int64_t split_point(int64_t n)
 /* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
 static double update_load(gpu_traits device, matrix A)
 {
-    const double gain = !emulates(device, A.type) ? 1
-                        : is_single(A.type)       ? KNOB(SGAIN, 3)
-                        : is_complex(A.type)      ? KNOB(ZGAIN, 2)
-                                                  : 1;
-    const double products_per_microsecond = 190e3 * gain * device.multiprocessors;
+    const double products_per_microsecond = 190e3 * device.multiprocessors * emulation_gain(device, A.type);
     return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / products_per_microsecond;
 }
 
@@ -53,14 +49,14 @@ static int64_t rows_per_thread(gpu_traits device, matrix A, int64_t largest_team
 static int64_t panel_share(gpu_traits device, matrix A, lane l)
 {
     if (l == MAIN_LANE || A.rows == A.cols) return device.multiprocessors;
-    return device.multiprocessors / (bottleneck_at(device, A) == THE_PANEL ? 2 : KNOB(SHARE, is_single(A.type) && emulates(device, A.type) ? 2 : 4));
+    const bool is_urgent = bottleneck_at(device, A) == THE_PANEL || emulation_gain(device, A.type) > 2;
+    return device.multiprocessors / (is_urgent ? 2 : 4);
 }
 
 leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l)
 {
     const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
-    int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
-    if (l == PANEL_LANE && A.rows > KNOB(R8, 16384) && is_single(A.type) && !is_complex(A.type) + KNOB(R8C,0) && rows < 8) rows = 8;
+    const int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
     const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
@@ -81,7 +77,7 @@ int64_t leaf_width(gpu_traits device, matrix A)
 
     /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
      */
-    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= KNOB(L256, 12288) ? 256 : KNOB(LEAF, 128);
+    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
     return split_point(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes) + 1);
@@ -97,18 +93,8 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
     const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
-    if (emulates(device, trailing.type)) {
-        const int64_t size = k * (is_complex(trailing.type) ? 2 : 1);
-        if (is_single(trailing.type)) {
-            const int64_t width = size > KNOB(W2048, 24000)   ? 2048
-                                  : size > KNOB(W1024, 10000) ? 1024
-                                  : size > KNOB(W512, 6000)   ? 512
-                                                              : 256;
-            return least(k, most(256, width / (is_complex(trailing.type) ? 2 : 1)));
-        }
-        if (k > KNOB(W4096, 14000)) return 4096;
-        if (size > KNOB(Z2048, 14000)) return 2048;
-    }
+    if (emulates(device, trailing.type) && emulated_panel_width(trailing))
+        return emulated_panel_width(trailing);
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
@@ -164,7 +150,7 @@ size_t operand_bytes(gpu_traits device, workload w, lane l)
     const int64_t wanted = most(w.factors ? emulation_bytes(device, w.A, l) : 0,
                                 l == MAIN_LANE ? emulation_bytes(device, w.B, l) : 0);
     const int64_t slab_bytes = w.A.rows * w.A.cols * element_bytes(w.A.type);
-    return (size_t)most(w.is_cramped ? least(wanted, slab_bytes / KNOB(CRAMP, 8)) : wanted,
+    return (size_t)most(w.is_cramped ? least(wanted, slab_bytes / 8) : wanted,
                         l == MAIN_LANE ? room_for_copies(w) : 0);
 }
 

@@ -72,13 +72,16 @@ template <bool IS_WHOLE, class F> __device__ void for_each_place(View<float> C, 
     float *column = C.data + top + left * C.col_step;
     STATIC_FOR (int j = 0; j < SPLIT_TILE; j += 8, column += 8 * C.col_step)
         STATIC_FOR (int s = 0; s < 4; s++)
-            if (IS_WHOLE || (s / 2 * 8 < C.rows - top && j + s % 2 < C.cols - left)) f(j / 2 + s, column + s % 2 * C.col_step + s / 2 * 8);
+            if (IS_WHOLE || (s / 2 * 8 < C.rows - top && j + s % 2 < C.cols - left))
+                f(j / 2 + s, column + s % 2 * C.col_step + s / 2 * 8);
 }
 
 template <bool IS_WHOLE>
-__device__ void subtract(View<float> C, int2 tile, const float (&sum)[SUMS], const float *of_row, const float *of_column)
+__device__ void subtract(View<float> C, int2 tile, const float (&sum)[SUMS], const float *of_row,
+                         const float *of_column)
 {
-    const int top = tile.x * SPLIT_TILE + warp_index() * 16 + lane_index() / 4, left = tile.y * SPLIT_TILE + lane_index() % 4 * 2;
+    const int top = tile.x * SPLIT_TILE + warp_index() * 16 + lane_index() / 4,
+              left = tile.y * SPLIT_TILE + lane_index() % 4 * 2;
     float c[SUMS] = {};
     for_each_place<IS_WHOLE>(C, top, left, [&](int s, const float *place) { c[s] = __ldcs(place); });
     STATIC_FOR (int s = 0; s < SUMS; s++) { // not by __ldg, which would be put off until each store
@@ -110,7 +113,8 @@ __global__ void __launch_bounds__(PIPELINE_THREADS, 1)
             const int2 tile = order.place_of(t);
             float sum[SUMS];
             prefetch_tile(C, tile);
-            format == Format::HALF ? sum_products<Format::HALF>(stages, a.steps, sum) : sum_products<Format::TF32>(stages, a.steps, sum);
+            format == Format::HALF ? sum_products<Format::HALF>(stages, a.steps, sum)
+                                   : sum_products<Format::TF32>(stages, a.steps, sum);
             if (tile.x < C.rows / SPLIT_TILE && tile.y < C.cols / SPLIT_TILE)
                 subtract<true>(C, tile, sum, a.unscale, b.unscale);
             else
