@@ -72,6 +72,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   add_subdirectory(bench)
   add_subdirectory(bench/accuracy)
+  add_subdirectory(bench/batched)
   add_subdirectory(bench/interfaces)
   add_subdirectory(docs/examples)
 

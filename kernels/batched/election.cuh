@@ -1,0 +1,40 @@
+// The pivot search of pivot.cuh, in each group of LANES neighbouring lanes.
+#pragma once
+
+#include "../pivot.cuh"
+
+// A row's claim to be the pivot of column j. Those with none differ, so that they never tie.
+template <class T> __device__ Candidate candidacy(T x, int position, int j, bool fixed)
+{
+    const bool stands = fixed ? position == j : position >= j;
+    const Magnitude size = magnitude(x);
+    return {{stands ? size.high : ~lane_index(), size.low}, position, 0};
+}
+
+template <int LANES, class Integer> __device__ Integer group_max(Integer x)
+{
+    if constexpr (LANES == WARP) 
+        x = warp_max(x);
+    else
+        STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
+            x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
+    return x;
+}
+
+template <int LANES> __device__ __noinline__ unsigned break_ties(bool level, unsigned low, int row)
+{
+    level &= low == group_max<LANES>(level ? low : 0);
+    level &= ~row == group_max<LANES>(level ? ~row : INT_MIN);
+    return __ballot_sync(ALL_LANES, level);
+}
+
+// The lane of the warp that has this group's best candidate. The leading bits nearly always decide.
+template <int LANES> __device__ int winning_lane(Candidate mine)
+{
+    const bool level = mine.size.high == group_max<LANES>(mine.size.high);
+    unsigned winners = __ballot_sync(ALL_LANES, level);
+    if (__builtin_expect(__popc(winners) != WARP / LANES, 0))
+        winners = break_ties<LANES>(level, mine.size.low, mine.row);
+    const unsigned group = ALL_LANES >> (WARP - LANES) << (lane_index() & -LANES);
+    return WARP - 1 - __clz(int(winners & group));
+}

@@ -1,0 +1,90 @@
+// getrf for members of at most N rows and columns, where N is at most 32.
+//
+// N lanes hold a member in registers, a row each, and talk by shuffles. Rows never move: a lane tracks the
+// position to which LAPACK would have swapped its row, and stores it there. Lanes read and write along the
+// runs of memory, so a row-major member is turned in shared memory on its way in and out.
+#include "election.cuh"
+#include "members.cuh"
+
+namespace
+{
+
+template <int N> constexpr int THREADS = N <= 8 ? 256 : 2048 / N;
+
+// Calls f(c) for from <= c < end, and perhaps for a few more: only every fourth column has a branch.
+template <int N, class F> __device__ void for_columns(int from, int end, F f)
+{
+    STATIC_FOR (int four = 0; four < N; four += 4) {
+        if (four > N / 2 && four > from && four >= end) break;
+        STATIC_FOR (int c = four; c < four + 4; c++)
+            if (c >= from) f(c);
+    }
+}
+
+// Lane i gets element i of each of its group's arrays, in the order of their `slot`s.
+template <class T, int N> __device__ void turn(T (&a)[N], int slot)
+{
+    const int i = int(threadIdx.x) % N;
+    T *tile = room<T>() + (threadIdx.x - i) * (N + 1);
+    __syncwarp();
+    STATIC_FOR (int c = 0; c < N; c++) tile[slot * (N + 1) + c] = a[c];
+    __syncwarp();
+    STATIC_FOR (int c = 0; c < N; c++) a[c] = tile[c * (N + 1) + i];
+}
+
+template <class T, int N>
+__global__ void __launch_bounds__(THREADS<N>)
+    factor_small(Members<T> stored, bool by_rows, int rows, int cols, batch_pivots p, outcome out)
+{
+    const int i = int(threadIdx.x) % N, steps = min(rows, cols);
+    const int64_t member = int64_t(blockIdx.x) * (THREADS<N> / N) + threadIdx.x / N;
+    const bool exists = member < stored.count;
+    const View<T> A = stored[exists ? member : stored.count - 1];
+    const int runs = exists && i < A.rows ? A.cols : 0;
+
+    T a[N];
+    const T *from = A.data + i;
+    STATIC_FOR (int c = 0; c < N; c++, from += A.col_step) a[c] = c < runs ? *from : from_real<T>(1);
+    if (by_rows) turn(a, i);
+
+    int position = i < rows ? i : -1, own_pivot = 0, info = 0;
+    STATIC_FOR (int j = 0; j < N; j++) {
+        if (j >= steps) break;
+        const int winner = winning_lane<N>(candidacy(a[j], position, j, p.of_first.fixed));
+        const Divisor<T> pivot = Divisor<T>::of(from_lane(a[j], winner));
+        const int pivot_row = from_lane(position, winner);
+        if (i == j) own_pivot = pivot_row;
+        position = interchanged(position, j, pivot_row);
+
+        if (!pivot.is_safe() && info == 0 && is_zero(pivot.value)) info = j + 1;
+        const T l = pivot.divide(a[j]);
+        if (position > j) a[j] = l;
+        for_columns<N>(j + 1, cols, [&](int c) { subtract_if(position > j, a[c], l, from_lane(a[c], winner)); });
+    }
+
+    if (position < 0) position = i;
+    if (by_rows) turn(a, position);
+    T *to = A.data + (by_rows ? i : position);
+    STATIC_FOR (int c = 0; c < N; c++, to += A.col_step)
+        if (c < runs) *to = a[c];
+    if (exists && i < steps) pivot_list(p, member)[i] = int(p.of_first.first) + own_pivot + 1;
+    if (exists && i == 0) report(out, member, info, p.of_first.first);
+}
+
+template <class T, int N = 4> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+{
+    if constexpr (N < WARP)
+        if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);
+    const bool by_rows = A.shape.layout == DLU_ROW_MAJOR;
+    return launch_with_room(factor_small<T, N>, pieces(A.count, THREADS<N> / N), THREADS<N>,
+                            by_rows ? sizeof(T) * THREADS<N> * (N + 1) : 0, q,
+                            Members<T>(by_rows ? each_transposed(A) : A), by_rows, int(A.shape.rows),
+                            int(A.shape.cols), p, out);
+}
+
+} // namespace
+
+cudaError_t launch_factor_small(queue q, batch A, batch_pivots p, outcome out)
+{
+    return with_type(A.shape.type, [&](auto x) { return launch_fitting<decltype(x)>(q, A, p, out); });
+}

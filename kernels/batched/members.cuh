@@ -1,0 +1,81 @@
+// What the batched kernels share: typed views of a batch, division, and a launch with shared memory.
+#pragma once
+
+#include "../triangle.cuh"
+#include "launchers.h"
+
+template <class T> struct Members {
+    View<T> shape;
+    int64_t count, stride, offset;
+    char *const *list;
+
+    explicit Members(batch A) : shape(A.shape), count(A.count), stride(A.stride), offset(A.offset), list(A.list)
+    {
+    }
+    __device__ View<T> operator[](int64_t k) const
+    {
+        View<T> member = shape;
+        char *start = list ? list[k] : reinterpret_cast<char *>(shape.data) + k * stride;
+        member.data = reinterpret_cast<T *>(start + offset);
+        __builtin_assume(__isGlobal(member.data));
+        return member;
+    }
+};
+
+__device__ inline int32_t *pivot_list(batch_pivots p, int64_t member)
+{
+    return p.of_first.data + member * p.stride;
+}
+
+// Where the interchange of rows j and `pivot` takes a row.
+__device__ inline int interchanged(int row, int j, int pivot)
+{
+    return row == pivot ? j : row == j ? pivot : row;
+}
+
+// For one thread of a member. `info` counts from row `first`; the rows above have had their say.
+__device__ inline void report(outcome out, int64_t member, int info, int64_t first = 0)
+{
+    if (first > 0 && (info == 0 || out.info[member] != 0)) return;
+    out.info[member] = int(first) + info;
+    if (info != 0 && out.alarm) out.alarm[info < 0] = 1;
+}
+
+template <class T> __device__ void subtract_if(bool wanted, T &c, T a, T b)
+{
+    if (wanted) c = minus_product(c, a, b);
+}
+
+template <class T> struct Divisor {
+    T value, inverse;
+
+    __device__ static Divisor of(T x) { return {x, reciprocal(x)}; }
+    __device__ bool is_safe() const { return has_safe_reciprocal<T>(magnitude(value)); }
+    __device__ T divide(T x) const
+    {
+        return __builtin_expect(is_safe(), 1) ? x * inverse : divide_slowly(x, value);
+    }
+};
+
+// The launch's shared memory.
+template <class T> __device__ T *room()
+{
+    extern __shared__ int4 words_of_room[];
+    return reinterpret_cast<T *>(words_of_room);
+}
+
+inline cudaError_t find_largest_room(int *bytes)
+{
+    int device = 0;
+    const cudaError_t error = cudaGetDevice(&device);
+    return error ? error : cudaDeviceGetAttribute(bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t bytes, queue q,
+                             Arguments... arguments)
+{
+    const cudaLaunchConfig_t config = {
+        dim3(unsigned(blocks)), dim3(unsigned(threads)), bytes, q.stream, nullptr, 0};
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}

@@ -1,0 +1,156 @@
+/* gpu_batched.h. The race check sees what an operation writes, its pivots, and the batch that it reads, if that
+ * is another. Of a batch with a list it sees only the list: the members are not known until the operation runs. */
+#include "../../kernels/batched/shapes.h"
+#include "batched/gpu_batched.h"
+#include "getrf.h"
+#include "getrs.h"
+#include "simulator.h"
+#include "support/elements.h"
+#include "support/report.h"
+
+#include <stdlib.h>
+
+typedef struct errand errand;
+struct errand {
+    void (*on_member)(const errand *e, int64_t k);
+    batch output, inputs[2];
+    batch_pivots p;
+    outcome out;
+    dlu_trans trans;
+    reach reach;
+};
+
+/* An operation has no room for all that, so it holds an index. Graphs may run it at any later time. */
+static _Thread_local errand *errands;
+static _Thread_local int64_t errand_count;
+
+static matrix checked(matrix A, reach r)
+{
+    const allocation *a = allocation_at(A.data);
+    const bool is_sound = is_empty(A) || (a && is_within(a, A) && (a->kind != PINNED || r == ALSO_PINNED) &&
+                                          (r == ALSO_PINNED || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) == 0));
+    (void)needed(HOLDS(is_sound, "a member is out of reach, or misaligned") ? &A : NULL);
+    return contents_of(A);
+}
+
+static matrix reached(const errand *e, batch A, int64_t k)
+{
+    if (A.list) A.list = (char **)checked(words((int32_t *)A.list, 2 * A.count), ON_DEVICE).data;
+    return checked(member_of(A, k), e->reach);
+}
+
+static pivots reached_pivots(const errand *e, int64_t k)
+{
+    pivots p = pivots_of(e->p, k);
+    p.data = integers(checked(column_of(p), ON_DEVICE));
+    return p;
+}
+
+static void report_info(const errand *e, int64_t k, int32_t info)
+{
+    int32_t *place = integers(checked(words(e->out.info + k, 1), ON_DEVICE));
+    const int32_t first = (int32_t)e->p.of_first.first;
+    if (first == 0 || (info != 0 && *place == 0)) *place = first + info;
+    if (info != 0 && e->out.alarm) integers(checked(words(e->out.alarm, 2), ALSO_PINNED))[info < 0] = 1;
+}
+
+static void perform(const operation *op, const matrix *operands)
+{
+    (void)operands;
+    const errand *e = &errands[op->first_row];
+    for (int64_t k = 0; k < e->output.count; k++) e->on_member(e, k);
+}
+
+static use hull(batch A, bool is_written, reach r)
+{
+    if (A.list) return reads(words((int32_t *)A.list, 2 * A.count));
+    if (is_empty(A.shape)) return (use){0};
+    const int64_t bytes = (A.count - 1) * A.stride + span_bytes(A.shape);
+    return (use){words(integers(member_of(A, 0)), bytes / (int64_t)sizeof(int32_t)), is_written, r};
+}
+
+static void enqueue(gpu *g, lane l, const char *name, errand e, batch other, bool writes_pivots)
+{
+    if (!REQUIRES(e.output.count > 0 && l < LANE_COUNT) || !accepts_work(g, name)) return;
+    if ((errand_count & (errand_count + 1)) == 0)
+        errands = needed(realloc(errands, (size_t)(2 * errand_count + 1) * sizeof e));
+    errands[errand_count] = e;
+
+    const pivots p = e.p.of_first;
+    const matrix all_pivots = words(p.data, p.count ? (e.output.count - 1) * e.p.stride + p.count : 0);
+    submit(g->lanes[l], (operation){name,
+                                    perform,
+                                    {hull(e.output, true, e.reach),
+                                     hull(other, false, e.reach),
+                                     {all_pivots, writes_pivots, ON_DEVICE},
+                                     writes(words(e.out.info, e.out.info ? e.output.count : 0))},
+                                    .first_row = errand_count++});
+}
+
+static void copy(const errand *e, int64_t k) { cpu_copy(reached(e, e->output, k), reached(e, e->inputs[0], k)); }
+
+void gpu_copy_members(gpu *g, lane l, batch to, batch from)
+{
+    if (REQUIRES(to.count == from.count && to.shape.rows == from.shape.rows && to.shape.cols == from.shape.cols))
+        enqueue(g, l, __func__, (errand){copy, to, {from}, .reach = ALSO_PINNED}, from, false);
+}
+
+static void factor(const errand *e, int64_t k)
+{
+    const matrix A = reached(e, e->output, k);
+    getrf_recursive(THE_CPU, A, reached_pivots(e, k));
+    report_info(e, k, cpu_inspect(A, (pivots){0}));
+}
+
+void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, outcome out)
+{
+    if (REQUIRES(is_empty(A.shape) || A.shape.rows <= TALLEST_MEMBER) && REQUIRES(p.of_first.count == diagonal_length(A.shape)))
+        enqueue(g, l, __func__, (errand){factor, A, .p = p, .out = out}, (batch){0}, true);
+}
+
+static void swap(const errand *e, int64_t k) { cpu_swap_rows(reached(e, e->output, k), reached_pivots(e, k)); }
+
+void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p)
+{
+    enqueue(g, l, __func__, (errand){swap, A, .p = p}, (batch){0}, false);
+}
+
+static void substitute_member(const errand *e, int64_t k)
+{
+    solve_triangle(THE_CPU, (triangle){reached(e, e->inputs[0], k), .unit = true}, reached(e, e->output, k));
+}
+
+void gpu_substitute_members(gpu *g, lane l, batch L, batch B)
+{
+    if (REQUIRES(L.shape.rows == B.shape.rows && L.shape.cols == B.shape.rows && B.shape.rows <= STRIP_THREADS))
+        enqueue(g, l, __func__, (errand){substitute_member, B, .inputs = {L}}, (batch){0}, false);
+}
+
+static void subtract(const errand *e, int64_t k)
+{
+    cpu_subtract_product(reached(e, e->output, k), reached(e, e->inputs[0], k), reached(e, e->inputs[1], k));
+}
+
+void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lists)
+{
+    if (has_failed(g->failure)) return;
+    (void)checked(words((int32_t *)g->scratch.blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)), ON_DEVICE);
+    (void)checked(words((int32_t *)lists, C.list ? 6 * C.count : 0), ON_DEVICE);
+    if (REQUIRES(A.shape.rows == C.shape.rows && B.shape.cols == C.shape.cols && A.shape.cols == B.shape.rows))
+        enqueue(g, l, __func__, (errand){subtract, C, .inputs = {A, B}}, (batch){0}, false);
+}
+
+static void solve(const errand *e, int64_t k)
+{
+    const matrix LU = reached(e, e->inputs[0], k);
+    const pivots p = reached_pivots(e, k);
+    const int32_t info = cpu_inspect(LU, p);
+    report_info(e, k, info);
+    if (info == 0 && !is_empty(e->output.shape)) getrs(THE_CPU, e->trans, LU, p, reached(e, e->output, k));
+}
+
+void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, outcome out)
+{
+    if (REQUIRES(LU.shape.rows == B.shape.rows && LU.shape.rows <= TALLEST_MEMBER && LU.count == B.count))
+        enqueue(g, l, __func__, (errand){solve, B, {LU}, p, out, .trans = trans}, LU, false);
+}
