@@ -32,6 +32,34 @@ template <class T, int N> __device__ void turn(T (&a)[N], int slot)
     STATIC_FOR (int c = 0; c < N; c++) a[c] = tile[c * (N + 1) + i];
 }
 
+// A lane's multiplier, and the lane that has the pivot.
+template <class T> struct Step {
+    T l;
+    int winner;
+};
+
+// The winner is complemented if the pivot is zero.
+template <int N, class T> __device__ __noinline__ Step<T> choose_exactly(T x, int high, int position)
+{
+    const int winner = winning_lane<N>({{high, magnitude(x).low}, position, 0});
+    const Divisor<T> pivot = Divisor<T>::of(from_lane(x, winner));
+    return {pivot.divide(x), is_zero(pivot.value) ? ~winner : winner};
+}
+
+// By the leading bits, and again if any member of the warp has a tie, or a pivot with no safe reciprocal.
+template <int N, class T> __device__ Step<T> choose_pivot(T x, Candidate mine, int j, int &info)
+{
+    const int largest = group_max<N>(mine.size.high);
+    const unsigned winners = __ballot_sync(ALL_LANES, (mine.size.high == largest) | !has_safe_reciprocal<T>({largest, 0}));
+    const int winner = own_among<N>(winners);
+    Step<T> s = {x * reciprocal(from_lane(x, winner)), winner};
+    if (__builtin_expect(__popc(winners) != WARP / N, 0)) {
+        s = choose_exactly<N>(x, mine.size.high, mine.row);
+        if (s.winner < 0) s.winner = ~s.winner, info = info ? info : j + 1;
+    }
+    return s;
+}
+
 template <class T, int N>
 __global__ void __launch_bounds__(THREADS<N>)
     factor_small(Members<T> stored, bool by_rows, int rows, int cols, batch_pivots p, outcome out)
@@ -50,16 +78,13 @@ __global__ void __launch_bounds__(THREADS<N>)
     int position = i < rows ? i : -1, own_pivot = 0, info = 0;
     STATIC_FOR (int j = 0; j < N; j++) {
         if (j >= steps) break;
-        const int winner = winning_lane<N>(candidacy(a[j], position, j, p.of_first.fixed));
-        const Divisor<T> pivot = Divisor<T>::of(from_lane(a[j], winner));
-        const int pivot_row = from_lane(position, winner);
+        const Step<T> s = choose_pivot<N>(a[j], candidacy(a[j], position, j, p.of_first.fixed), j, info);
+        const int pivot_row = from_lane(position, s.winner);
         if (i == j) own_pivot = pivot_row;
         position = interchanged(position, j, pivot_row);
 
-        if (!pivot.is_safe() && info == 0 && is_zero(pivot.value)) info = j + 1;
-        const T l = pivot.divide(a[j]);
-        if (position > j) a[j] = l;
-        for_columns<N>(j + 1, cols, [&](int c) { subtract_if(position > j, a[c], l, from_lane(a[c], winner)); });
+        if (position > j) a[j] = s.l;
+        for_columns<N>(j + 1, cols, [&](int c) { subtract_if(position > j, a[c], s.l, from_lane(a[c], s.winner)); });
     }
 
     if (position < 0) position = i;

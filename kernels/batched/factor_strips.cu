@@ -20,6 +20,12 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
     };
     using Offers = Offer[2][STRIP_THREADS / WARP];
 
+    struct Shared {
+        typename Base::Exchange exchange;
+        Offers offers;
+        uint16_t source[ROWS * STRIP_THREADS];
+    };
+
     // Takes the next STEP columns into l.
     __device__ void advance()
     {
@@ -65,10 +71,9 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
 
             STATIC_FOR (int i = 0; i < ROWS; i++) {
                 position[i] = interchanged(position[i], j, pivot_row);
-                const T multiplier = pivot.divide(l[i][k]);
-                if (position[i] > j) l[i][k] = multiplier;
-                STATIC_FOR (int c = k + 1; c < STEP; c++)
-                    subtract_if(position[i] > j, l[i][c], multiplier, best.l[c]);
+                if (position[i] <= j) continue;
+                l[i][k] = pivot.divide(l[i][k]);
+                STATIC_FOR (int c = k + 1; c < STEP; c++) l[i][c] = minus_product(l[i][c], l[i][k], best.l[c]);
             }
         }
     }
@@ -104,9 +109,8 @@ template <class T, int ROWS>
 __global__ void __launch_bounds__(STRIP_THREADS) factor_strips(Members<T> members, batch_pivots all, outcome out)
 {
     using Strip = Factoring<T, ROWS>;
-    __shared__ typename Strip::Exchange exchange;
-    __shared__ typename Strip::Offers offers;
-    __shared__ uint16_t source[ROWS * STRIP_THREADS];
+    __shared__ typename Strip::Shared all_shared;
+    auto &[exchange, offers, source] = held(all_shared);
 
     const View<T> A = members[blockIdx.x];
     const pivots p = {pivot_list(all, blockIdx.x), 0, all.of_first.first, all.of_first.fixed};

@@ -57,11 +57,19 @@ template <class T> struct Divisor {
     }
 };
 
+// A variable in shared memory, with its address in a register. Hopper would work that out anew at each use.
+template <class T> __device__ T &held(T &variable)
+{
+    auto address = unsigned(__cvta_generic_to_shared(&variable));
+    compute_now(address);
+    return *static_cast<T *>(__cvta_shared_to_generic(address));
+}
+
 // The launch's shared memory.
 template <class T> __device__ T *room()
 {
     extern __shared__ int4 words_of_room[];
-    return reinterpret_cast<T *>(words_of_room);
+    return reinterpret_cast<T *>(&held(*words_of_room));
 }
 
 inline cudaError_t find_largest_room(int *bytes)

@@ -18,7 +18,10 @@ template <class T, int ROWS> struct Rows {
             Divisor<T> diagonal;
             char padding[SIZE == 16 ? 16 : 1];
         } pivot_rows[STEP];
-        T u[STEP][WIDTH];
+        struct alignas(16) {
+            T x[WIDTH];
+            char padding;
+        } u[STEP];
     };
 
     T a[ROWS][WIDTH];
@@ -40,7 +43,7 @@ template <class T, int ROWS> struct Rows {
     }
 
     // Eliminates with the rows at positions j to j + STEP - 1, in the first `width` columns. Unless the
-    // triangle is `unit`, its rows are left to be divided by their `diagonal`s.
+    // triangle is `unit`, those rows are divided by their `diagonal`s.
     //
     // The first barrier also ends the previous step's reading of u, and the second that of the pivot rows.
     __device__ void apply(Exchange &shared, int j, int width, bool unit = true, Divisor<T> diagonal = {})
@@ -56,13 +59,20 @@ template <class T, int ROWS> struct Rows {
         if (threadIdx.x < WIDTH) solve_column(shared, unit);
         __syncthreads();
 
+        bool any_is_later = false;
+        STATIC_FOR (int i = 0; i < ROWS; i++) {
+            any_is_later |= position[i] >= j + STEP;
+            if (unsigned(position[i] - j) < STEP)
+                STATIC_FOR (int c = 0; c < WIDTH; c++) a[i][c] = shared.u[position[i] - j].x[c];
+        }
+        if (!any_is_later) return;
         STATIC_FOR (int left = 0; left < WIDTH; left += STEP) {
             if (left >= width) break;
             STATIC_FOR (int k = 0; k < STEP; k++)
                 STATIC_FOR (int c = left; c < left + STEP; c++) {
-                    const T u = shared.u[k][c];
+                    const T u = shared.u[k].x[c];
                     STATIC_FOR (int i = 0; i < ROWS; i++)
-                        subtract_if(position[i] > j + k, a[i][c], l[i][k], u);
+                        subtract_if(ROWS == 1 || position[i] >= j + STEP, a[i][c], l[i][k], u);
                 }
         }
     }
@@ -77,6 +87,6 @@ template <class T, int ROWS> struct Rows {
             STATIC_FOR (int k = 0; k < r; k++) u[r] = minus_product(u[r], given.l[k], u[k]);
             if (!unit) u[r] = given.diagonal.divide(u[r]);
         }
-        STATIC_FOR (int r = 0; r < STEP; r++) shared.u[r][threadIdx.x] = u[r];
+        STATIC_FOR (int r = 0; r < STEP; r++) shared.u[r].x[threadIdx.x] = u[r];
     }
 };

@@ -17,18 +17,17 @@ __device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchang
     const int n = M.rows, i = s.row(0);
     const int position = s.position[0] = i >= n ? -1 : upper ? n - 1 - i : i;
     const Divisor<T> diagonal = Divisor<T>::of(!unit && i < n ? M(i, i) : from_real<T>(1));
-    for (int j = 0; j < n - 1; j += s.STEP) {
+    for (int j = 0; j < n; j += s.STEP) {
         s.read(s.l[0], &M(i, upper ? n - 1 - j : j), upper ? -M.col_step : M.col_step, position - j);
         s.apply(exchange, j, width, unit, diagonal);
     }
-    if (!unit)
-        STATIC_FOR (T &x : s.a[0]) x = diagonal.divide(x);
 }
 
 // With `lower_only`, the pivots and the outcome are not used.
 template <class T> __global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bool lower_only)
 {
-    __shared__ typename Strip<T>::Exchange exchange;
+    __shared__ typename Strip<T>::Exchange shared;
+    auto &exchange = held(shared);
     __shared__ int work[STRIP_THREADS + 1];
     __shared__ uint16_t sources[STRIP_THREADS];
     if (!lower_only && !all.inspect(work, sources)) return;

@@ -111,7 +111,7 @@ static void neighbours_are_unaffected(problem p)
         const problem first = member_problem(&b, 0), last = member_problem(&b, 5);
         const uint64_t before = fingerprint(&first) + fingerprint(&last);
 
-        set_entry(member_problem(&b, 1).A.given, m / 2, 0, NAN);
+        set_entry(member_problem(&b, 1).A.given, least(m, n) / 2, 0, NAN);
         set_entry(member_problem(&b, 2).A.given, m - 1, 1, INFINITY);
         for (int64_t row = 0; row < m; row++) set_entry(member_problem(&b, 3).A.given, row, zero, 0);
         for (int64_t e = 0; e < m * n; e++) set_entry(member_problem(&b, 4).A.given, e % m, e / m, NAN);
@@ -228,7 +228,7 @@ static void singular_beside_identity(problem p)
     verify_batch(&b);
     const problem identity = member_problem(&b, 1);
     CHECK(integers(b.all.info.result)[0] == 2 && *integers(identity.info.result) == 0);
-    expect_unchanged(&identity.A);
+    for (int e = 0; e < 9; e++) CHECK(entry(identity.A.result, e % 3, e / 3) == (e % 4 == 0));
     close_batch(&b);
 }
 
