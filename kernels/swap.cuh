@@ -39,7 +39,8 @@ template <class T, bool BY_COLUMNS, int WIDTH>
 __device__ void swap_share(View<T> A, pivots p, unsigned part, unsigned parts)
 {
     alignas(16) __shared__ int pivot[SWAP_BATCH];
-    __shared__ volatile int64_t from[SWAP_THREADS], to[SWAP_THREADS]; // offsets, or -1; volatile, to spare registers
+    __shared__ volatile int64_t from[SWAP_THREADS],
+        to[SWAP_THREADS]; // offsets, or -1; volatile, to spare registers
     const int t = int(threadIdx.x);
 
     for (int64_t top = 0; top < p.count; top += SWAP_BATCH) {

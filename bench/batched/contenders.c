@@ -12,29 +12,30 @@ static void expect_success(const trial *t, dlu_status status)
 static void factor_batch(const trial *t)
 {
     const matrix A = t->A;
-    expect_success(t, t->by_pointers ? dlu_getrf_pointers(t->handle, A.type, A.rows, A.cols, t->list_A, A.ld, t->ipiv,
-                                                          t->info, t->count, &t->options)
-                                     : dlu_getrf_batched(t->handle, A.type, A.rows, A.cols, A.data, A.ld,
-                                                         A.rows * A.cols, t->ipiv, t->info, t->count, &t->options));
+    expect_success(t, t->by_pointers
+                          ? dlu_getrf_pointers(t->handle, A.type, A.rows, A.cols, t->list_A, A.ld, t->ipiv,
+                                               t->info, t->count, &t->options)
+                          : dlu_getrf_batched(t->handle, A.type, A.rows, A.cols, A.data, A.ld,
+                                              A.rows * A.cols, t->ipiv, t->info, t->count, &t->options));
 }
 
 static void solve_batch(const trial *t)
 {
     const matrix A = t->A, B = t->B;
     expect_success(t, t->by_pointers
-                          ? dlu_getrs_pointers(t->handle, A.type, t->trans, B.rows, B.cols, t->list_A, A.ld, t->ipiv,
-                                               t->list_B, B.ld, t->info, t->count, &t->options)
+                          ? dlu_getrs_pointers(t->handle, A.type, t->trans, B.rows, B.cols, t->list_A, A.ld,
+                                               t->ipiv, t->list_B, B.ld, t->info, t->count, &t->options)
                           : dlu_getrs_batched(t->handle, A.type, t->trans, B.rows, B.cols, A.data, A.ld,
-                                              A.rows * A.cols, t->ipiv, B.data, B.ld, B.rows * B.cols, t->info,
-                                              t->count, &t->options));
+                                              A.rows * A.cols, t->ipiv, B.data, B.ld, B.rows * B.cols,
+                                              t->info, t->count, &t->options));
 }
 
 static void factor_each(const trial *t)
 {
     const matrix A = t->A;
     for (int64_t k = 0; k < t->count; k++)
-        expect_success(t, dlu_getrf(t->handle, A.type, A.rows, A.cols, nth(A, k).data, A.ld, t->ipiv + k * A.rows,
-                                    t->info + k, &t->options));
+        expect_success(t, dlu_getrf(t->handle, A.type, A.rows, A.cols, nth(A, k).data, A.ld,
+                                    t->ipiv + k * A.rows, t->info + k, &t->options));
 }
 
 static void solve_each(const trial *t)
@@ -68,7 +69,9 @@ static void factor_by_cublas(const trial *t)
 static void solve_by_cublas(const trial *t)
 {
     cublasHandle_t h = the_cublas();
-    const cublasOperation_t op = t->trans == DLU_NO_TRANS ? CUBLAS_OP_N : t->trans == DLU_TRANS ? CUBLAS_OP_T : CUBLAS_OP_C;
+    const cublasOperation_t op = t->trans == DLU_NO_TRANS ? CUBLAS_OP_N
+                                 : t->trans == DLU_TRANS  ? CUBLAS_OP_T
+                                                          : CUBLAS_OP_C;
     const int n = (int)t->B.rows, nrhs = (int)t->B.cols, count = (int)t->count;
     void *A = (void *)t->list_A, *B = (void *)t->list_B;
     int info = 0;

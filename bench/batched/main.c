@@ -18,11 +18,13 @@ static const char USAGE[] =
     "  --memory KIND      device, pinned or pageable; cuBLAS takes only the first\n"
     "  --mode MODE        auto, native or cpu\n"
     "  --peer PEER        cublas, loop (over dlu_getrf and dlu_getrs) or none\n"
-    "Times are in ms: the median of up to 9 blocking calls, after a warm-up. GB/s counts one read and one write of A\n"
+    "Times are in ms: the median of up to 9 blocking calls, after a warm-up. GB/s counts one read and one "
+    "write of A\n"
     "for getrf, and one read for getrs. The residual is in units of n eps, from a sample of the members.\n";
 
-static const char *const DEFAULT_SIZES[] = {"4x1000000", "8x1000000", "16x100000", "32x100000", "64x10000", "128x4000",
-                                            "256x1000",  "512x200",   "1024x50",   "2048x12",   NULL};
+static const char *const DEFAULT_SIZES[] = {"4x1000000", "8x1000000", "16x100000", "32x100000",
+                                            "64x10000",  "128x4000",  "256x1000",  "512x200",
+                                            "1024x50",   "2048x12",   NULL};
 static const double WORST_RESIDUAL = 30;
 
 typedef struct settings {
@@ -140,14 +142,16 @@ static bool compare(const settings *s, char letter, const char *size)
 {
     char *end = NULL;
     const int64_t n = strtoll(size, &end, 10), count = *end == 'x' ? strtoll(end + 1, &end, 10) : 0;
-    if (n < 1 || count < 1 || count > INT32_MAX || *end) die("%s is not a size and a count, such as 32x1000", size);
+    if (n < 1 || count < 1 || count > INT32_MAX || *end)
+        die("%s is not a size and a count, such as 32x1000", size);
 
     const trial t = open_trial(s, (dlu_type)(DLU_F32 + strcspn("sdcz", (char[]){letter, '\0'})), n, count);
     const timing peer = time_contender(&t, s->peer), own = time_contender(&t, &batched_dlu);
     const double residual = sampled_residual(&t), megabytes = 1e-6 * (double)bytes_of(all_of(&t, t.A));
-    printf("%c %14s | %8.3f %8.3f %6.2f %5.0f | %8.3f %8.3f %6.2f %5.0f | %8.2g%s\n", letter, size, own.factor,
-           peer.factor, peer.factor / own.factor, 2 * megabytes / own.factor, own.solve, peer.solve,
-           peer.solve / own.solve, megabytes / own.solve, residual, residual <= WORST_RESIDUAL ? "" : " WRONG");
+    printf("%c %14s | %8.3f %8.3f %6.2f %5.0f | %8.3f %8.3f %6.2f %5.0f | %8.2g%s\n", letter, size,
+           own.factor, peer.factor, peer.factor / own.factor, 2 * megabytes / own.factor, own.solve,
+           peer.solve, peer.solve / own.solve, megabytes / own.solve, residual,
+           residual <= WORST_RESIDUAL ? "" : " WRONG");
     fflush(stdout);
     close_trial(&t, s->kind);
     return residual <= WORST_RESIDUAL;
@@ -164,10 +168,11 @@ static int one_of_three(const char *word, const char *first, const char *second,
 
 static settings read_settings(int argc, char **argv)
 {
-    const struct option flags[] = {{"types", 1, NULL, 't'},     {"nrhs", 1, NULL, 'k'},     {"trans", 1, NULL, 'o'},
-                                   {"row-major", 0, NULL, 'r'}, {"pointers", 0, NULL, 'p'}, {"memory", 1, NULL, 'm'},
-                                   {"mode", 1, NULL, 'd'},      {"peer", 1, NULL, 'v'},     {"help", 0, NULL, 'h'},
-                                   {0}};
+    const struct option flags[] = {{"types", 1, NULL, 't'},    {"nrhs", 1, NULL, 'k'},
+                                   {"trans", 1, NULL, 'o'},    {"row-major", 0, NULL, 'r'},
+                                   {"pointers", 0, NULL, 'p'}, {"memory", 1, NULL, 'm'},
+                                   {"mode", 1, NULL, 'd'},     {"peer", 1, NULL, 'v'},
+                                   {"help", 0, NULL, 'h'},     {0}};
     const contender *const peers[] = {&batched_cublas, &looped_dlu, NULL};
     settings s = {{.options = DLU_OPTIONS_INIT, .trans = DLU_NO_TRANS}, "d", 1, DEVICE, peers[0]};
     for (int flag = 0; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) switch (flag) {
@@ -176,9 +181,13 @@ static settings read_settings(int argc, char **argv)
         case 'o': s.common.trans = (dlu_trans) "NTC"[one_of_three(optarg, "N", "T", "C")]; break;
         case 'r': s.common.options.layout = DLU_ROW_MAJOR; break;
         case 'p': s.common.by_pointers = true; break;
-        case 'm': s.kind = (memory[]){DEVICE, PINNED, PAGEABLE}[one_of_three(optarg, "device", "pinned", "pageable")]; break;
+        case 'm':
+            s.kind =
+                (memory[]){DEVICE, PINNED, PAGEABLE}[one_of_three(optarg, "device", "pinned", "pageable")];
+            break;
         case 'd':
-            s.common.options.mode = (dlu_mode[]){DLU_AUTO, DLU_NATIVE, DLU_CPU}[one_of_three(optarg, "auto", "native", "cpu")];
+            s.common.options.mode =
+                (dlu_mode[]){DLU_AUTO, DLU_NATIVE, DLU_CPU}[one_of_three(optarg, "auto", "native", "cpu")];
             break;
         case 'v': s.peer = peers[one_of_three(optarg, "cublas", "loop", "none")]; break;
         default: fputs(USAGE, flag == 'h' ? stdout : stderr), exit(flag == 'h' ? 0 : 2);
@@ -197,11 +206,12 @@ int main(int argc, char **argv)
     if (dlu_create(&s.common.handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
 
     s.common.gpu->describe();
-    printf("#%15s | %8s %8s %6s %5s | %8s %8s %6s %5s | %8s\n", "n x count", "getrf", "peer", "ratio", "GB/s", "getrs",
-           "peer", "ratio", "GB/s", "residual");
+    printf("#%15s | %8s %8s %6s %5s | %8s %8s %6s %5s | %8s\n", "n x count", "getrf", "peer", "ratio", "GB/s",
+           "getrs", "peer", "ratio", "GB/s", "residual");
     bool is_right = true;
     for (const char *letter = s.types; *letter; letter++)
-        for (const char *const *size = optind < argc ? (const char *const *)argv + optind : DEFAULT_SIZES; *size; size++)
+        for (const char *const *size = optind < argc ? (const char *const *)argv + optind : DEFAULT_SIZES;
+             *size; size++)
             is_right &= compare(&s, *letter, *size);
     dlu_destroy(s.common.handle);
     return is_right ? EXIT_SUCCESS : EXIT_FAILURE;

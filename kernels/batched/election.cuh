@@ -13,7 +13,7 @@ template <class T> __device__ Candidate candidacy(T x, int position, int j, bool
 
 template <int LANES, class Integer> __device__ Integer group_max(Integer x)
 {
-    if constexpr (LANES == WARP) 
+    if constexpr (LANES == WARP)
         x = warp_max(x);
     else
         STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)

@@ -50,7 +50,8 @@ template <int N, class T> __device__ __noinline__ Step<T> choose_exactly(T x, in
 template <int N, class T> __device__ Step<T> choose_pivot(T x, Candidate mine, int j, int &info)
 {
     const int largest = group_max<N>(mine.size.high);
-    const unsigned winners = __ballot_sync(ALL_LANES, (mine.size.high == largest) | !has_safe_reciprocal<T>({largest, 0}));
+    const unsigned winners =
+        __ballot_sync(ALL_LANES, (mine.size.high == largest) | !has_safe_reciprocal<T>({largest, 0}));
     const int winner = own_among<N>(winners);
     Step<T> s = {x * reciprocal(from_lane(x, winner)), winner};
     if (__builtin_expect(__popc(winners) != WARP / N, 0)) {
@@ -84,7 +85,8 @@ __global__ void __launch_bounds__(THREADS<N>)
         position = interchanged(position, j, pivot_row);
 
         if (position > j) a[j] = s.l;
-        for_columns<N>(j + 1, cols, [&](int c) { subtract_if(position > j, a[c], s.l, from_lane(a[c], s.winner)); });
+        for_columns<N>(j + 1, cols,
+                       [&](int c) { subtract_if(position > j, a[c], s.l, from_lane(a[c], s.winner)); });
     }
 
     if (position < 0) position = i;

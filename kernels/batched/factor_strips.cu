@@ -73,7 +73,8 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
                 position[i] = interchanged(position[i], j, pivot_row);
                 if (position[i] <= j) continue;
                 l[i][k] = pivot.divide(l[i][k]);
-                STATIC_FOR (int c = k + 1; c < STEP; c++) l[i][c] = minus_product(l[i][c], l[i][k], best.l[c]);
+                STATIC_FOR (int c = k + 1; c < STEP; c++)
+                    l[i][c] = minus_product(l[i][c], l[i][k], best.l[c]);
             }
         }
     }
@@ -106,7 +107,8 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
 };
 
 template <class T, int ROWS>
-__global__ void __launch_bounds__(STRIP_THREADS) factor_strips(Members<T> members, batch_pivots all, outcome out)
+__global__ void __launch_bounds__(STRIP_THREADS)
+    factor_strips(Members<T> members, batch_pivots all, outcome out)
 {
     using Strip = Factoring<T, ROWS>;
     __shared__ typename Strip::Shared all_shared;
@@ -122,7 +124,8 @@ __global__ void __launch_bounds__(STRIP_THREADS) factor_strips(Members<T> member
 
     for (int left = 0; left < A.cols; left += Strip::WIDTH) {
         int width = min(Strip::WIDTH, A.cols - left);
-        STATIC_FOR (int i = 0; i < ROWS; i++) s.read(s.a[i], &A(s.row(i), left), A.col_step, columns_from(i, left));
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            s.read(s.a[i], &A(s.row(i), left), A.col_step, columns_from(i, left));
 
         for (int j = 0; width > 0; j += Strip::STEP) {
             if (j < left) {
@@ -131,7 +134,8 @@ __global__ void __launch_bounds__(STRIP_THREADS) factor_strips(Members<T> member
             } else {
                 s.advance();
                 s.eliminate(offers, j, diagonal, p, info);
-                STATIC_FOR (int i = 0; i < ROWS; i++) s.write(s.l[i], &A(s.row(i), j), A.col_step, columns_from(i, j));
+                STATIC_FOR (int i = 0; i < ROWS; i++)
+                    s.write(s.l[i], &A(s.row(i), j), A.col_step, columns_from(i, j));
                 width -= Strip::STEP;
             }
             if (width > 0 && j < diagonal) s.apply(exchange, j, width);

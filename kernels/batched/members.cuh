@@ -9,7 +9,8 @@ template <class T> struct Members {
     int64_t count, stride, offset;
     char *const *list;
 
-    explicit Members(batch A) : shape(A.shape), count(A.count), stride(A.stride), offset(A.offset), list(A.list)
+    explicit Members(batch A)
+        : shape(A.shape), count(A.count), stride(A.stride), offset(A.offset), list(A.list)
     {
     }
     __device__ View<T> operator[](int64_t k) const
@@ -80,8 +81,8 @@ inline cudaError_t find_largest_room(int *bytes)
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t bytes, queue q,
-                             Arguments... arguments)
+cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t bytes,
+                             queue q, Arguments... arguments)
 {
     const cudaLaunchConfig_t config = {
         dim3(unsigned(blocks)), dim3(unsigned(threads)), bytes, q.stream, nullptr, 0};

@@ -8,12 +8,14 @@ namespace
 constexpr int THREADS = 256;
 
 template <class T, bool BY_COLUMNS>
-__global__ void __launch_bounds__(SWAP_THREADS, 2) swap_members(Members<T> A, batch_pivots all, unsigned parts)
+__global__ void __launch_bounds__(SWAP_THREADS, 2)
+    swap_members(Members<T> A, batch_pivots all, unsigned parts)
 {
     const unsigned member = blockIdx.x / parts;
     pivots p = all.of_first;
     p.data = pivot_list(all, member);
-    swap_share<T, BY_COLUMNS, sizeof(T) == 16 || (BY_COLUMNS && sizeof(T) == 8) ? 8 : 16>(A[member], p, blockIdx.x % parts, parts);
+    swap_share<T, BY_COLUMNS, sizeof(T) == 16 || (BY_COLUMNS && sizeof(T) == 8) ? 8 : 16>(
+        A[member], p, blockIdx.x % parts, parts);
 }
 
 // A word to a thread, so that any alignment will do.
@@ -61,6 +63,6 @@ cudaError_t launch_copy_members(queue q, batch to, batch from)
 
 cudaError_t launch_list_members(queue q, char **lists, batch C, batch A, batch B)
 {
-    return launch(list_members, pieces(C.count, THREADS), THREADS, q, lists, Members<char>(C), Members<char>(A),
-                  Members<char>(B));
+    return launch(list_members, pieces(C.count, THREADS), THREADS, q, lists, Members<char>(C),
+                  Members<char>(A), Members<char>(B));
 }

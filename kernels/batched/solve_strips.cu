@@ -11,8 +11,8 @@ namespace
 template <class T> using Strip = Rows<T, 1>;
 
 template <class T>
-__device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchange, View<T> M, int width, bool upper,
-                               bool unit)
+__device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchange, View<T> M, int width,
+                               bool upper, bool unit)
 {
     const int n = M.rows, i = s.row(0);
     const int position = s.position[0] = i >= n ? -1 : upper ? n - 1 - i : i;
@@ -24,7 +24,8 @@ __device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchang
 }
 
 // With `lower_only`, the pivots and the outcome are not used.
-template <class T> __global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bool lower_only)
+template <class T>
+__global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bool lower_only)
 {
     __shared__ typename Strip<T>::Exchange shared;
     auto &exchange = held(shared);
@@ -57,7 +58,10 @@ cudaError_t launch_strips(queue q, int parts, batch_system s, bool lower_only)
 
 } // namespace
 
-cudaError_t launch_solve_strips(queue q, int parts, batch_system s) { return launch_strips(q, parts, s, false); }
+cudaError_t launch_solve_strips(queue q, int parts, batch_system s)
+{
+    return launch_strips(q, parts, s, false);
+}
 
 cudaError_t launch_substitute_members(queue q, int parts, batch L, batch B)
 {

@@ -18,8 +18,8 @@ template <class T> class Tile
   public:
     __device__ Tile(View<T> M, int group_lanes)
         : lanes(group_lanes), i(int(threadIdx.x) & (lanes - 1)), by_columns(M.by_columns()),
-          in_run(room<T>() + (threadIdx.x - i) * (lanes + 1) + i), in_row(by_columns ? in_run : in_run + i * lanes),
-          step(by_columns ? lanes + 1 : 1)
+          in_run(room<T>() + (threadIdx.x - i) * (lanes + 1) + i),
+          in_row(by_columns ? in_run : in_run + i * lanes), step(by_columns ? lanes + 1 : 1)
     {
     }
 
@@ -35,7 +35,8 @@ template <class T> class Tile
         const T *from = &M(top, left) + i;
         __syncwarp();
         BATCHED_FOR (int run = 0; run < (by_columns ? cols : rows); run++, from += ld)
-            if (run >= first && run < end) __pipeline_memcpy_async(in_run + run * (lanes + 1), from, sizeof(T));
+            if (run >= first && run < end)
+                __pipeline_memcpy_async(in_run + run * (lanes + 1), from, sizeof(T));
         __pipeline_commit();
     }
 
@@ -94,13 +95,15 @@ template <class T, int K> __global__ void solve_small(Systems<T> s, int lanes)
     const unsigned given = i < n ? unsigned(pivot_list(s.p, member)[i]) - 1 : 0;
     const bool is_bad = i < n && given >= unsigned(n);
     int source = i;
-    for (int j = n - 1; j >= 0; j--) source = interchanged(source, j, from_lane(is_bad ? i : int(given), j, lanes));
+    for (int j = n - 1; j >= 0; j--)
+        source = interchanged(source, j, from_lane(is_bad ? i : int(given), j, lanes));
 
     const bool has_row = i < n && wanted == member;
     T x[K];
     const auto read = [&](int64_t left) {
         STATIC_FOR (int c = 0; c < K; c++)
-            x[c] = has_row && left + c < B.cols ? conjugate_if(s.conjugated, B(s.row_in(i, source), left + c)) : T{};
+            x[c] = has_row && left + c < B.cols ? conjugate_if(s.conjugated, B(s.row_in(i, source), left + c))
+                                                : T{};
     };
     read(s.part() * K);
     tile.await();
@@ -133,7 +136,8 @@ template <bool UPPER, class T, int K> __device__ void solve_triangle(View<T> M, 
     for (int turn = 0, next = warp_index(); turn < tiles; turn++) {
         const int left = start_of(turn), width = min(WARP, M.cols - left);
         const auto fetch = [&](int t) {
-            if (t < tiles) tile.fetch(M, start_of(t), left, t > turn ? Half::BOTH : UPPER ? Half::UPPER : Half::LOWER);
+            if (t < tiles)
+                tile.fetch(M, start_of(t), left, t > turn ? Half::BOTH : UPPER ? Half::UPPER : Half::LOWER);
         };
         T x[K];
         fetch(next);
@@ -156,7 +160,8 @@ template <bool UPPER, class T, int K> __device__ void solve_triangle(View<T> M, 
     }
 }
 
-template <class T, int K> __global__ void __launch_bounds__(STRIP_THREADS) solve_large(Systems<T> s, int height)
+template <class T, int K>
+__global__ void __launch_bounds__(STRIP_THREADS) solve_large(Systems<T> s, int height)
 {
     const View<T> M = s.M[s.block_of_members()], B = s.B[s.block_of_members()];
     auto *X = reinterpret_cast<T(*)[K]>(room<T>() + blockDim.x * (WARP + 1));
@@ -166,13 +171,15 @@ template <class T, int K> __global__ void __launch_bounds__(STRIP_THREADS) solve
     for (int64_t left = s.part() * K; left < B.cols; left += s.parts * K) {
         for (int i = int(threadIdx.x); i < M.rows; i += int(blockDim.x))
             STATIC_FOR (int c = 0; c < K; c++)
-                X[i][c] = left + c < B.cols ? conjugate_if(s.conjugated, B(s.row_in(i, source[i]), left + c)) : T{};
+                X[i][c] =
+                    left + c < B.cols ? conjugate_if(s.conjugated, B(s.row_in(i, source[i]), left + c)) : T{};
         __syncthreads();
         solve_triangle<false>(M, s.is_unit(false), X);
         solve_triangle<true>(M, s.is_unit(true), X);
         for (int i = int(threadIdx.x); i < M.rows; i += int(blockDim.x))
             STATIC_FOR (int c = 0; c < K; c++)
-                if (left + c < B.cols) B(s.row_out(i, source[i]), left + c) = conjugate_if(s.conjugated, X[i][c]);
+                if (left + c < B.cols)
+                    B(s.row_out(i, source[i]), left + c) = conjugate_if(s.conjugated, X[i][c]);
     }
 }
 

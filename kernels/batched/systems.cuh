@@ -25,7 +25,8 @@ template <class T> struct Systems {
 
     __device__ bool is_unit(bool upper) const { return upper == transposed; }
 
-    // Row i of P B is row `source` of B. These are the rows of B that row i of the solve comes from and goes to.
+    // Row i of P B is row `source` of B. These are the rows of B that row i of the solve comes from and goes
+    // to.
     __device__ int row_in(int i, int source) const { return transposed ? i : source; }
     __device__ int row_out(int i, int source) const { return transposed ? source : i; }
 

@@ -28,17 +28,20 @@ static bool check_count(failure *f, int64_t count)
 static bool are_apart(matrix A, int64_t stride, int64_t count)
 {
     const int64_t run = as_stored(A).rows;
-    return stride * element_bytes(A.type) >= span_bytes(A) || (stride >= run && (count - 1) * stride + run <= A.ld);
+    return stride * element_bytes(A.type) >= span_bytes(A) ||
+           (stride >= run && (count - 1) * stride + run <= A.ld);
 }
 
 static bool set_stride(failure *f, batch *A, argument stride, bool is_written)
 {
     const int64_t size = element_bytes(A->shape.type);
-    if (stride.value < 0) return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is negative", stride.name, stride.value);
+    if (stride.value < 0)
+        return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is negative", stride.name, stride.value);
     if (A->count <= 1 || is_empty(A->shape)) return true;
     if (stride.value > LARGEST_BATCH_BYTES / size / A->count)
-        return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " with count = %" PRId64 " spans more than 2^56 bytes",
-                    stride.name, stride.value, A->count);
+        return fail(f, DLU_BAD_ARGUMENT,
+                    "%s = %" PRId64 " with count = %" PRId64 " spans more than 2^56 bytes", stride.name,
+                    stride.value, A->count);
     A->stride = stride.value * size;
     return !is_written || are_apart(A->shape, stride.value, A->count) ||
            fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " makes the members overlap", stride.name, stride.value);
@@ -86,14 +89,16 @@ static dlu_status factor(dlu_handle *handle, dlu_type type, int64_t m, int64_t n
     return f->status;
 }
 
-static dlu_status solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n, int64_t nrhs, members LU,
-                        const int32_t *ipiv, members B, int32_t *info, int64_t count, const dlu_options *options)
+static dlu_status solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n, int64_t nrhs,
+                        members LU, const int32_t *ipiv, members B, int32_t *info, int64_t count,
+                        const dlu_options *options)
 {
     failure *f = begin_reporting(handle);
     batch_job j = {handle, .each = {.solves = true, .trans = trans}};
-    if (handle && check_trans(f, trans) && read_options(f, &j.each.options, options) && check_count(f, count) &&
-        set_members(f, &j, OPERAND_A, type, LU, NAMED(n), NAMED(n), count) &&
-        set_members(f, &j, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), count) && set_integers(f, &j, ipiv, info))
+    if (handle && check_trans(f, trans) && read_options(f, &j.each.options, options) &&
+        check_count(f, count) && set_members(f, &j, OPERAND_A, type, LU, NAMED(n), NAMED(n), count) &&
+        set_members(f, &j, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), count) &&
+        set_integers(f, &j, ipiv, info))
         run_batch(&j);
     return f->status;
 }

@@ -20,7 +20,8 @@ void note_info(batch_job *j, int64_t member, int32_t info)
     if (info > 0)
         fail(&f, DLU_SINGULAR, "U(%" PRId32 ", %" PRId32 ") is zero", info, info);
     else
-        fail(&f, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64, j->operands[OPERAND_A].shape.rows);
+        fail(&f, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64,
+             j->operands[OPERAND_A].shape.rows);
     note_failure(j, member, &f);
 }
 
@@ -28,15 +29,17 @@ static bool locate(batch_job *j, operand o, const void *pointer)
 {
     j->kinds[o] = gpu_memory_kind(j->handle->gpu, pointer);
     j->blocks |= j->kinds[o] == PAGEABLE;
-    return j->kinds[o] != OTHER_DEVICE || fail(&j->handle->failure, DLU_BAD_ARGUMENT,
-                                               "%s is on another GPU than the handle's", operand_name(&j->each, o));
+    return j->kinds[o] != OTHER_DEVICE ||
+           fail(&j->handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
+                operand_name(&j->each, o));
 }
 
 /* Asking where a pointer leads takes longer than to factor a small member, so only two are asked. */
 static bool check_list(batch_job *j, operand o)
 {
     const batch A = j->operands[o];
-    const uintptr_t size = (uintptr_t)element_bytes(A.shape.type), part = size / (is_complex(A.shape.type) ? 2 : 1);
+    const uintptr_t size = (uintptr_t)element_bytes(A.shape.type),
+                    part = size / (is_complex(A.shape.type) ? 2 : 1);
     const char *name = operand_name(&j->each, o);
     uintptr_t low_bits = 0;
     for (int64_t k = 0; k < A.count; k++) {
@@ -47,9 +50,9 @@ static bool check_list(batch_job *j, operand o)
     }
     j->is_misaligned[o] = low_bits != 0;
     j->list_on_host[o] = true;
-    return locate(j, o, A.list[0]) &&
-           (gpu_memory_kind(j->handle->gpu, A.list[A.count - 1]) == j->kinds[o] ||
-            fail(&j->handle->failure, DLU_BAD_ARGUMENT, "the members of %s are not all in one kind of memory", name));
+    return locate(j, o, A.list[0]) && (gpu_memory_kind(j->handle->gpu, A.list[A.count - 1]) == j->kinds[o] ||
+                                       fail(&j->handle->failure, DLU_BAD_ARGUMENT,
+                                            "the members of %s are not all in one kind of memory", name));
 }
 
 static bool locate_operands(batch_job *j)
@@ -135,7 +138,8 @@ bool begin_on_gpu(const batch_job *j, bool host_waits)
     if (!host_waits) return true;
     if (gpu_is_capturing(h->gpu))
         fail(&h->failure, DLU_UNSUPPORTED,
-             "graph capture takes only native no_wait calls with no pageable argument, in which the host need not "
+             "graph capture takes only native no_wait calls with no pageable argument, in which the host "
+             "need not "
              "read pointers from the device");
     else
         gpu_finish(h->gpu, MAIN_LANE);

@@ -11,9 +11,9 @@ typedef struct batch_job {
     call each; /* what is done to a member; its operands' data are the arguments as given */
     batch operands[OPERAND_COUNT];
 
-    memory_kind kinds[OPERAND_COUNT];   /* of the members */
-    bool list_on_host[OPERAND_COUNT];   /* the host has read and checked it */
-    bool is_misaligned[OPERAND_COUNT];  /* some member is aligned only as its real numbers are */
+    memory_kind kinds[OPERAND_COUNT];  /* of the members */
+    bool list_on_host[OPERAND_COUNT];  /* the host has read and checked it */
+    bool is_misaligned[OPERAND_COUNT]; /* some member is aligned only as its real numbers are */
     bool blocks;
     failure verdict; /* on the first member with a bad pivot, or else on the first singular one */
     int64_t culprit;
@@ -27,7 +27,8 @@ bool run_batch_on_gpu(batch_job *j);
 bool run_batch_on_cpu(batch_job *j);
 void run_one_by_one(batch_job *j);
 
-/* gpu_begin. A host that is going to wait first waits for the work that may still use operands or workspace. */
+/* gpu_begin. A host that is going to wait first waits for the work that may still use operands or workspace.
+ */
 bool begin_on_gpu(const batch_job *j, bool host_waits);
 
 /* Notes that a member's info is not 0. */

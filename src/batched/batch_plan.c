@@ -43,7 +43,8 @@ static batch_plan plan_groups(const batch_job *j, int64_t group, int64_t lanes)
 batch_plan plan_batch(const batch_job *j, size_t budget)
 {
     enum { SAMPLE = 256 }; /* members, whose arrays need no padding */
-    const size_t growth = plan_groups(j, 2 * SAMPLE, 1).bytes[DEVICE_AREA] - plan_groups(j, SAMPLE, 1).bytes[DEVICE_AREA];
+    const size_t growth =
+        plan_groups(j, 2 * SAMPLE, 1).bytes[DEVICE_AREA] - plan_groups(j, SAMPLE, 1).bytes[DEVICE_AREA];
     const bool copies_matrices = is_staged(j, OPERAND_A) || is_staged(j, OPERAND_B);
     const int64_t group = group_size(count_of(j), (int64_t)growth / SAMPLE, copies_matrices);
 

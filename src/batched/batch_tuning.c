@@ -3,7 +3,10 @@
 #include "host_tuning.h"
 
 #include <stdlib.h>
-static int64_t knob(const char *name, int64_t otherwise) { return getenv(name) ? atoll(getenv(name)) : otherwise; }
+static int64_t knob(const char *name, int64_t otherwise)
+{
+    return getenv(name) ? atoll(getenv(name)) : otherwise;
+}
 
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
@@ -24,7 +27,10 @@ bool pays_to_send_batch(bool factors, batch A, matrix B)
            (depth_of(factors, A.shape, B) >= 16 && products_in(factors, A, B) >= 2e7);
 }
 
-bool pays_to_share_members(batch A) { return most(A.shape.rows, A.shape.cols) <= (A.count >= 4 ? 1024 : 256); }
+bool pays_to_share_members(batch A)
+{
+    return most(A.shape.rows, A.shape.cols) <= (A.count >= 4 ? 1024 : 256);
+}
 
 int64_t member_threads(bool factors, batch A, matrix B, int64_t asked)
 {
@@ -59,7 +65,11 @@ int64_t group_size(int64_t count, int64_t bytes_each, bool copies_matrices)
 int64_t member_leaf_width(batch A)
 {
     const int64_t rows = A.shape.rows;
-    return rows <= 192 ? knob("L0", 192) : rows <= 256 ? knob("L1", 128) : rows <= STRIP_THREADS ? knob("L2", 128) : rows <= 2 * STRIP_THREADS ? knob("L3", 64) : knob("L4", 32);
+    return rows <= 192                 ? knob("L0", 192)
+           : rows <= 256               ? knob("L1", 128)
+           : rows <= STRIP_THREADS     ? knob("L2", 128)
+           : rows <= 2 * STRIP_THREADS ? knob("L3", 64)
+                                       : knob("L4", 32);
 }
 
 int64_t member_triangle_rows(void) { return knob("TRI", 128); }

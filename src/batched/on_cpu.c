@@ -19,7 +19,10 @@ typedef struct shares {
     int64_t bytes_each;
 } shares;
 
-static findings *findings_of(const shares *s, int thread) { return (findings *)(s->room + thread * s->bytes_each); }
+static findings *findings_of(const shares *s, int thread)
+{
+    return (findings *)(s->room + thread * s->bytes_each);
+}
 
 static int32_t run_member(const batch_job *j, const cpu_team *team, int64_t k)
 {
@@ -37,7 +40,8 @@ static void run_share(const void *context, int thread, int threads)
     const shares *s = context;
     const batch_job *j = s->job;
     findings *found = findings_of(s, thread);
-    const cpu_team team = {.room = (char *)(found + 1), .leaf_width = diagonal_length(j->operands[OPERAND_A].shape)};
+    const cpu_team team = {.room = (char *)(found + 1),
+                           .leaf_width = diagonal_length(j->operands[OPERAND_A].shape)};
     int32_t *infos = (int32_t *)j->operands[OPERAND_INFO].shape.data;
     const int64_t share = pieces(count_of(j), threads);
 
@@ -45,7 +49,8 @@ static void run_share(const void *context, int thread, int threads)
     for (int64_t k = thread * share; k < least((thread + 1) * share, count_of(j)); k++) {
         const int32_t info = run_member(j, &team, k);
         if (infos) infos[k] = info;
-        if (info != 0 && found->info[info < 0] == 0) found->member[info < 0] = k, found->info[info < 0] = info;
+        if (info != 0 && found->info[info < 0] == 0)
+            found->member[info < 0] = k, found->info[info < 0] = info;
     }
 }
 
@@ -64,7 +69,8 @@ bool run_batch_on_cpu(batch_job *j)
         gpu_end(h->gpu);
     }
 
-    const int64_t wanted = member_threads(j->each.factors, A, j->operands[OPERAND_B].shape, j->each.options.threads);
+    const int64_t wanted =
+        member_threads(j->each.factors, A, j->operands[OPERAND_B].shape, j->each.options.threads);
     if (wanted > 1 && !hire_crew(&h->crew, wanted, &h->failure)) return false;
     const int threads = (int)least(least(wanted, crew_size(h->crew)), A.count);
     const int64_t leaf = j->each.factors ? cpu_leaf_bytes(left(A.shape, diagonal_length(A.shape)), 1) : 0;

@@ -21,10 +21,19 @@ static char *in_share(group g, area a, size_t offset)
 }
 
 static batch given(group g, operand o) { return some_members(g.job->operands[o], g.first, g.count); }
-static batch slot(group g, operand o) { return packed_batch(given(g, o), in_share(g, PINNED_AREA, g.plan->slot_at[o])); }
+static batch slot(group g, operand o)
+{
+    return packed_batch(given(g, o), in_share(g, PINNED_AREA, g.plan->slot_at[o]));
+}
 static bool is_pageable(group g, operand o) { return is_used(g.job, o) && g.job->kinds[o] == PAGEABLE; }
-static bool is_input(group g, operand o) { return o == OPERAND_IPIV ? !g.job->each.factors : o != OPERAND_INFO; }
-static bool is_output(group g, operand o) { return o == OPERAND_B || o == OPERAND_INFO || g.job->each.factors; }
+static bool is_input(group g, operand o)
+{
+    return o == OPERAND_IPIV ? !g.job->each.factors : o != OPERAND_INFO;
+}
+static bool is_output(group g, operand o)
+{
+    return o == OPERAND_B || o == OPERAND_INFO || g.job->each.factors;
+}
 
 /* Where the GPU finds an operand. */
 static batch reachable(group g, operand o)
@@ -91,7 +100,8 @@ static void start_group(group g)
     const batch A = working(g, OPERAND_A);
     const batch_pivots p = pivots_in(j, working(g, OPERAND_IPIV));
     const outcome out = outcome_of(g);
-    const batch_worker w = {j->handle->gpu, g.lane, (char **)in_share(g, DEVICE_AREA, g.plan->product_lists_at)};
+    const batch_worker w = {j->handle->gpu, g.lane,
+                            (char **)in_share(g, DEVICE_AREA, g.plan->product_lists_at)};
 
     if (out.alarm) out.alarm[0] = out.alarm[1] = 0;
     for (operand o = 0; o < OPERAND_COUNT; o++)
@@ -164,7 +174,8 @@ static bool prepare(const batch_job *j, batch_plan *plan)
         const size_t room = gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
         if (room < budget) *plan = plan_batch(j, budget = room);
     }
-    return device_bytes(plan->bytes) <= budget && reserve_workspace(&h->workspace, h->gpu, plan->bytes, &h->failure) &&
+    return device_bytes(plan->bytes) <= budget &&
+           reserve_workspace(&h->workspace, h->gpu, plan->bytes, &h->failure) &&
            (!plan->packs || hire_crew(&h->crew, crew_threads(j->each.options.threads), &h->failure));
 }
 

@@ -1,4 +1,5 @@
-/* A batch as a loop over the single routine: for members that are few and large, or that nothing else takes. */
+/* A batch as a loop over the single routine: for members that are few and large, or that nothing else takes.
+ */
 #include "batch_job.h"
 
 #include <stdlib.h>
@@ -38,7 +39,8 @@ static void run_members(batch_job *j)
 
 void run_one_by_one(batch_job *j)
 {
-    const size_t pointers = (size_t)(count_of(j) * (has_unread_list(j, OPERAND_A) + has_unread_list(j, OPERAND_B)));
+    const size_t pointers =
+        (size_t)(count_of(j) * (has_unread_list(j, OPERAND_A) + has_unread_list(j, OPERAND_B)));
     char **room = pointers ? (char **)calloc(pointers, sizeof *room) : NULL;
     if (pointers && !room)
         fail(&j->handle->failure, DLU_NO_MEMORY, "no host memory for %zu pointers", pointers);

@@ -16,21 +16,24 @@ void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, outcome out)
     if (!proceeds(g, words(out.info, A.count))) return;
     if (is_empty(A.shape)) A.shape.rows = A.shape.cols = 0;
     const bool is_small = most(A.shape.rows, A.shape.cols) <= WARP;
-    cuda_ok(g, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(g, l), A, p, out), "factoring members");
+    cuda_ok(g, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(g, l), A, p, out),
+            "factoring members");
 }
 
 void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p)
 {
     RANGE("batched swap");
     if (proceeds(g, A.shape))
-        cuda_ok(g, launch_swap_members(queue_of(g, l), swap_parts(g->traits, A), A, p), "swapping members' rows");
+        cuda_ok(g, launch_swap_members(queue_of(g, l), swap_parts(g->traits, A), A, p),
+                "swapping members' rows");
 }
 
 void gpu_substitute_members(gpu *g, lane l, batch L, batch B)
 {
     RANGE("batched substitute");
     if (proceeds(g, B.shape))
-        cuda_ok(g, launch_substitute_members(queue_of(g, l), strip_parts(g->traits, B), L, B), "substituting in members");
+        cuda_ok(g, launch_substitute_members(queue_of(g, l), strip_parts(g->traits, B), L, B),
+                "substituting in members");
 }
 
 void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, outcome out)
@@ -56,8 +59,10 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
 {
     static const cuComplex singles[] = {{-1, 0}, {1, 0}};
     static const cuDoubleComplex doubles[] = {{-1, 0}, {1, 0}};
-    static const cudaDataType types[] = {
-        [DLU_F32] = CUDA_R_32F, [DLU_F64] = CUDA_R_64F, [DLU_COMPLEX_F32] = CUDA_C_32F, [DLU_COMPLEX_F64] = CUDA_C_64F};
+    static const cudaDataType types[] = {[DLU_F32] = CUDA_R_32F,
+                                         [DLU_F64] = CUDA_R_64F,
+                                         [DLU_COMPLEX_F32] = CUDA_C_32F,
+                                         [DLU_COMPLEX_F64] = CUDA_C_64F};
     const products *p = context;
     const matrix C = p->C.shape, A = p->A.shape, B = p->B.shape;
     const cudaDataType type = types[C.type];
@@ -71,13 +76,12 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
     if (lists)
         return cublasGemmBatchedEx_64(h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus,
                                       (const void *const *)lists + count, type, A.ld,
-                                      (const void *const *)lists + 2 * count, type, B.ld, one, lists, type, C.ld,
-                                      count, precision, CUBLAS_GEMM_DEFAULT);
-    return cublasGemmStridedBatchedEx_64(h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus,
-                                         member_of(p->A, 0).data, type, A.ld, elements_apart(p->A),
-                                         member_of(p->B, 0).data, type, B.ld, elements_apart(p->B), one,
-                                         member_of(p->C, 0).data, type, C.ld, elements_apart(p->C), count, precision,
-                                         CUBLAS_GEMM_DEFAULT);
+                                      (const void *const *)lists + 2 * count, type, B.ld, one, lists, type,
+                                      C.ld, count, precision, CUBLAS_GEMM_DEFAULT);
+    return cublasGemmStridedBatchedEx_64(
+        h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus, member_of(p->A, 0).data, type, A.ld,
+        elements_apart(p->A), member_of(p->B, 0).data, type, B.ld, elements_apart(p->B), one,
+        member_of(p->C, 0).data, type, C.ld, elements_apart(p->C), count, precision, CUBLAS_GEMM_DEFAULT);
 }
 
 void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lists)

@@ -8,7 +8,10 @@
 /* Enough to leave the last warp and the last block partly empty, and to rule out a loop over the members. */
 static int64_t count_for(int64_t m, int64_t n) { return most(m, n) <= 8 ? 67 : most(m, n) <= 32 ? 11 : 5; }
 
-static bool is_quick(problem p) { return backend.is_fast ? p.options.mode == DLU_NATIVE || p.m <= 300 : p.m * p.n <= 90000; }
+static bool is_quick(problem p)
+{
+    return backend.is_fast ? p.options.mode == DLU_NATIVE || p.m <= 300 : p.m * p.n <= 90000;
+}
 
 /* Every other case goes by pointers, and the storage varies too. */
 static batch_problem varied(problem p, int i)
@@ -19,22 +22,24 @@ static batch_problem varied(problem p, int i)
 }
 
 /* One for each kernel, and for each way through the recursion. */
-static const int64_t SHAPES[][2] = {{3, 3},   {8, 8},     {13, 13},  {32, 32},  {29, 20},  {70, 70},
-                                    {40, 75}, {260, 260}, {600, 70}, {1100, 37}};
+static const int64_t SHAPES[][2] = {{3, 3},   {8, 8},   {13, 13},   {32, 32},  {29, 20},
+                                    {70, 70}, {40, 75}, {260, 260}, {600, 70}, {1100, 37}};
 
 static void small_shapes(problem p)
 {
     for (int n = 1; n <= 34; n++) check_batch(varied(factoring(p, n, n), n));
     const int sizes[] = {0, 1, 2, 4, 7, 12, 17, 32, 33};
     for (int i = 0; i < COUNT(sizes) * COUNT(sizes); i++)
-        if (is_turn_of(p, i, 2)) check_batch(varied(factoring(p, sizes[i / COUNT(sizes)], sizes[i % COUNT(sizes)]), i / 2));
+        if (is_turn_of(p, i, 2))
+            check_batch(varied(factoring(p, sizes[i / COUNT(sizes)], sizes[i % COUNT(sizes)]), i / 2));
 }
 
 static void large_shapes(problem p)
 {
-    const int64_t shapes[][2] = {{47, 47},  {64, 64},   {65, 65},   {100, 100}, {128, 128}, {191, 191}, {193, 193},
-                                 {257, 257}, {512, 40}, {513, 81},  {1024, 19}, {1025, 42}, {2048, 9},  {2049, 5},
-                                 {5, 300},  {61, 130},  {150, 401}, {0, 3000},  {3000, 0},  {530, 530}};
+    const int64_t shapes[][2] = {{47, 47},   {64, 64},   {65, 65},   {100, 100}, {128, 128},
+                                 {191, 191}, {193, 193}, {257, 257}, {512, 40},  {513, 81},
+                                 {1024, 19}, {1025, 42}, {2048, 9},  {2049, 5},  {5, 300},
+                                 {61, 130},  {150, 401}, {0, 3000},  {3000, 0},  {530, 530}};
     for (int i = 0; i < COUNT(shapes); i++) {
         const problem q = factoring(p, shapes[i][0], shapes[i][1]);
         if (is_turn_of(p, i, 2) && is_quick(q)) check_batch(varied(q, i / 2));
@@ -43,10 +48,10 @@ static void large_shapes(problem p)
 
 static void solves(problem p)
 {
-    const int64_t cases[][2] = {{0, 2},  {5, 0},   {40, 0},  {1, 1},    {2, 3},   {3, 1},   {4, 70},  {7, 1},
-                                {8, 5},  {13, 1},  {16, 9},  {17, 2},   {31, 1},  {32, 1},  {32, 33}, {33, 1},
-                                {50, 7}, {64, 1},  {65, 20}, {100, 70}, {129, 1}, {200, 4}, {290, 9}, {600, 1},
-                                {520, 6}};
+    const int64_t cases[][2] = {{0, 2},   {5, 0},   {40, 0},  {1, 1},  {2, 3},   {3, 1},    {4, 70},
+                                {7, 1},   {8, 5},   {13, 1},  {16, 9}, {17, 2},  {31, 1},   {32, 1},
+                                {32, 33}, {33, 1},  {50, 7},  {64, 1}, {65, 20}, {100, 70}, {129, 1},
+                                {200, 4}, {290, 9}, {600, 1}, {520, 6}};
     for (int i = 0; i < COUNT(cases) * COUNT(TRANSES); i++) {
         problem q = solving(p, GETRS, cases[i / 3][0], cases[i / 3][1]);
         q.trans = TRANSES[i % 3];
@@ -68,7 +73,8 @@ static void ties(problem p)
     for (int i = 0; i < 2 * COUNT(SHAPES); i++) {
         problem q = factoring(p, SHAPES[i / 2][0], SHAPES[i / 2][1]);
         q.context = &scales[i % 2];
-        if (is_turn_of(p, i, 2) && (i % 2 == 0 || backend.is_fast || q.m <= 70)) check_batch(varied(q, i / 2));
+        if (is_turn_of(p, i, 2) && (i % 2 == 0 || backend.is_fast || q.m <= 70))
+            check_batch(varied(q, i / 2));
     }
 }
 
@@ -86,7 +92,8 @@ static void last_bit_decides(problem p)
         batch_problem b = batch_of(factoring(p, SHAPES[i][0], 2), 5);
         open_batch(&b);
         run_batch_problem(&b);
-        for (int64_t k = 0; k < b.count; k++) CHECK(*integers(member_problem(&b, k).ipiv.result) == SHAPES[i][0]);
+        for (int64_t k = 0; k < b.count; k++)
+            CHECK(*integers(member_problem(&b, k).ipiv.result) == SHAPES[i][0]);
         close_batch(&b);
     }
 }
@@ -141,7 +148,9 @@ static void spoilt_factors(problem p)
         set_entry(member_problem(&b, 1).A.given, n - 1, n - 1, 0);
         set_entry(member_problem(&b, 1).A.given, n / 2, n / 2, 0);
         set_entry(member_problem(&b, 4).A.given, 0, 0, 0);
-        if (i % 2) integers(member_problem(&b, 3).ipiv.given)[n - 1] = i / 2 % 4 == 2 ? (int32_t)n + 1 : bad_pivots[i / 2 % 4];
+        if (i % 2)
+            integers(member_problem(&b, 3).ipiv.given)[n - 1] =
+                i / 2 % 4 == 2 ? (int32_t)n + 1 : bad_pivots[i / 2 % 4];
         run_batch_problem(&b);
         CHECK(b.all.status == (i % 2 ? DLU_BAD_ARGUMENT : DLU_SINGULAR));
         verify_batch(&b);
@@ -157,7 +166,8 @@ static void tiny_diagonals(problem p)
         batch_problem b = batch_of(solving(p, GETRS, SOLVES[i][0], SOLVES[i][1]), 3);
         open_batch(&b);
         const problem q = member_problem(&b, 1);
-        for (int64_t e = 0; e < q.n * q.n; e++) set_entry(q.A.given, e % q.n, e / q.n, e % (q.n + 1) ? 0 : tiny(p.type));
+        for (int64_t e = 0; e < q.n * q.n; e++)
+            set_entry(q.A.given, e % q.n, e / q.n, e % (q.n + 1) ? 0 : tiny(p.type));
         for (int64_t e = 0; e < q.n * q.nrhs; e++) set_entry(q.B.given, e % q.n, e / q.n, 3 * tiny(p.type));
         run_batch_problem(&b);
         verify_batch(&b);
@@ -184,7 +194,8 @@ static void no_pivoting(problem p)
         const problem q = member_problem(&b, 3);
         bool is_fixed = b.all.status == DLU_OK;
         for (int64_t j = 0; j < q.ipiv.result.rows; j++) is_fixed &= integers(q.ipiv.result)[j] == j + 1;
-        CHECK(is_fixed && factor_error(q.A.given, q.A.result, integers(q.ipiv.result)) < 30 * epsilon(p.type));
+        CHECK(is_fixed &&
+              factor_error(q.A.given, q.A.result, integers(q.ipiv.result)) < 30 * epsilon(p.type));
         close_batch(&b);
     }
 }
@@ -194,18 +205,21 @@ static void expect_all_alike(problem p, int64_t n, int64_t count, const double *
                              int32_t first_pivot)
 {
     const size_t size = (size_t)(n * n) * sizeof *given;
-    const array A = create_array("A", (matrix){NULL, n * n, count, n * n, DLU_F64, DLU_COL_MAJOR, false}, p.memory[ARRAY_A], 64);
+    const array A = create_array("A", (matrix){NULL, n * n, count, n * n, DLU_F64, DLU_COL_MAJOR, false},
+                                 p.memory[ARRAY_A], 64);
     const array ipiv = create_array("ipiv", words(NULL, n * count), A.kind, 64);
     for (int64_t k = 0; k < count; k++) memcpy(element(A.given, 0, k), given, size);
     send_array(&A), send_array(&ipiv);
-    CHECK(dlu_getrf_batched(p.handle, DLU_F64, n, n, A.placed.data, n, n * n, integers(ipiv.placed), NULL, count,
-                            &p.options) == DLU_OK);
+    CHECK(dlu_getrf_batched(p.handle, DLU_F64, n, n, A.placed.data, n, n * n, integers(ipiv.placed), NULL,
+                            count, &p.options) == DLU_OK);
     receive_array(&A), receive_array(&ipiv);
 
     int64_t wrong = 0;
     for (int64_t k = 0; k < count; k++) {
-        for (int64_t e = 0; e < n * n; e++) wrong += !(cabs(entry(A.result, e, k) - factors[e]) <= DBL_EPSILON);
-        for (int64_t j = 0; j < n; j++) wrong += integers(ipiv.result)[k * n + j] != (j ? j + 1 : first_pivot);
+        for (int64_t e = 0; e < n * n; e++)
+            wrong += !(cabs(entry(A.result, e, k) - factors[e]) <= DBL_EPSILON);
+        for (int64_t j = 0; j < n; j++)
+            wrong += integers(ipiv.result)[k * n + j] != (j ? j + 1 : first_pivot);
     }
     CHECK(wrong == 0);
     destroy_array(&A), destroy_array(&ipiv);
@@ -217,7 +231,10 @@ static void counts_past_a_grid_dimension(problem p)
         expect_all_alike(p, 2, count, (double[]){1, 3, 2, 4}, (double[]){3, 1. / 3, 4, 2. / 3}, 2);
 }
 
-static number halves_or_identity(const problem *p, int64_t i, int64_t j) { return p->seed < 8 ? 0.5 : i == j; }
+static number halves_or_identity(const problem *p, int64_t i, int64_t j)
+{
+    return p->seed < 8 ? 0.5 : i == j;
+}
 
 static void singular_beside_identity(problem p)
 {
@@ -235,7 +252,9 @@ static void singular_beside_identity(problem p)
 /* Every seventh member is singular, starting with the fourth. */
 static number sometimes_singular(const problem *p, int64_t i, int64_t j)
 {
-    return p->seed / 8 % 7 == 3 && j == p->n / 2 ? 0 : p->routine == GETRS ? mild_factors(p, i, j) : random_entries(p, i, j);
+    return p->seed / 8 % 7 == 3 && j == p->n / 2 ? 0
+           : p->routine == GETRS                 ? mild_factors(p, i, j)
+                                                 : random_entries(p, i, j);
 }
 
 static void any_memory(problem p)
@@ -246,12 +265,16 @@ static void any_memory(problem p)
         const int64_t n = sizes[i % COUNT(sizes)];
         if (n == 200 && i > 10) continue;
         problem q = solving(p, i % 2 ? GETRS : GETRF, n, i % 2 ? 2 : 0);
-        for (array_index a = 0; a < ARRAY_COUNT && backend.has_gpu; a++) q.memory[a] = (memory_kind)(bits >> 2 * a & 3);
+        for (array_index a = 0; a < ARRAY_COUNT && backend.has_gpu; a++)
+            q.memory[a] = (memory_kind)(bits >> 2 * a & 3);
         q.options.no_wait = (int32_t)(bits >> 8 & 1);
         q.entries = sometimes_singular;
         const memory_kind list = backend.has_gpu ? (memory_kind)(bits >> 9 & 3) : PAGEABLE;
-        const bool is_listed = (bits >> 11 & 1) && (is_on_host(list) || (!is_on_host(q.memory[ARRAY_A]) && !is_on_host(q.memory[ARRAY_B])));
-        q.storage = (storage)((bits >> 12) % (is_listed && !is_on_host(list) ? SCALAR_ALIGNED : STORAGE_COUNT));
+        const bool is_listed =
+            (bits >> 11 & 1) &&
+            (is_on_host(list) || (!is_on_host(q.memory[ARRAY_A]) && !is_on_host(q.memory[ARRAY_B])));
+        q.storage =
+            (storage)((bits >> 12) % (is_listed && !is_on_host(list) ? SCALAR_ALIGNED : STORAGE_COUNT));
         const batch_problem b = batch_of(q, n == 200 ? 4 : 12);
         check_batch(is_listed ? listed_in(b, list) : b);
     }
@@ -303,13 +326,15 @@ static void unusual_strides(problem p)
     problem one = solving(p, GETRS, N, 2);
     open_problem(&one);
     const array ipiv = create_array("ipiv", words(NULL, N * MEMBERS), one.A.kind, 0);
-    const array B = create_array("B", (matrix){NULL, N * MEMBERS, 2, N * MEMBERS, p.type, DLU_COL_MAJOR, false}, one.A.kind, 64);
+    const array B = create_array(
+        "B", (matrix){NULL, N * MEMBERS, 2, N * MEMBERS, p.type, DLU_COL_MAJOR, false}, one.A.kind, 64);
     for (int i = 0; i < N * MEMBERS; i++) integers(ipiv.given)[i] = integers(one.ipiv.given)[i % N];
     for (int e = 0; e < 2 * N * MEMBERS; e++) set_entry(B.given, e / 2, e % 2, random_entries(&one, e, 0));
     send_inputs(&one), send_array(&ipiv), send_array(&B);
 
     CHECK(dlu_getrs_batched(p.handle, p.type, DLU_NO_TRANS, N, 2, one.A.placed.data, one.A.placed.ld, 0,
-                            integers(ipiv.placed), B.placed.data, N * MEMBERS, N, NULL, MEMBERS, &p.options) == DLU_OK);
+                            integers(ipiv.placed), B.placed.data, N * MEMBERS, N, NULL, MEMBERS,
+                            &p.options) == DLU_OK);
     receive_array(&B);
     for (int k = 0; k < MEMBERS; k++)
         CHECK(solve_error(DLU_NO_TRANS, one.A.given, integers(ipiv.given), block(B.given, k * N, 0, N, 2),
@@ -344,15 +369,23 @@ static void refusals(problem p)
     expect_bad_argument(&b, dlu_getrf_batched(h, DLU_F64, 4, 4, A, 4, INT64_MAX, ipiv, info, 3, o), "2^56");
     expect_bad_argument(&b, dlu_getrf_batched(h, DLU_F64, 0, 0, A, 4, 16, ipiv, info, INT64_MAX, o), "2^56");
     expect_bad_argument(&b, dlu_getrf_batched(h, DLU_F64, 4, 4, A, 4, 16, NULL, info, 3, o), "ipiv is NULL");
-    expect_bad_argument(&b, dlu_getrf_batched(h, DLU_F64, 4, 4, A, 4, 16, ipiv, NULL, 3, DLU_WITH(.no_wait = 1)), "info is NULL");
-    expect_bad_argument(&b, dlu_getrs_batched(h, DLU_F64, DLU_TRANS, 4, 1, A, 4, 16, ipiv, B, 4, 0, info, 3, o), "stride_b = 0");
+    expect_bad_argument(&b,
+                        dlu_getrf_batched(h, DLU_F64, 4, 4, A, 4, 16, ipiv, NULL, 3, DLU_WITH(.no_wait = 1)),
+                        "info is NULL");
+    expect_bad_argument(&b,
+                        dlu_getrs_batched(h, DLU_F64, DLU_TRANS, 4, 1, A, 4, 16, ipiv, B, 4, 0, info, 3, o),
+                        "stride_b = 0");
     expect_bad_argument(&b, dlu_getrf_pointers(h, DLU_F64, 4, 4, NULL, 4, ipiv, info, 3, o), "A is NULL");
-    expect_bad_argument(&b, dlu_getrf_pointers(h, DLU_F64, 4, 4, (void *[]){A, NULL}, 4, ipiv, info, 2, o), "A[1] is NULL");
-    expect_bad_argument(&b, dlu_getrs_pointers(h, DLU_F64, DLU_TRANS, 4, 1, (void *[]){A}, 4, ipiv, (void *[]){B + 4}, 4, info, 1, o),
+    expect_bad_argument(&b, dlu_getrf_pointers(h, DLU_F64, 4, 4, (void *[]){A, NULL}, 4, ipiv, info, 2, o),
+                        "A[1] is NULL");
+    expect_bad_argument(&b,
+                        dlu_getrs_pointers(h, DLU_F64, DLU_TRANS, 4, 1, (void *[]){A}, 4, ipiv,
+                                           (void *[]){B + 4}, 4, info, 1, o),
                         "B[0] is not aligned");
     if (b.all.A.kind == DEVICE)
-        expect_bad_argument(&b, dlu_getrf_pointers(h, DLU_F64, 4, 4, (void *[]){A, b.all.A.result.data}, 4, ipiv, info, 2, o),
-                            "one kind of memory");
+        expect_bad_argument(
+            &b, dlu_getrf_pointers(h, DLU_F64, 4, 4, (void *[]){A, b.all.A.result.data}, 4, ipiv, info, 2, o),
+            "one kind of memory");
     CHECK(dlu_getrs_pointers(h, DLU_F64, DLU_TRANS, 4, 1, NULL, 4, NULL, NULL, 4, NULL, 0, o) == DLU_OK);
     CHECK(dlu_getrf_batched(NULL, DLU_F64, 4, 4, A, 4, 16, ipiv, info, 3, o) == DLU_BAD_ARGUMENT);
     close_batch(&b);
@@ -409,15 +442,19 @@ static void ten_million_identities(problem p)
     enum { N = 10, MEMBERS = 10000000, CHUNK = 10000 };
     if (!backend.is_fast) return;
     const size_t size = sizeof(float) * N * N;
-    const array chunk = create_array("A", (matrix){NULL, N * N, CHUNK, N * N, DLU_F32, DLU_COL_MAJOR, false}, PAGEABLE, 0);
+    const array chunk =
+        create_array("A", (matrix){NULL, N * N, CHUNK, N * N, DLU_F32, DLU_COL_MAJOR, false}, PAGEABLE, 0);
     char *A = backend.allocate(DEVICE, size * MEMBERS);
-    int32_t *ipiv = backend.allocate(DEVICE, sizeof *ipiv * N * MEMBERS), *some = (int32_t *)chunk.placed.data;
-    for (int64_t e = 0; e < N * N * CHUNK; e++) set_entry(chunk.given, e % (N * N), e / (N * N), e % (N * N) % (N + 1) == 0);
+    int32_t *ipiv = backend.allocate(DEVICE, sizeof *ipiv * N * MEMBERS),
+            *some = (int32_t *)chunk.placed.data;
+    for (int64_t e = 0; e < N * N * CHUNK; e++)
+        set_entry(chunk.given, e % (N * N), e / (N * N), e % (N * N) % (N + 1) == 0);
     if (A && ipiv) {
         backend.copy(NULL, A, chunk.given.data, size * CHUNK);
         for (int64_t done = CHUNK; done < MEMBERS; done *= 2)
             backend.copy(NULL, A + size * (size_t)done, A, size * (size_t)least(done, MEMBERS - done));
-        CHECK(dlu_getrf_batched(p.handle, DLU_F32, N, N, A, N, N * N, ipiv, NULL, MEMBERS, &p.options) == DLU_OK);
+        CHECK(dlu_getrf_batched(p.handle, DLU_F32, N, N, A, N, N * N, ipiv, NULL, MEMBERS, &p.options) ==
+              DLU_OK);
     }
     int64_t wrong = 0;
     for (int64_t k = 0; k < MEMBERS && A && ipiv; k += CHUNK) {
@@ -434,24 +471,25 @@ static void ten_million_identities(problem p)
 
 enum { BOTH_PATHS = NATIVE | CPU_ALONE };
 
-const test batched_tests[] = {{"batched/small_shapes", small_shapes, BOTH_PATHS},
-                              {"batched/large_shapes", large_shapes, BOTH_PATHS},
-                              {"batched/solves", solves, BOTH_PATHS},
-                              {"batched/largest_members", largest_members, NATIVE},
-                              {"batched/ties", ties, BOTH_PATHS},
-                              {"batched/last_bit_decides", last_bit_decides, BOTH_PATHS},
-                              {"batched/neighbours_are_unaffected", neighbours_are_unaffected, BOTH_PATHS},
-                              {"batched/spoilt_factors", spoilt_factors, BOTH_PATHS},
-                              {"batched/tiny_diagonals", tiny_diagonals, BOTH_PATHS},
-                              {"batched/no_pivoting", no_pivoting, BOTH_PATHS},
-                              {"batched/counts_past_a_grid_dimension", counts_past_a_grid_dimension, BOTH_PATHS | ONCE},
-                              {"batched/singular_beside_identity", singular_beside_identity, EVERYWHERE},
-                              {"batched/any_memory", any_memory, (EVERYWHERE & ~HYBRID)},
-                              {"batched/host_members_in_groups", host_members_in_groups, NATIVE},
-                              {"batched/shared_among_threads", shared_among_threads, AUTO | CPU_ALONE},
-                              {"batched/few_large_members", few_large_members, EACH_PATH},
-                              {"batched/unusual_strides", unusual_strides, EVERYWHERE | ONCE},
-                              {"batched/refusals", refusals, BOTH_PATHS | ONCE},
-                              {"batched/streams_and_graphs", streams_and_graphs, NATIVE},
-                              {"batched/ten_million_identities", ten_million_identities, NATIVE | ONCE},
-                              {0}};
+const test batched_tests[] = {
+    {"batched/small_shapes", small_shapes, BOTH_PATHS},
+    {"batched/large_shapes", large_shapes, BOTH_PATHS},
+    {"batched/solves", solves, BOTH_PATHS},
+    {"batched/largest_members", largest_members, NATIVE},
+    {"batched/ties", ties, BOTH_PATHS},
+    {"batched/last_bit_decides", last_bit_decides, BOTH_PATHS},
+    {"batched/neighbours_are_unaffected", neighbours_are_unaffected, BOTH_PATHS},
+    {"batched/spoilt_factors", spoilt_factors, BOTH_PATHS},
+    {"batched/tiny_diagonals", tiny_diagonals, BOTH_PATHS},
+    {"batched/no_pivoting", no_pivoting, BOTH_PATHS},
+    {"batched/counts_past_a_grid_dimension", counts_past_a_grid_dimension, BOTH_PATHS | ONCE},
+    {"batched/singular_beside_identity", singular_beside_identity, EVERYWHERE},
+    {"batched/any_memory", any_memory, (EVERYWHERE & ~HYBRID)},
+    {"batched/host_members_in_groups", host_members_in_groups, NATIVE},
+    {"batched/shared_among_threads", shared_among_threads, AUTO | CPU_ALONE},
+    {"batched/few_large_members", few_large_members, EACH_PATH},
+    {"batched/unusual_strides", unusual_strides, EVERYWHERE | ONCE},
+    {"batched/refusals", refusals, BOTH_PATHS | ONCE},
+    {"batched/streams_and_graphs", streams_and_graphs, NATIVE},
+    {"batched/ten_million_identities", ten_million_identities, NATIVE | ONCE},
+    {0}};

@@ -1,5 +1,6 @@
-/* gpu_batched.h. The race check sees what an operation writes, its pivots, and the batch that it reads, if that
- * is another. Of a batch with a list it sees only the list: the members are not known until the operation runs. */
+/* gpu_batched.h. The race check sees what an operation writes, its pivots, and the batch that it reads, if
+ * that is another. Of a batch with a list it sees only the list: the members are not known until the
+ * operation runs. */
 #include "../../kernels/batched/shapes.h"
 #include "batched/gpu_batched.h"
 #include "getrf.h"
@@ -27,8 +28,9 @@ static _Thread_local int64_t errand_count;
 static matrix checked(matrix A, reach r)
 {
     const allocation *a = allocation_at(A.data);
-    const bool is_sound = is_empty(A) || (a && is_within(a, A) && (a->kind != PINNED || r == ALSO_PINNED) &&
-                                          (r == ALSO_PINNED || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) == 0));
+    const bool is_sound =
+        is_empty(A) || (a && is_within(a, A) && (a->kind != PINNED || r == ALSO_PINNED) &&
+                        (r == ALSO_PINNED || (uintptr_t)A.data % (uintptr_t)element_bytes(A.type) == 0));
     (void)needed(HOLDS(is_sound, "a member is out of reach, or misaligned") ? &A : NULL);
     return contents_of(A);
 }
@@ -87,11 +89,15 @@ static void enqueue(gpu *g, lane l, const char *name, errand e, batch other, boo
                                     .first_row = errand_count++});
 }
 
-static void copy(const errand *e, int64_t k) { cpu_copy(reached(e, e->output, k), reached(e, e->inputs[0], k)); }
+static void copy(const errand *e, int64_t k)
+{
+    cpu_copy(reached(e, e->output, k), reached(e, e->inputs[0], k));
+}
 
 void gpu_copy_members(gpu *g, lane l, batch to, batch from)
 {
-    if (REQUIRES(to.count == from.count && to.shape.rows == from.shape.rows && to.shape.cols == from.shape.cols))
+    if (REQUIRES(to.count == from.count && to.shape.rows == from.shape.rows &&
+                 to.shape.cols == from.shape.cols))
         enqueue(g, l, __func__, (errand){copy, to, {from}, .reach = ALSO_PINNED}, from, false);
 }
 
@@ -104,11 +110,15 @@ static void factor(const errand *e, int64_t k)
 
 void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, outcome out)
 {
-    if (REQUIRES(is_empty(A.shape) || A.shape.rows <= TALLEST_MEMBER) && REQUIRES(p.of_first.count == diagonal_length(A.shape)))
+    if (REQUIRES(is_empty(A.shape) || A.shape.rows <= TALLEST_MEMBER) &&
+        REQUIRES(p.of_first.count == diagonal_length(A.shape)))
         enqueue(g, l, __func__, (errand){factor, A, .p = p, .out = out}, (batch){0}, true);
 }
 
-static void swap(const errand *e, int64_t k) { cpu_swap_rows(reached(e, e->output, k), reached_pivots(e, k)); }
+static void swap(const errand *e, int64_t k)
+{
+    cpu_swap_rows(reached(e, e->output, k), reached_pivots(e, k));
+}
 
 void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p)
 {
@@ -122,7 +132,8 @@ static void substitute_member(const errand *e, int64_t k)
 
 void gpu_substitute_members(gpu *g, lane l, batch L, batch B)
 {
-    if (REQUIRES(L.shape.rows == B.shape.rows && L.shape.cols == B.shape.rows && B.shape.rows <= STRIP_THREADS))
+    if (REQUIRES(L.shape.rows == B.shape.rows && L.shape.cols == B.shape.rows &&
+                 B.shape.rows <= STRIP_THREADS))
         enqueue(g, l, __func__, (errand){substitute_member, B, .inputs = {L}}, (batch){0}, false);
 }
 
@@ -136,7 +147,8 @@ void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lis
     if (has_failed(g->failure)) return;
     (void)checked(words((int32_t *)g->scratch.blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)), ON_DEVICE);
     (void)checked(words((int32_t *)lists, C.list ? 6 * C.count : 0), ON_DEVICE);
-    if (REQUIRES(A.shape.rows == C.shape.rows && B.shape.cols == C.shape.cols && A.shape.cols == B.shape.rows))
+    if (REQUIRES(A.shape.rows == C.shape.rows && B.shape.cols == C.shape.cols &&
+                 A.shape.cols == B.shape.rows))
         enqueue(g, l, __func__, (errand){subtract, C, .inputs = {A, B}}, (batch){0}, false);
 }
 

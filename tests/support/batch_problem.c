@@ -18,11 +18,15 @@ batch_problem listed_in(batch_problem b, memory_kind kind)
 /* Part `place` of `count`, along the runs of a matrix or down a column of integers. */
 static matrix part_of(matrix all, int64_t place, int64_t count, bool is_column)
 {
-    if (is_column || all.layout == DLU_ROW_MAJOR) return block(all, place * (all.rows / count), 0, all.rows / count, all.cols);
+    if (is_column || all.layout == DLU_ROW_MAJOR)
+        return block(all, place * (all.rows / count), 0, all.rows / count, all.cols);
     return block(all, 0, place * (all.cols / count), all.rows, all.cols / count);
 }
 
-static int64_t stride_of(const array *a, int64_t count) { return count ? as_stored(a->given).cols / count * a->given.ld : 0; }
+static int64_t stride_of(const array *a, int64_t count)
+{
+    return count ? as_stored(a->given).cols / count * a->given.ld : 0;
+}
 
 static array part_of_array(array a, int64_t place, int64_t count, bool is_column)
 {
@@ -64,11 +68,13 @@ void open_batch(batch_problem *b)
     b->all.ipiv = repeated(&one.ipiv, b->count, true), b->all.info = repeated(&one.info, b->count, true);
     close_problem(&one);
 
-    for (int i = 0; i < 2 && b->by_pointers; i++) b->lists[i] = create_array("list", words(NULL, 2 * b->count), b->list_memory, 0);
+    for (int i = 0; i < 2 && b->by_pointers; i++)
+        b->lists[i] = create_array("list", words(NULL, 2 * b->count), b->list_memory, 0);
     for (int64_t k = 0; k < b->count; k++) {
         problem p = member_problem(b, k);
         generate_inputs(&p);
-        for (int i = 0; i < 2 && b->by_pointers; i++) ((char **)b->lists[i].given.data)[k] = (i ? p.B : p.A).placed.data;
+        for (int i = 0; i < 2 && b->by_pointers; i++)
+            ((char **)b->lists[i].given.data)[k] = (i ? p.B : p.A).placed.data;
     }
     for (int i = 0; i < 2 && b->by_pointers; i++) send_array(&b->lists[i]);
 }
@@ -89,15 +95,17 @@ void call_batched(batch_problem *b)
     dlu_handle *h = p->handle;
 
     if (p->routine == GETRF && b->by_pointers)
-        p->status = dlu_getrf_pointers(h, p->type, p->m, p->n, list_A, A.ld, ipiv, info, b->count, &p->options);
+        p->status =
+            dlu_getrf_pointers(h, p->type, p->m, p->n, list_A, A.ld, ipiv, info, b->count, &p->options);
     else if (p->routine == GETRF)
-        p->status = dlu_getrf_batched(h, p->type, p->m, p->n, A.data, A.ld, stride_A, ipiv, info, b->count, &p->options);
+        p->status = dlu_getrf_batched(h, p->type, p->m, p->n, A.data, A.ld, stride_A, ipiv, info, b->count,
+                                      &p->options);
     else if (b->by_pointers)
-        p->status = dlu_getrs_pointers(h, p->type, p->trans, p->n, p->nrhs, list_A, A.ld, ipiv, list_B, B.ld, info,
-                                       b->count, &p->options);
+        p->status = dlu_getrs_pointers(h, p->type, p->trans, p->n, p->nrhs, list_A, A.ld, ipiv, list_B, B.ld,
+                                       info, b->count, &p->options);
     else
-        p->status = dlu_getrs_batched(h, p->type, p->trans, p->n, p->nrhs, A.data, A.ld, stride_A, ipiv, B.data, B.ld,
-                                      stride_B, info, b->count, &p->options);
+        p->status = dlu_getrs_batched(h, p->type, p->trans, p->n, p->nrhs, A.data, A.ld, stride_A, ipiv,
+                                      B.data, B.ld, stride_B, info, b->count, &p->options);
 }
 
 void run_batch_problem(batch_problem *b)
@@ -110,8 +118,10 @@ void run_batch_problem(batch_problem *b)
 static bool batch_blocks(const batch_problem *b)
 {
     const array *arrays[] = {&b->all.A, &b->all.ipiv, &b->all.B, &b->all.info};
-    bool blocks = !b->all.options.no_wait || (b->by_pointers && b->list_memory == PAGEABLE && !is_empty(b->all.A.given));
-    for (array_index a = 0; a < ARRAY_COUNT; a++) blocks |= arrays[a]->kind == PAGEABLE && !is_empty(arrays[a]->given);
+    bool blocks = !b->all.options.no_wait ||
+                  (b->by_pointers && b->list_memory == PAGEABLE && !is_empty(b->all.A.given));
+    for (array_index a = 0; a < ARRAY_COUNT; a++)
+        blocks |= arrays[a]->kind == PAGEABLE && !is_empty(arrays[a]->given);
     return blocks;
 }
 
