@@ -1,21 +1,27 @@
 ! libdlu for Fortran 2018. docs/fortran.md describes it.
 !
 ! Each routine exists once, for matrices given by their address. The procedures for arrays only take that
-! address; their arguments are contiguous, so the compiler copies a section in and out.
+! address; their arguments are contiguous, so the compiler copies a section in and out. They exist
+! for each type because gfortran does not make that copy for class(*).
 module dlu
-    use, intrinsic :: iso_c_binding, only: c_char, c_double, c_f_pointer, c_float, c_int, c_int32_t, &
-        c_int64_t, c_loc, c_null_ptr, c_ptr, c_size_t, c_sizeof
+    use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_float, c_funptr, &
+        c_int, c_int32_t, c_int64_t, c_loc, c_null_funptr, c_null_ptr, c_ptr, c_size_t, c_sizeof
     implicit none (type, external)
     private
     public :: dlu_create, dlu_destroy, dlu_trim, dlu_last_error
     public :: dlu_getrf, dlu_getrs, dlu_gesv, dlu_malloc, dlu_free, dlu_copy
+    public :: dlu_solve, dlu_factor, dlu_solve_factored, dlu_free_factors
+    public :: dlu_lange, dlu_gecon, dlu_getri, dlu_logdet, dlu_getrf_batched, dlu_getrs_batched
 
-    integer(c_int), parameter, public :: DLU_OK = 0, DLU_SINGULAR = 1, DLU_BAD_ARGUMENT = -1, &
-        DLU_NO_MEMORY = -2, DLU_NO_GPU = -3, DLU_UNSUPPORTED = -4, DLU_GPU_ERROR = -5
+    integer(c_int), parameter, public :: DLU_OK = 0, DLU_SINGULAR = 1, DLU_INACCURATE = 2, &
+        DLU_BAD_ARGUMENT = -1, DLU_NO_MEMORY = -2, DLU_NO_GPU = -3, DLU_UNSUPPORTED = -4, DLU_GPU_ERROR = -5
     integer(c_int), parameter, public :: DLU_F32 = 1, DLU_F64 = 2, DLU_COMPLEX_F32 = 3, DLU_COMPLEX_F64 = 4
     integer(c_int), parameter, public :: DLU_AUTO = 0, DLU_NATIVE = 1, DLU_HYBRID = 2, DLU_CPU = 3
+    integer(c_int), parameter, public :: DLU_FASTEST_ARITHMETIC = 0, DLU_NATIVE_ARITHMETIC = 1, &
+        DLU_EMULATED_ARITHMETIC = 2
     integer(c_int), parameter, public :: DLU_DEVICE_MEMORY = 1, DLU_PINNED_MEMORY = 2
     integer(c_int), parameter, public :: DLU_CURRENT_DEVICE = -1
+    real(c_double), parameter :: NAN = transfer(-1_c_int64_t, 0.0_c_double)  ! the result of a failed call
 
     type, public :: dlu_handle
         private
@@ -30,12 +36,30 @@ module dlu
         integer(c_int64_t) :: rows = 0, cols = 0, ld = 0
     end type dlu_matrix
 
+    type, public :: dlu_factors
+        private
+        type(c_ptr) :: c = c_null_ptr
+        type(dlu_matrix) :: A  ! only its type and shape
+    end type dlu_factors
+
+    type, bind(c), public :: dlu_report
+        integer(c_int32_t), private :: size = 32
+        integer(c_int32_t) :: iterations = 0
+        real(c_double) :: rcond = 0, backward_error = 0
+        integer(c_int) :: factor_type = 0
+        integer(c_int32_t) :: scaled = 0
+    end type dlu_report
+
     type, bind(c) :: options
         integer(c_int32_t) :: size = 0
         integer(c_int) :: mode = DLU_AUTO, layout = 0
         integer(c_int32_t) :: no_wait = 0
         type(c_ptr) :: stream = c_null_ptr
-        integer(c_int64_t) :: max_device_bytes = 0, block_size = 0
+        integer(c_int64_t) :: max_device_bytes = 0, block_size = 0, threads = 0
+        type(c_funptr) :: progress = c_null_funptr
+        type(c_ptr) :: progress_context = c_null_ptr
+        integer(c_int) :: arithmetic = DLU_FASTEST_ARITHMETIC
+        integer(c_int32_t) :: no_pivoting = 0
     end type options
 
     interface dlu_getrf
@@ -50,6 +74,43 @@ module dlu
     interface dlu_gesv
         module procedure gesv, gesv_s, gesv_d, gesv_c, gesv_z
     end interface dlu_gesv
+
+    interface dlu_solve
+        module procedure solve, solve_s, solve_d, solve_c, solve_z
+    end interface dlu_solve
+
+    interface dlu_factor
+        module procedure factor, factor_s, factor_d, factor_c, factor_z
+    end interface dlu_factor
+
+    interface dlu_solve_factored
+        module procedure solve_factored, solve_factored_s, solve_factored_d, solve_factored_c, &
+            solve_factored_z
+    end interface dlu_solve_factored
+
+    interface dlu_lange
+        module procedure lange, lange_s, lange_d, lange_c, lange_z
+    end interface dlu_lange
+
+    interface dlu_gecon
+        module procedure gecon, gecon_s, gecon_d, gecon_c, gecon_z
+    end interface dlu_gecon
+
+    interface dlu_getri
+        module procedure getri, getri_s, getri_d, getri_c, getri_z
+    end interface dlu_getri
+
+    interface dlu_logdet
+        module procedure logdet, logdet_s, logdet_d, logdet_c, logdet_z
+    end interface dlu_logdet
+
+    interface dlu_getrf_batched
+        module procedure getrf_batched, getrf_batched_s, getrf_batched_d, getrf_batched_c, getrf_batched_z
+    end interface dlu_getrf_batched
+
+    interface dlu_getrs_batched
+        module procedure getrs_batched, getrs_batched_s, getrs_batched_d, getrs_batched_c, getrs_batched_z
+    end interface dlu_getrs_batched
 
     interface dlu_copy
         module procedure copy, copy_from_s, copy_from_d, copy_from_c, copy_from_z
@@ -121,6 +182,111 @@ module dlu
             type(options), intent(in) :: chosen
         end function c_gesv
 
+        integer(c_int) function c_solve(handle, type, trans, n, nrhs, A, lda, B, ldb, X, ldx, report, &
+            chosen) bind(c, name="dlu_solve")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, A, B, X
+            integer(c_int), value :: type, trans
+            integer(c_int64_t), value :: n, nrhs, lda, ldb, ldx
+            type(dlu_report), intent(inout), optional :: report
+            type(options), intent(in) :: chosen
+        end function c_solve
+
+        integer(c_int) function c_factor(handle, type, n, A, lda, factors, report, chosen) &
+            bind(c, name="dlu_factor")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, A
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: n, lda
+            type(c_ptr), intent(inout) :: factors
+            type(dlu_report), intent(inout), optional :: report
+            type(options), intent(in) :: chosen
+        end function c_factor
+
+        integer(c_int) function c_solve_factored(handle, factors, trans, nrhs, B, ldb, X, ldx, report, &
+            chosen) bind(c, name="dlu_solve_factored")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, factors, B, X
+            integer(c_int), value :: trans
+            integer(c_int64_t), value :: nrhs, ldb, ldx
+            type(dlu_report), intent(inout), optional :: report
+            type(options), intent(in) :: chosen
+        end function c_solve_factored
+
+        integer(c_int) function c_free_factors(handle, factors) bind(c, name="dlu_free_factors")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, factors
+        end function c_free_factors
+
+        integer(c_int) function c_lange(handle, type, norm, m, n, A, lda, anorm, chosen) &
+            bind(c, name="dlu_lange")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, A
+            integer(c_int), value :: type, norm
+            integer(c_int64_t), value :: m, n, lda
+            real(c_double), intent(inout) :: anorm
+            type(options), intent(in) :: chosen
+        end function c_lange
+
+        integer(c_int) function c_gecon(handle, type, norm, n, LU, lda, anorm, rcond, chosen) &
+            bind(c, name="dlu_gecon")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, LU
+            integer(c_int), value :: type, norm
+            integer(c_int64_t), value :: n, lda
+            real(c_double), value :: anorm
+            real(c_double), intent(inout) :: rcond
+            type(options), intent(in) :: chosen
+        end function c_gecon
+
+        integer(c_int) function c_getri(handle, type, n, LU, lda, ipiv, info, chosen) &
+            bind(c, name="dlu_getri")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, LU, ipiv
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: n, lda
+            integer(c_int32_t), intent(inout) :: info
+            type(options), intent(in) :: chosen
+        end function c_getri
+
+        integer(c_int) function c_logdet(handle, type, n, LU, lda, ipiv, sign, log_abs, chosen) &
+            bind(c, name="dlu_logdet")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, LU, ipiv, sign
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: n, lda
+            real(c_double), intent(inout) :: log_abs
+            type(options), intent(in) :: chosen
+        end function c_logdet
+
+        integer(c_int) function c_getrf_batched(handle, type, m, n, A, lda, stride, ipiv, info, count, &
+            chosen) bind(c, name="dlu_getrf_batched")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, A, ipiv, info
+            integer(c_int), value :: type
+            integer(c_int64_t), value :: m, n, lda, stride, count
+            type(options), intent(in) :: chosen
+        end function c_getrf_batched
+
+        integer(c_int) function c_getrs_batched(handle, type, trans, n, nrhs, LU, lda, stride_lu, ipiv, B, &
+            ldb, stride_b, info, count, chosen) bind(c, name="dlu_getrs_batched")
+            import
+            implicit none (type, external)
+            type(c_ptr), value :: handle, LU, ipiv, B, info
+            integer(c_int), value :: type, trans
+            integer(c_int64_t), value :: n, nrhs, lda, stride_lu, ldb, stride_b, count
+            type(options), intent(in) :: chosen
+        end function c_getrs_batched
+
         integer(c_int) function c_malloc(handle, memory, bytes, data) bind(c, name="dlu_malloc")
             import
             implicit none (type, external)
@@ -151,7 +317,7 @@ contains
         type(dlu_handle), intent(out) :: handle
         integer(c_int), intent(in), optional :: device
         integer(c_int), intent(out), optional :: status
-        call report(c_create(handle%c, given_or(device, DLU_CURRENT_DEVICE)), status)
+        call tell(c_create(handle%c, given_or(device, DLU_CURRENT_DEVICE)), status)
     end subroutine dlu_create
 
     subroutine dlu_destroy(handle)
@@ -164,7 +330,7 @@ contains
         type(dlu_handle), intent(inout) :: handle
         integer(c_int), intent(out), optional :: status
         handle%refusal = ""
-        call report(c_trim(handle%c), status)
+        call tell(c_trim(handle%c), status)
     end subroutine dlu_trim
 
     function dlu_last_error(handle) result(message)
@@ -194,8 +360,8 @@ contains
         if (A%rows * A%cols > 2_c_int64_t**56) handle%refusal = "rows times cols is more than 2^56"
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_malloc(handle%c, given_or(memory, DLU_DEVICE_MEMORY), &
-                                                     A%rows * A%cols * ELEMENT_BYTES(type), A%data)
-        call report(outcome, status)
+            A%rows * A%cols * ELEMENT_BYTES(type), A%data)
+        call tell(outcome, status)
     end subroutine dlu_malloc
 
     subroutine dlu_free(handle, A, status)
@@ -203,7 +369,7 @@ contains
         type(dlu_matrix), intent(inout) :: A
         integer(c_int), intent(out), optional :: status
         handle%refusal = ""
-        call report(c_free(handle%c, A%data), status)
+        call tell(c_free(handle%c, A%data), status)
         A = dlu_matrix()
     end subroutine dlu_free
 
@@ -216,61 +382,236 @@ contains
         if (handle%refusal == "") handle%refusal = unless_equal("B's columns", B%cols, "A's", A%cols)
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_copy(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
-                                                   B%data, B%ld, c_null_ptr)
-        call report(outcome, status)
+            B%data, B%ld, c_null_ptr)
+        call tell(outcome, status)
     end subroutine copy
 
-    subroutine getrf(handle, A, ipiv, info, mode, status)
+    subroutine getrf(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
         integer(c_int) :: outcome, first_zero
         handle%refusal = too_few_pivots(A, ipiv)
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_getrf(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
-                                                    address(ipiv), first_zero, options_for(mode))
-        call report(outcome, status)
-        call report(merge(outcome, first_zero, outcome < DLU_OK), info)
+            address(ipiv), first_zero, options_for(mode, arithmetic, no_pivoting))
+        call tell(outcome, status)
+        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
     end subroutine getrf
 
-    subroutine getrs(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
         integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        integer(c_int) :: outcome, first_zero, op
-        op = iachar("N")
-        if (present(trans)) op = iachar(trans) - merge(iachar("a") - iachar("A"), 0, scan(trans, "ntc") > 0)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        integer(c_int) :: outcome, first_zero
         handle%refusal = unsolvable(A, ipiv, B)
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
-        if (handle%refusal == "") outcome = c_getrs(handle%c, A%type, op, A%rows, B%cols, A%data, A%ld, &
-                                                    address(ipiv), B%data, B%ld, first_zero, &
-                                                    options_for(mode))
-        call report(outcome, status)
-        call report(merge(outcome, first_zero, outcome < DLU_OK), info)
+        if (handle%refusal == "") outcome = c_getrs(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
+            A%data, A%ld, address(ipiv), B%data, B%ld, first_zero, options_for(mode, arithmetic))
+        call tell(outcome, status)
+        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
     end subroutine getrs
 
-    subroutine gesv(handle, A, ipiv, B, info, mode, status)
+    subroutine gesv(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
         integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
         integer(c_int) :: outcome, first_zero
         handle%refusal = unsolvable(A, ipiv, B)
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_gesv(handle%c, A%type, A%rows, B%cols, A%data, A%ld, &
-                                                   address(ipiv), B%data, B%ld, first_zero, options_for(mode))
-        call report(outcome, status)
-        call report(merge(outcome, first_zero, outcome < DLU_OK), info)
+            address(ipiv), B%data, B%ld, first_zero, options_for(mode, arithmetic, no_pivoting))
+        call tell(outcome, status)
+        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
     end subroutine gesv
+
+    subroutine solve(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A, B, X
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        integer(c_int) :: outcome
+        handle%refusal = unless_square(A)
+        if (handle%refusal == "") handle%refusal = misfit(A, B, X)
+        outcome = DLU_BAD_ARGUMENT
+        if (handle%refusal == "") outcome = c_solve(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
+            A%data, A%ld, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic, no_pivoting))
+        call tell(outcome, status)
+    end subroutine solve
+
+    subroutine factor(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_factors), intent(out) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        integer(c_int) :: outcome
+        handle%refusal = unless_square(A)
+        outcome = DLU_BAD_ARGUMENT
+        if (handle%refusal == "") outcome = c_factor(handle%c, A%type, A%rows, A%data, A%ld, factors%c, &
+            report, options_for(mode, arithmetic, no_pivoting))
+        factors%A = dlu_matrix(c_null_ptr, A%type, A%rows, A%cols)
+        call tell(outcome, status)
+    end subroutine factor
+
+    subroutine solve_factored(handle, factors, B, X, trans, report, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: B, X
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        integer(c_int) :: outcome
+        handle%refusal = misfit(factors%A, B, X)
+        if (.not. c_associated(factors%c)) handle%refusal = "factors holds no matrix"
+        outcome = DLU_BAD_ARGUMENT
+        if (handle%refusal == "") outcome = c_solve_factored(handle%c, factors%c, letter(trans, "N"), &
+            B%cols, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic))
+        call tell(outcome, status)
+    end subroutine solve_factored
+
+    subroutine dlu_free_factors(handle, factors, status)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_factors), intent(inout) :: factors
+        integer(c_int), intent(out), optional :: status
+        handle%refusal = ""
+        call tell(c_free_factors(handle%c, factors%c), status)
+        factors = dlu_factors()
+    end subroutine dlu_free_factors
+
+    subroutine lange(handle, A, anorm, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        handle%refusal = ""
+        anorm = NAN
+        call tell(c_lange(handle%c, A%type, letter(norm, "1"), A%rows, A%cols, A%data, A%ld, anorm, &
+            options_for(mode)), status)
+    end subroutine lange
+
+    subroutine gecon(handle, A, anorm, rcond, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        integer(c_int) :: outcome
+        handle%refusal = unless_square(A)
+        outcome = DLU_BAD_ARGUMENT
+        rcond = NAN
+        if (handle%refusal == "") outcome = c_gecon(handle%c, A%type, letter(norm, "1"), A%rows, A%data, &
+            A%ld, anorm, rcond, options_for(mode))
+        call tell(outcome, status)
+    end subroutine gecon
+
+    subroutine getri(handle, A, ipiv, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
+        integer(c_int), intent(out), optional :: info, status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        integer(c_int) :: outcome, first_zero
+        handle%refusal = unsolvable(A, ipiv, A)
+        outcome = DLU_BAD_ARGUMENT
+        first_zero = 0
+        if (handle%refusal == "") outcome = c_getri(handle%c, A%type, A%rows, A%data, A%ld, address(ipiv), &
+            first_zero, options_for(mode, arithmetic))
+        call tell(outcome, status)
+        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
+    end subroutine getri
+
+    subroutine logdet(handle, A, ipiv, sign, log_abs, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        complex(c_float), target :: single_sign
+        complex(c_double), target :: double_sign
+        integer(c_int) :: outcome
+        logical :: single
+        handle%refusal = unsolvable(A, ipiv, A)
+        outcome = DLU_BAD_ARGUMENT
+        single = A%type == DLU_F32 .or. A%type == DLU_COMPLEX_F32
+        single_sign = 0  ! a real type leaves the imaginary part
+        double_sign = 0
+        log_abs = NAN
+        if (handle%refusal == "") outcome = c_logdet(handle%c, A%type, A%rows, A%data, A%ld, address(ipiv), &
+            merge(c_loc(single_sign), c_loc(double_sign), single), log_abs, options_for(mode))
+        sign = single_sign + double_sign
+        call tell(outcome, status)
+    end subroutine logdet
+
+    subroutine getrf_batched(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:, :)
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        integer(c_int32_t), allocatable, target :: first_zeros(:)
+        type(dlu_matrix) :: A1
+        integer(c_int) :: outcome
+        A1 = first_member(A, ipiv)
+        handle%refusal = unbatched(A1, ipiv, info)
+        outcome = DLU_BAD_ARGUMENT
+        first_zeros = spread(outcome, 1, size(ipiv, 2))
+        if (handle%refusal == "") outcome = c_getrf_batched(handle%c, A%type, A1%rows, A1%cols, A%data, &
+            A%ld, A%ld * A1%cols, address(ipiv), address(first_zeros), size(ipiv, 2, c_int64_t), &
+            options_for(mode, arithmetic, no_pivoting))
+        call tell(outcome, status)
+        call tell_each(outcome, first_zeros, info)
+    end subroutine getrf_batched
+
+    subroutine getrs_batched(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A, B
+        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        integer(c_int32_t), allocatable, target :: first_zeros(:)
+        type(dlu_matrix) :: A1, B1
+        integer(c_int) :: outcome
+        A1 = first_member(A, ipiv)
+        B1 = first_member(B, ipiv)
+        handle%refusal = unbatched(A1, ipiv, info)
+        if (B1%rows < 0) handle%refusal = "B does not have one member for each column of ipiv"
+        if (handle%refusal == "") handle%refusal = unless_square(A1)
+        if (handle%refusal == "") handle%refusal = mismatch(A1, B1)
+        outcome = DLU_BAD_ARGUMENT
+        first_zeros = spread(outcome, 1, size(ipiv, 2))
+        if (handle%refusal == "") outcome = c_getrs_batched(handle%c, A%type, letter(trans, "N"), A1%rows, &
+            B1%cols, A%data, A%ld, A%ld * A1%cols, address(ipiv), B%data, B%ld, B%ld * B1%cols, &
+            address(first_zeros), size(ipiv, 2, c_int64_t), options_for(mode, arithmetic))
+        call tell(outcome, status)
+        call tell_each(outcome, first_zeros, info)
+    end subroutine getrs_batched
 
     ! The checks that C cannot make. Each returns its complaint, or blanks.
 
@@ -281,6 +622,11 @@ contains
         if (count /= other_count) write (complaint, "(a, ' are ', i0, ', but ', a, ' are ', i0)") &
             name, count, other_name, other_count
     end function unless_equal
+
+    pure character(len=100) function unless_square(A) result(complaint)
+        type(dlu_matrix), intent(in) :: A
+        complaint = unless_equal("A's columns", A%cols, "its rows", A%rows)
+    end function unless_square
 
     pure character(len=100) function mismatch(A, B) result(complaint)
         type(dlu_matrix), intent(in) :: A, B
@@ -300,10 +646,38 @@ contains
     pure character(len=100) function unsolvable(A, ipiv, B) result(complaint)
         type(dlu_matrix), intent(in) :: A, B
         integer(c_int32_t), intent(in) :: ipiv(:)
-        complaint = unless_equal("A's columns", A%cols, "its rows", A%rows)
+        complaint = unless_square(A)
         if (complaint == "") complaint = mismatch(A, B)
         if (complaint == "") complaint = too_few_pivots(A, ipiv)
     end function unsolvable
+
+    pure character(len=100) function misfit(A, B, X) result(complaint)
+        type(dlu_matrix), intent(in) :: A, B, X
+        complaint = mismatch(A, B)
+        if (complaint == "") complaint = unless_equal("X's rows", X%rows, "B's", B%rows)
+        if (complaint == "") complaint = unless_equal("X's columns", X%cols, "B's", B%cols)
+        if (X%type /= B%type) complaint = "B and X differ in type"
+    end function misfit
+
+    pure character(len=100) function unbatched(A1, ipiv, info) result(complaint)
+        type(dlu_matrix), intent(in) :: A1
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        integer(c_int), intent(in), optional :: info(:)
+        complaint = ""
+        if (size(ipiv, 2) > 0) complaint = unless_equal("ipiv's rows", size(ipiv, 1, c_int64_t), &
+            "a member's pivots", min(A1%rows, A1%cols))
+        if (A1%rows < 0) complaint = "A does not have one member for each column of ipiv"
+        if (complaint == "" .and. present(info)) complaint = unless_equal("info's entries", &
+            size(info, kind=c_int64_t), "the members", size(ipiv, 2, c_int64_t))
+    end function unbatched
+
+    pure integer(c_int) function letter(given, default)
+        character, intent(in), optional :: given
+        character, intent(in) :: default
+        letter = iachar(default)
+        if (present(given)) letter = iachar(given) - merge(iachar("a") - iachar("A"), 0, &
+            scan(given, "ntci") > 0)
+    end function letter
 
     pure integer(c_int) function given_or(given, default)
         integer(c_int), intent(in), optional :: given
@@ -312,15 +686,27 @@ contains
         if (present(given)) given_or = given
     end function given_or
 
-    pure subroutine report(outcome, wanted)
+    pure subroutine tell(outcome, wanted)
         integer(c_int), intent(in) :: outcome
         integer(c_int), intent(out), optional :: wanted
         if (present(wanted)) wanted = outcome
-    end subroutine report
+    end subroutine tell
 
-    type(options) function options_for(mode) result(chosen)
-        integer(c_int), intent(in), optional :: mode
+    ! first_zeros starts as DLU_BAD_ARGUMENT throughout, since that status may also be one member's alone.
+    pure subroutine tell_each(outcome, first_zeros, info)
+        integer(c_int), intent(in) :: outcome, first_zeros(:)
+        integer(c_int), intent(out), optional :: info(:)
+        if (.not. present(info)) return
+        info = outcome
+        if (outcome >= DLU_BAD_ARGUMENT .and. size(info) == size(first_zeros)) info = first_zeros
+    end subroutine tell_each
+
+    type(options) function options_for(mode, arithmetic, no_pivoting) result(chosen)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
         chosen = options(int(c_sizeof(chosen), c_int32_t), given_or(mode, DLU_AUTO))
+        chosen%arithmetic = given_or(arithmetic, DLU_FASTEST_ARITHMETIC)
+        if (present(no_pivoting)) chosen%no_pivoting = merge(1, 0, no_pivoting)
     end function options_for
 
     type(c_ptr) function address(X)
@@ -339,165 +725,600 @@ contains
         view%ld = view%rows
     end function view
 
-    subroutine getrf_s(handle, A, ipiv, info, mode, status)
+    ! Vectors or matrices, side by side. Unless each has a column of ipiv, they get a negative size.
+    type(dlu_matrix) function batch(X, type, ipiv)
+        type(*), intent(in), target :: X(..)
+        integer(c_int), intent(in) :: type
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        batch = dlu_matrix(address(X), type, -1, size(ipiv, 2), 0)
+        if (rank(X) /= 2 .and. rank(X) /= 3) return
+        if (size(X, rank(X)) == size(ipiv, 2)) batch%rows = size(X, 1, c_int64_t)
+        if (rank(X) == 3) batch%cols = batch%cols * size(X, 2, c_int64_t)
+        batch%ld = batch%rows
+    end function batch
+
+    pure type(dlu_matrix) function first_member(A, ipiv) result(A1)
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        A1 = A
+        A1%cols = A%cols / max(size(ipiv, 2), 1)
+        if (size(ipiv, 2) == 0) A1%rows = min(A%rows, A1%cols)
+        if (A1%cols * size(ipiv, 2) /= A%cols) A1%rows = -1
+    end function first_member
+
+    subroutine getrf_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         real(c_float), intent(inout), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrf(handle, view(A, DLU_F32), ipiv, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf(handle, view(A, DLU_F32), ipiv, info, mode, status, arithmetic, no_pivoting)
     end subroutine getrf_s
 
-    subroutine getrf_d(handle, A, ipiv, info, mode, status)
+    subroutine getrf_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         real(c_double), intent(inout), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrf(handle, view(A, DLU_F64), ipiv, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf(handle, view(A, DLU_F64), ipiv, info, mode, status, arithmetic, no_pivoting)
     end subroutine getrf_d
 
-    subroutine getrf_c(handle, A, ipiv, info, mode, status)
+    subroutine getrf_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         complex(c_float), intent(inout), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrf(handle, view(A, DLU_COMPLEX_F32), ipiv, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf(handle, view(A, DLU_COMPLEX_F32), ipiv, info, mode, status, arithmetic, no_pivoting)
     end subroutine getrf_c
 
-    subroutine getrf_z(handle, A, ipiv, info, mode, status)
+    subroutine getrf_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         complex(c_double), intent(inout), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrf(handle, view(A, DLU_COMPLEX_F64), ipiv, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf(handle, view(A, DLU_COMPLEX_F64), ipiv, info, mode, status, arithmetic, no_pivoting)
     end subroutine getrf_z
 
-    subroutine getrs_s(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         real(c_float), intent(in), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         real(c_float), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs_kept_s(handle, view(A, DLU_F32), ipiv, B, trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_kept_s(handle, view(A, DLU_F32), ipiv, B, trans, info, mode, status, arithmetic)
     end subroutine getrs_s
 
-    subroutine getrs_d(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         real(c_double), intent(in), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         real(c_double), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs_kept_d(handle, view(A, DLU_F64), ipiv, B, trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_kept_d(handle, view(A, DLU_F64), ipiv, B, trans, info, mode, status, arithmetic)
     end subroutine getrs_d
 
-    subroutine getrs_c(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         complex(c_float), intent(in), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_float), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs_kept_c(handle, view(A, DLU_COMPLEX_F32), ipiv, B, trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_kept_c(handle, view(A, DLU_COMPLEX_F32), ipiv, B, trans, info, mode, status, arithmetic)
     end subroutine getrs_c
 
-    subroutine getrs_z(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         complex(c_double), intent(in), contiguous, target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs_kept_z(handle, view(A, DLU_COMPLEX_F64), ipiv, B, trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_kept_z(handle, view(A, DLU_COMPLEX_F64), ipiv, B, trans, info, mode, status, arithmetic)
     end subroutine getrs_z
 
-    subroutine getrs_kept_s(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_kept_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
         real(c_float), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs(handle, A, ipiv, view(B, DLU_F32), trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs(handle, A, ipiv, view(B, DLU_F32), trans, info, mode, status, arithmetic)
     end subroutine getrs_kept_s
 
-    subroutine getrs_kept_d(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_kept_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
         real(c_double), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs(handle, A, ipiv, view(B, DLU_F64), trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs(handle, A, ipiv, view(B, DLU_F64), trans, info, mode, status, arithmetic)
     end subroutine getrs_kept_d
 
-    subroutine getrs_kept_c(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_kept_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_float), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F32), trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F32), trans, info, mode, status, arithmetic)
     end subroutine getrs_kept_c
 
-    subroutine getrs_kept_z(handle, A, ipiv, B, trans, info, mode, status)
+    subroutine getrs_kept_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(inout), contiguous, target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F64), trans, info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F64), trans, info, mode, status, arithmetic)
     end subroutine getrs_kept_z
 
-    subroutine gesv_s(handle, A, ipiv, B, info, mode, status)
+    subroutine gesv_s(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         real(c_float), intent(inout), contiguous, target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call gesv(handle, view(A, DLU_F32), ipiv, view(B, DLU_F32), info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call gesv(handle, view(A, DLU_F32), ipiv, view(B, DLU_F32), info, mode, status, arithmetic, &
+            no_pivoting)
     end subroutine gesv_s
 
-    subroutine gesv_d(handle, A, ipiv, B, info, mode, status)
+    subroutine gesv_d(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         real(c_double), intent(inout), contiguous, target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call gesv(handle, view(A, DLU_F64), ipiv, view(B, DLU_F64), info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call gesv(handle, view(A, DLU_F64), ipiv, view(B, DLU_F64), info, mode, status, arithmetic, &
+            no_pivoting)
     end subroutine gesv_d
 
-    subroutine gesv_c(handle, A, ipiv, B, info, mode, status)
+    subroutine gesv_c(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         complex(c_float), intent(inout), contiguous, target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call gesv(handle, view(A, DLU_COMPLEX_F32), ipiv, view(B, DLU_COMPLEX_F32), info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call gesv(handle, view(A, DLU_COMPLEX_F32), ipiv, view(B, DLU_COMPLEX_F32), info, mode, status, &
+            arithmetic, no_pivoting)
     end subroutine gesv_c
 
-    subroutine gesv_z(handle, A, ipiv, B, info, mode, status)
+    subroutine gesv_z(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         complex(c_double), intent(inout), contiguous, target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode
-        call gesv(handle, view(A, DLU_COMPLEX_F64), ipiv, view(B, DLU_COMPLEX_F64), info, mode, status)
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call gesv(handle, view(A, DLU_COMPLEX_F64), ipiv, view(B, DLU_COMPLEX_F64), info, mode, status, &
+            arithmetic, no_pivoting)
     end subroutine gesv_z
+
+    subroutine solve_s(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :), B(..)
+        real(c_float), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call solve(handle, view(A, DLU_F32), view(B, DLU_F32), view(X, DLU_F32), trans, report, mode, &
+            status, arithmetic, no_pivoting)
+    end subroutine solve_s
+
+    subroutine solve_d(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :), B(..)
+        real(c_double), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call solve(handle, view(A, DLU_F64), view(B, DLU_F64), view(X, DLU_F64), trans, report, mode, &
+            status, arithmetic, no_pivoting)
+    end subroutine solve_d
+
+    subroutine solve_c(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :), B(..)
+        complex(c_float), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call solve(handle, view(A, DLU_COMPLEX_F32), view(B, DLU_COMPLEX_F32), view(X, DLU_COMPLEX_F32), &
+            trans, report, mode, status, arithmetic, no_pivoting)
+    end subroutine solve_c
+
+    subroutine solve_z(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :), B(..)
+        complex(c_double), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call solve(handle, view(A, DLU_COMPLEX_F64), view(B, DLU_COMPLEX_F64), view(X, DLU_COMPLEX_F64), &
+            trans, report, mode, status, arithmetic, no_pivoting)
+    end subroutine solve_z
+
+    subroutine factor_s(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :)
+        type(dlu_factors), intent(out) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call factor(handle, view(A, DLU_F32), factors, report, mode, status, arithmetic, no_pivoting)
+    end subroutine factor_s
+
+    subroutine factor_d(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :)
+        type(dlu_factors), intent(out) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call factor(handle, view(A, DLU_F64), factors, report, mode, status, arithmetic, no_pivoting)
+    end subroutine factor_d
+
+    subroutine factor_c(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        type(dlu_factors), intent(out) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call factor(handle, view(A, DLU_COMPLEX_F32), factors, report, mode, status, arithmetic, no_pivoting)
+    end subroutine factor_c
+
+    subroutine factor_z(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        type(dlu_factors), intent(out) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call factor(handle, view(A, DLU_COMPLEX_F64), factors, report, mode, status, arithmetic, no_pivoting)
+    end subroutine factor_z
+
+    subroutine solve_factored_s(handle, factors, B, X, trans, report, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_factors), intent(inout) :: factors
+        real(c_float), intent(in), contiguous, target :: B(..)
+        real(c_float), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call solve_factored(handle, factors, view(B, DLU_F32), view(X, DLU_F32), trans, report, mode, &
+            status, arithmetic)
+    end subroutine solve_factored_s
+
+    subroutine solve_factored_d(handle, factors, B, X, trans, report, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_factors), intent(inout) :: factors
+        real(c_double), intent(in), contiguous, target :: B(..)
+        real(c_double), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call solve_factored(handle, factors, view(B, DLU_F64), view(X, DLU_F64), trans, report, mode, &
+            status, arithmetic)
+    end subroutine solve_factored_d
+
+    subroutine solve_factored_c(handle, factors, B, X, trans, report, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_factors), intent(inout) :: factors
+        complex(c_float), intent(in), contiguous, target :: B(..)
+        complex(c_float), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call solve_factored(handle, factors, view(B, DLU_COMPLEX_F32), view(X, DLU_COMPLEX_F32), trans, &
+            report, mode, status, arithmetic)
+    end subroutine solve_factored_c
+
+    subroutine solve_factored_z(handle, factors, B, X, trans, report, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_factors), intent(inout) :: factors
+        complex(c_double), intent(in), contiguous, target :: B(..)
+        complex(c_double), intent(inout), contiguous, target :: X(..)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call solve_factored(handle, factors, view(B, DLU_COMPLEX_F64), view(X, DLU_COMPLEX_F64), trans, &
+            report, mode, status, arithmetic)
+    end subroutine solve_factored_z
+
+    subroutine lange_s(handle, A, anorm, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call lange(handle, view(A, DLU_F32), anorm, norm, mode, status)
+    end subroutine lange_s
+
+    subroutine lange_d(handle, A, anorm, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call lange(handle, view(A, DLU_F64), anorm, norm, mode, status)
+    end subroutine lange_d
+
+    subroutine lange_c(handle, A, anorm, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call lange(handle, view(A, DLU_COMPLEX_F32), anorm, norm, mode, status)
+    end subroutine lange_c
+
+    subroutine lange_z(handle, A, anorm, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call lange(handle, view(A, DLU_COMPLEX_F64), anorm, norm, mode, status)
+    end subroutine lange_z
+
+    subroutine gecon_s(handle, A, anorm, rcond, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call gecon(handle, view(A, DLU_F32), anorm, rcond, norm, mode, status)
+    end subroutine gecon_s
+
+    subroutine gecon_d(handle, A, anorm, rcond, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call gecon(handle, view(A, DLU_F64), anorm, rcond, norm, mode, status)
+    end subroutine gecon_d
+
+    subroutine gecon_c(handle, A, anorm, rcond, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call gecon(handle, view(A, DLU_COMPLEX_F32), anorm, rcond, norm, mode, status)
+    end subroutine gecon_c
+
+    subroutine gecon_z(handle, A, anorm, rcond, norm, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call gecon(handle, view(A, DLU_COMPLEX_F64), anorm, rcond, norm, mode, status)
+    end subroutine gecon_z
+
+    subroutine getri_s(handle, A, ipiv, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int), intent(out), optional :: info, status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getri(handle, view(A, DLU_F32), ipiv, info, mode, status, arithmetic)
+    end subroutine getri_s
+
+    subroutine getri_d(handle, A, ipiv, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int), intent(out), optional :: info, status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getri(handle, view(A, DLU_F64), ipiv, info, mode, status, arithmetic)
+    end subroutine getri_d
+
+    subroutine getri_c(handle, A, ipiv, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int), intent(out), optional :: info, status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getri(handle, view(A, DLU_COMPLEX_F32), ipiv, info, mode, status, arithmetic)
+    end subroutine getri_c
+
+    subroutine getri_z(handle, A, ipiv, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int), intent(out), optional :: info, status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getri(handle, view(A, DLU_COMPLEX_F64), ipiv, info, mode, status, arithmetic)
+    end subroutine getri_z
+
+    subroutine logdet_s(handle, A, ipiv, sign, log_abs, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call logdet(handle, view(A, DLU_F32), ipiv, sign, log_abs, mode, status)
+    end subroutine logdet_s
+
+    subroutine logdet_d(handle, A, ipiv, sign, log_abs, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call logdet(handle, view(A, DLU_F64), ipiv, sign, log_abs, mode, status)
+    end subroutine logdet_d
+
+    subroutine logdet_c(handle, A, ipiv, sign, log_abs, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call logdet(handle, view(A, DLU_COMPLEX_F32), ipiv, sign, log_abs, mode, status)
+    end subroutine logdet_c
+
+    subroutine logdet_z(handle, A, ipiv, sign, log_abs, mode, status)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(in), optional :: mode
+        call logdet(handle, view(A, DLU_COMPLEX_F64), ipiv, sign, log_abs, mode, status)
+    end subroutine logdet_z
+
+    subroutine getrf_batched_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(inout) :: ipiv(:, :)
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf_batched(handle, batch(A, DLU_F32, ipiv), ipiv, info, mode, status, arithmetic, no_pivoting)
+    end subroutine getrf_batched_s
+
+    subroutine getrf_batched_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(inout) :: ipiv(:, :)
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf_batched(handle, batch(A, DLU_F64, ipiv), ipiv, info, mode, status, arithmetic, no_pivoting)
+    end subroutine getrf_batched_d
+
+    subroutine getrf_batched_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(inout) :: ipiv(:, :)
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf_batched(handle, batch(A, DLU_COMPLEX_F32, ipiv), ipiv, info, mode, status, arithmetic, &
+            no_pivoting)
+    end subroutine getrf_batched_c
+
+    subroutine getrf_batched_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(inout) :: ipiv(:, :)
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        logical, intent(in), optional :: no_pivoting
+        call getrf_batched(handle, batch(A, DLU_COMPLEX_F64, ipiv), ipiv, info, mode, status, arithmetic, &
+            no_pivoting)
+    end subroutine getrf_batched_z
+
+    subroutine getrs_batched_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        real(c_float), intent(inout), contiguous, target :: B(..)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_batched(handle, batch(A, DLU_F32, ipiv), ipiv, batch(B, DLU_F32, ipiv), trans, info, &
+            mode, status, arithmetic)
+    end subroutine getrs_batched_s
+
+    subroutine getrs_batched_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        real(c_double), intent(inout), contiguous, target :: B(..)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_batched(handle, batch(A, DLU_F64, ipiv), ipiv, batch(B, DLU_F64, ipiv), trans, info, &
+            mode, status, arithmetic)
+    end subroutine getrs_batched_d
+
+    subroutine getrs_batched_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        complex(c_float), intent(inout), contiguous, target :: B(..)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_batched(handle, batch(A, DLU_COMPLEX_F32, ipiv), ipiv, batch(B, DLU_COMPLEX_F32, ipiv), &
+            trans, info, mode, status, arithmetic)
+    end subroutine getrs_batched_c
+
+    subroutine getrs_batched_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), contiguous, target :: A(:, :, :)
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        complex(c_double), intent(inout), contiguous, target :: B(..)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional :: info(:), status
+        integer(c_int), intent(in), optional :: mode, arithmetic
+        call getrs_batched(handle, batch(A, DLU_COMPLEX_F64, ipiv), ipiv, batch(B, DLU_COMPLEX_F64, ipiv), &
+            trans, info, mode, status, arithmetic)
+    end subroutine getrs_batched_z
 
     subroutine copy_from_s(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle

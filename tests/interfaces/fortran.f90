@@ -5,6 +5,9 @@ program fortran
         dlu_getrs, dlu_gesv, dlu_malloc, dlu_free, dlu_copy, DLU_OK, DLU_SINGULAR, DLU_BAD_ARGUMENT, &
         DLU_NO_GPU, DLU_F32, DLU_F64, DLU_COMPLEX_F32, DLU_COMPLEX_F64, DLU_NATIVE, DLU_CPU, &
         DLU_DEVICE_MEMORY, DLU_PINNED_MEMORY
+    use dlu, only: dlu_factors, dlu_report, dlu_solve, dlu_factor, dlu_solve_factored, dlu_free_factors, &
+        dlu_lange, dlu_gecon, dlu_getri, dlu_logdet, dlu_getrf_batched, dlu_getrs_batched, DLU_INACCURATE, &
+        DLU_NATIVE_ARITHMETIC
     implicit none (type, external)
     integer, parameter :: N = 20
     type(dlu_handle) :: handle
@@ -23,9 +26,13 @@ program fortran
         call double_complex()
     end do
     call failures()
+    call options()
+    call careful_failures()
+    call batched_failures()
     if (has_gpu) then
         read (argument, *) kept_size
         call factors_stay_on_the_device(kept_size)
+        call everything_on_the_device()
     end if
     call dlu_destroy(handle)
     print "(a)", "The Fortran module passed"
@@ -54,24 +61,28 @@ contains
     subroutine single_real()
         integer, parameter :: wp = sp, element_type = DLU_F32
         real(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
+        real(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
     end subroutine single_real
 
     subroutine double_real()
         integer, parameter :: wp = dp, element_type = DLU_F64
         real(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
+        real(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
     end subroutine double_real
 
     subroutine single_complex()
         integer, parameter :: wp = sp, element_type = DLU_COMPLEX_F32
         complex(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
+        complex(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
     end subroutine single_complex
 
     subroutine double_complex()
         integer, parameter :: wp = dp, element_type = DLU_COMPLEX_F64
         complex(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
+        complex(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
     end subroutine double_complex
 
@@ -110,6 +121,116 @@ contains
         call dlu_getrf(handle, A(:1, :), ipiv, mode=DLU_NATIVE, status=status)
         call expect(status == merge(DLU_OK, DLU_NO_GPU, has_gpu), "a wide matrix in native mode")
     end subroutine failures
+
+    subroutine options()
+        real(dp), parameter :: SWAPPED(2, 2) = reshape([0, 1, 1, 0], [2, 2])
+        real(dp) :: A(2, 2), batch(2, 2, 1), b(2), x(2)
+        integer :: ipiv(2, 1), info(1), status
+        type(dlu_factors) :: factors
+        b = 1
+        A = SWAPPED
+        call dlu_getrf(handle, A, ipiv(:, 1), info(1), no_pivoting=.false., arithmetic=DLU_NATIVE_ARITHMETIC)
+        call expect(info(1) == 0 .and. all(ipiv == 2), "getrf with pivoting")
+        call dlu_getrs(handle, A, ipiv(:, 1), b, status=status, arithmetic=7)
+        call expect_refusal(status, "arithmetic = 7")
+        A = SWAPPED
+        call dlu_gesv(handle, A, ipiv(:, 1), b, info(1), no_pivoting=.true.)
+        call expect(info(1) == 1 .and. all(ipiv(:, 1) == [1, 2]), "gesv without pivoting")
+        batch(:, :, 1) = SWAPPED
+        call dlu_getrf_batched(handle, batch, ipiv, info, no_pivoting=.true.)
+        call expect(info(1) == 1 .and. all(ipiv(:, 1) == [1, 2]), "a batch without pivoting")
+        call dlu_solve(handle, SWAPPED, b, x, status=status, no_pivoting=.true.)
+        call expect(status == DLU_SINGULAR, "dlu_solve without pivoting")
+        call dlu_factor(handle, SWAPPED, factors, status=status, no_pivoting=.true.)
+        call expect(status == DLU_SINGULAR, "dlu_factor without pivoting")
+    end subroutine options
+
+    subroutine careful_failures()
+        real(dp) :: A(2, 2), b(2), x(2), wide(2, 2), rcond
+        real(sp) :: single(2)
+        integer :: info, status
+        type(dlu_factors) :: factors
+        type(dlu_report) :: report
+        A = 1
+        b = 2
+        x = 3
+        call dlu_solve(handle, A, b, x(:1), status=status)
+        call expect_refusal(status, "X's rows are 1")
+        call dlu_solve(handle, A, b, wide, status=status)
+        call expect_refusal(status, "X's columns are 2")
+        call dlu_factor(handle, A(:, :1), factors, status=status)
+        call expect_refusal(status, "A's columns are 1")
+        call dlu_solve_factored(handle, factors, b, x, status=status)
+        call expect_refusal(status, "factors holds no matrix")
+        call dlu_getri(handle, A, [1], info)
+        call expect_refusal(info, "ipiv holds 1")
+        call dlu_gecon(handle, A, 2.0_dp, rcond, "F", status=status)
+        call expect_refusal(status, "norm")
+        call expect(.not. rcond >= 0, "no rcond from a refused call")
+        call dlu_solve(handle, A, b, x, status=status)
+        call expect(status == DLU_SINGULAR .and. all(abs(x - 3) <= 0), "a singular dlu_solve")
+
+        A(2, 2) = 1 + epsilon(A)
+        call dlu_factor(handle, A, factors, report, status=status)
+        call expect(status == DLU_INACCURATE .and. report%rcond < epsilon(A), "a nearly singular matrix")
+        call dlu_solve_factored(handle, factors, [1.0_sp, 1.0_sp], single, status=status)
+        call expect_refusal(status, "differ in type")
+        call dlu_free_factors(handle, factors)
+        call dlu_free_factors(handle, factors, status)
+        call expect(status == DLU_OK, "freeing twice")
+    end subroutine careful_failures
+
+    subroutine batched_failures()
+        real(dp) :: A(2, 2, 3), b(2, 3)
+        integer :: ipiv(2, 3), info(3), status
+        A = reshape([2, 0, 0, 2, 1, 1, 1, 1, 0, 4, 4, 0], shape(A))
+        b = 4
+        call dlu_getrf_batched(handle, A, ipiv(:, :2), status=status)
+        call expect_refusal(status, "A does not have one member")
+        call dlu_getrf_batched(handle, A, ipiv(:1, :), info)
+        call expect_refusal(maxval(info), "ipiv's rows are 1")
+        call dlu_getrf_batched(handle, A, ipiv, info(:2), status=status)
+        call expect_refusal(status, "info's entries are 2")
+        call dlu_getrs_batched(handle, A, ipiv, b(:, :2), status=status)
+        call expect_refusal(status, "B does not have one member")
+        call dlu_getrs_batched(handle, A, ipiv, b(:1, :), status=status)
+        call expect_refusal(status, "B's rows are 1")
+
+        call dlu_getrf_batched(handle, A, ipiv, info, status=status)
+        call expect(status == DLU_SINGULAR .and. all(info == [0, 2, 0]), "a singular member")
+        ipiv(1, 1) = 3
+        call dlu_getrs_batched(handle, A, ipiv, b, info=info)
+        call expect(all(info == [-1, 2, 0]) .and. all(abs(b(:, 3) - 1) <= 0), "a member with a bad pivot")
+        call dlu_getrs_batched(handle, A(:, :, :0), ipiv(:, :0), b(:, :0), status=status)
+        call expect(status == DLU_OK, "an empty batch")
+    end subroutine batched_failures
+
+    ! Two members side by side, and then the first by itself.
+    subroutine everything_on_the_device()
+        real(dp), parameter :: A(2, 4) = reshape([0, 2, 4, 0, 1, 0, 0, 8], [2, 4])
+        real(dp) :: X(2, 2)
+        integer :: ipiv(2, 2), status
+        type(dlu_matrix) :: LU, B, first
+        call dlu_malloc(handle, LU, DLU_F64, 2, 4)
+        call dlu_malloc(handle, B, DLU_F64, 2, 2)
+        first = dlu_matrix(LU%data, DLU_F64, 2, 2, 2)
+        call dlu_copy(handle, A, LU)
+        X = 8
+        call dlu_copy(handle, X, B)
+        call dlu_solve(handle, first, B, B, status=status)
+        call dlu_copy(handle, B, X)
+        call expect(status == DLU_OK .and. all(abs([X] - [4, 2, 4, 2]) <= 0), "dlu_solve on the device")
+
+        call dlu_getrf_batched(handle, LU, ipiv)
+        call dlu_getrs_batched(handle, LU, ipiv, B)
+        call dlu_copy(handle, B, X)
+        call expect(all(abs([X] - [1.0, 1.0, 4.0, 0.25]) <= 0), "a batch on the device")
+        call dlu_getri(handle, first, ipiv(:, 1))
+        call dlu_copy(handle, first, X)
+        call expect(all(abs([X] - [0.0, 0.25, 0.5, 0.0]) <= 0), "getri on the device")
+        call dlu_free(handle, LU)
+        call dlu_free(handle, B)
+    end subroutine everything_on_the_device
 
     subroutine factors_stay_on_the_device(m)
         integer, intent(in) :: m
