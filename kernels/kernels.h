@@ -1,4 +1,4 @@
-/* The launchers. Each does the operation of the same name in src/gpu.h, on operands that are not empty. */
+/* The launchers, for the operations of src/gpu.h. No operand is empty. */
 #ifndef DLU_KERNELS_H
 #define DLU_KERNELS_H
 
@@ -45,7 +45,7 @@ cudaError_t launch_combine_residues(queue q, const moduli *m, matrix C, planes f
 cudaError_t launch_transpose(queue q, matrix A);
 
 /* `to` and `from` have one shape, and any layouts and leading dimensions. */
-cudaError_t launch_change_layout(queue q, matrix to, matrix from);
+cudaError_t launch_copy_tiles(queue q, matrix to, matrix from);
 cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 #ifdef __cplusplus

@@ -61,7 +61,7 @@ cudaError_t launch_transpose(queue q, matrix A)
     });
 }
 
-cudaError_t launch_change_layout(queue q, matrix to, matrix from)
+cudaError_t launch_copy_tiles(queue q, matrix to, matrix from)
 {
     const bool turned = to.layout != from.layout;
     to = as_stored(to), from = as_stored(from);

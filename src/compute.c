@@ -14,6 +14,7 @@ static char *in_area(const job *j, area a, size_t offset)
 static matrix working(const job *j, operand o, matrix part)
 {
     const area a = j->plan.mode == DLU_CPU ? HOST_AREA : DEVICE_AREA;
+    if (o == OPERAND_A && j->plan.turns) part = in_other_layout(part);
     return j->plan.staged[o] ? staged_copy(part, in_area(j, a, j->plan.copy_at[o])) : part;
 }
 
@@ -26,7 +27,9 @@ static bool finish(const job *j)
 
 static void move(const job *j, operand o, matrix to, matrix from)
 {
-    if (j->plan.mode != DLU_CPU || j->kinds[o] == DEVICE)
+    if (o == OPERAND_A && j->plan.turns)
+        gpu_change_layout(j->handle->gpu, MAIN_LANE, to, from);
+    else if (j->plan.mode != DLU_CPU || j->kinds[o] == DEVICE)
         gpu_copy(j->handle->gpu, MAIN_LANE, to, from);
     else
         cpu_copy(to, from);
@@ -93,13 +96,12 @@ void lend_scratch(const job *j)
     gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / LANE_COUNT,
                            .row_map = (int32_t *)in_area(j, DEVICE_AREA, j->plan.row_map_at),
                            .verdict = (int32_t *)in_area(j, DEVICE_AREA, j->plan.verdict_at),
-                           .arithmetic = j->call->options.arithmetic,
-                           .may_wait = j->blocks};
+                           .arithmetic = j->plan.arithmetic};
     for (lane l = 0; l < LANE_COUNT; l++) {
         scratch.mailbox[l] = in_area(j, MAILBOX_AREA, l * scratch.mailbox_bytes);
         scratch.blas[l] = in_area(j, DEVICE_AREA, j->plan.blas_at + (size_t)l * BLAS_SCRATCH_BYTES);
         scratch.operand[l] = in_area(j, DEVICE_AREA, j->plan.operand_at[l]);
-        scratch.operand_bytes[l] = j->plan.operand_bytes[l];
+        scratch.operand_bytes[l] = (size_t)j->plan.operand_bytes[l];
     }
     gpu_use_scratch(j->handle->gpu, scratch);
 }

@@ -6,10 +6,9 @@ enum { MIB = 1 << 20, LEAST_ROOM = 32 * MIB };
 
 bool emulates(gpu_traits device, dlu_type type)
 {
-    if (device.arithmetic == DLU_NATIVE_ARITHMETIC || device.product_room < LEAST_ROOM) return false;
-    if (is_single(type)) return device.is_hopper;
-    return device.may_wait &&
-           (device.is_hopper || device.slow_doubles || device.arithmetic == DLU_EMULATED_ARITHMETIC);
+    if (device.arithmetic == DLU_NATIVE_ARITHMETIC) return false;
+    if (device.is_hopper || is_single(type)) return device.is_hopper;
+    return device.slow_doubles || device.arithmetic == DLU_EMULATED_ARITHMETIC;
 }
 
 bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth)
@@ -35,7 +34,6 @@ int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
 {
     const int64_t half = A.rows * A.cols * element_bytes(A.type) / 2,
                   enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
-    device.product_room = LEAST_ROOM;
     if (!emulates(device, A.type) || diagonal_length(A) < least_diagonal(device, A.type)) return 0;
     return most(LEAST_ROOM, least(half, enough) / (l == MAIN_LANE ? 1 : 2));
 }

@@ -27,14 +27,10 @@ static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kin
 
 typedef struct gpu_traits {
     int multiprocessors;
-    int largest_cluster; /* blocks of the panel kernel; 1 without clusters */
-    bool slow_doubles;   /* at a small fraction of the rate of floats, as on graphics cards */
-    bool is_hopper;      /* and so runs kernels/hopper/ */
-
-    /* From the latest gpu_use_scratch. */
-    dlu_arithmetic arithmetic;
-    bool may_wait;
-    size_t product_room; /* of the main lane */
+    int largest_cluster;       /* blocks of the panel kernel; 1 without clusters */
+    bool slow_doubles;         /* at a small fraction of the rate of floats, as on graphics cards */
+    bool is_hopper;            /* and so runs kernels/hopper/ */
+    dlu_arithmetic arithmetic; /* as in the latest gpu_use_scratch */
 } gpu_traits;
 
 /* Device memory that the operations may use until gpu_end. */
@@ -47,8 +43,7 @@ typedef struct gpu_scratch {
     int32_t *verdict;          /* one word, for gpu_inspect */
     char *operand[LANE_COUNT]; /* for products, which can do without */
     size_t operand_bytes[LANE_COUNT];
-    dlu_arithmetic arithmetic;
-    bool may_wait; /* a product may make the host wait */
+    dlu_arithmetic arithmetic; /* unless it is native, a double-precision product may make the host wait */
 } gpu_scratch;
 
 /* None of these three starts the GPU. gpu_create returns NULL on failure. */

@@ -52,6 +52,8 @@ bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
     return !is_empty(slab) && (is_part ? mode == DLU_NATIVE : pays_to_transpose(mode, block(A, 0, 0, k, k)));
 }
 
+bool is_bound_by_link(int64_t slab_cols) { return slab_cols < 16384; }
+
 int64_t head_width(matrix slab)
 {
     /* From about 4096 real columns on, applying them to a column takes as long as its upload. */

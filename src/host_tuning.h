@@ -25,6 +25,10 @@ bool pays_to_bypass_cache(int64_t slot);
 /* Whether a streamed A's slabs become row-major on the device. */
 bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
 
+/* Whether slabs of this width wait for the link more than for the products, so that room is best spent on
+ * them. */
+bool is_bound_by_link(int64_t slab_cols);
+
 enum { SLAB_STEP = 128 }; /* whole tiles of a product */
 
 /* Of the first slab: the columns that are factored while the others arrive, and how many of those come at

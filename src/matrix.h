@@ -78,6 +78,13 @@ static inline matrix transposed(matrix A)
 /* The same storage as a column-major view: its columns are the runs that are contiguous in memory. */
 static inline matrix as_stored(matrix A) { return A.layout == DLU_COL_MAJOR ? A : transposed(A); }
 
+/* Only the shape means anything. */
+static inline matrix in_other_layout(matrix A)
+{
+    A.layout = transposed(A).layout;
+    return A;
+}
+
 /* A matrix of A's shape and layout at `data`, with each run padded to a multiple of `step` elements. */
 static inline matrix packed_like(matrix A, void *data, int64_t step)
 {

@@ -1,10 +1,14 @@
 #include "plan.h"
 
 #include "cpu_leaf.h"
+#include "emulation.h"
 #include "host_tuning.h"
 #include "tuning.h"
 
 enum { NARROWEST_SLAB = 16, WHOLE = INT32_MAX };
+
+/* How much a plan spends on workspace that only buys speed. */
+typedef enum spending { NOTHING, ON_COPIES, ON_EMULATION_TOO } spending;
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT])
 {
@@ -46,9 +50,10 @@ int64_t copy_bytes(matrix A)
 static void plan_copies(plan *p, const request *r)
 {
     for (operand o = 0; o < OPERAND_COUNT; o++) {
-        const matrix given = r->call->operands[o];
-        p->staged[o] =
-            o != OPERAND_INFO && needs_copy(r->mode, given, r->kinds[o]) && !(o == OPERAND_A && p->streams);
+        const bool turns = o == OPERAND_A && p->turns;
+        const matrix given = turns ? in_other_layout(r->call->operands[o]) : r->call->operands[o];
+        p->staged[o] = turns || (o != OPERAND_INFO && needs_copy(r->mode, given, r->kinds[o]) &&
+                                 !(o == OPERAND_A && p->streams));
         if (p->staged[o])
             p->copy_at[o] = take(p, r->mode == DLU_CPU ? HOST_AREA : DEVICE_AREA,
                                  copy_bytes(o == OPERAND_B ? left(given, p->rhs_cols) : given));
@@ -73,6 +78,7 @@ static void plan_streaming(plan *p, const request *r, int64_t width)
     const matrix A = r->call->operands[OPERAND_A];
     p->slab = left(A, r->call->factors ? slab_width(A.cols, width) : 0);
     if (pays_to_turn(r->mode, A, p->slab)) p->slab.layout = DLU_ROW_MAJOR;
+    if (is_very_tall(p->slab)) p->slab.layout = DLU_COL_MAJOR;
     p->copy_at[OPERAND_A] = take(p, DEVICE_AREA, copy_bytes(p->slab));
     if (p->slab.cols < A.cols) p->bay_cols = bay_width(least(width, diagonal_length(A)));
     for (int bay = 0; bay < 2; bay++)
@@ -98,9 +104,26 @@ static void plan_hybrid(plan *p, const request *r, matrix A)
     p->panel_at = take(p, PINNED_AREA, A.rows * p->leaf_width * element_bytes(A.type));
 }
 
-/* With at most `width` columns of each host matrix on the device. A frugal plan leaves out workspace that
- * only buys speed. */
-static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
+static void plan_products(plan *p, const request *r, matrix A, matrix B, spending s)
+{
+    /* The host decides how to emulate doubles, so it must be allowed to wait. */
+    const bool may_emulate = s == ON_EMULATION_TOO && (r->blocks || is_single(A.type));
+    gpu_traits device = r->device;
+    device.arithmetic = may_emulate ? r->call->options.arithmetic : DLU_NATIVE_ARITHMETIC;
+    const matrix factored = r->call->factors ? A : left(A, 0);
+
+    p->operand_bytes[MAIN_LANE] =
+        most(emulation_bytes(device, factored, MAIN_LANE), emulation_bytes(device, B, MAIN_LANE));
+    p->operand_bytes[PANEL_LANE] = emulation_bytes(device, factored, PANEL_LANE);
+    p->arithmetic = p->operand_bytes[MAIN_LANE] ? device.arithmetic : DLU_NATIVE_ARITHMETIC;
+    if (s >= ON_COPIES)
+        p->operand_bytes[MAIN_LANE] =
+            most(p->operand_bytes[MAIN_LANE], operand_copy_bytes(r->call->factors, A, B));
+    for (lane l = 0; l < LANE_COUNT; l++) p->operand_at[l] = take(p, DEVICE_AREA, p->operand_bytes[l]);
+}
+
+/* With at most `width` columns of each host matrix on the device. */
+static plan plan_for_gpu(const request *r, int64_t width, spending s)
 {
     const call *c = r->call;
     matrix A = c->operands[OPERAND_A], B = c->operands[OPERAND_B];
@@ -114,17 +137,15 @@ static plan plan_for_gpu(const request *r, int64_t width, bool frugal)
     if (p.streams && c->factors) A.cols = p.slab.cols;
     if (is_on_host(r->kinds[OPERAND_B])) B.cols = slab_width(B.cols, width);
     p.rhs_cols = B.cols;
+    p.turns = s >= ON_COPIES && r->mode == DLU_NATIVE && c->factors && A.layout == DLU_ROW_MAJOR &&
+              is_very_tall(A) && !needs_copy(r->mode, A, r->kinds[OPERAND_A]);
     plan_copies(&p, r);
     plan_ring(&p, r, A, B);
 
     p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
     p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
-    for (lane l = 0; l < LANE_COUNT; l++) {
-        const workload w = {A, B, c->factors, r->blocks, c->options.arithmetic, .is_cramped = width != WHOLE};
-        p.operand_bytes[l] = frugal ? 0 : operand_bytes(r->device, w, l);
-        p.operand_at[l] = take(&p, DEVICE_AREA, (int64_t)p.operand_bytes[l]);
-    }
+    plan_products(&p, r, A, B, s);
     p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, B);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));
     if (hybrid || p.bay_cols > 0) p.pivots_at = take(&p, PINNED_AREA, pivot_bytes);
@@ -140,17 +161,16 @@ static plan plan_for_cpu(const request *r)
     return p;
 }
 
-/* By bisection, the widest slabs that fit. */
-static plan plan_slabs(const request *r, size_t budget)
+/* By bisection, the widest slabs that fit. If none do, the smaller of the narrowest and `best`. */
+static plan plan_slabs(const request *r, size_t budget, plan best)
 {
-    plan best = plan_for_gpu(r, WHOLE, true);
-    if (device_bytes(best.bytes) <= budget) return best;
-    const plan narrowest = plan_for_gpu(r, NARROWEST_SLAB, true);
+    const plan narrowest = plan_for_gpu(r, NARROWEST_SLAB, NOTHING);
     if (device_bytes(narrowest.bytes) < device_bytes(best.bytes)) best = narrowest;
 
     for (int64_t fits = 1, too_wide = WHOLE / NARROWEST_SLAB; too_wide - fits > 1;) {
         const int64_t middle = (fits + too_wide) / 2;
-        const plan p = plan_for_gpu(r, middle * NARROWEST_SLAB, false);
+        const int64_t width = middle * NARROWEST_SLAB;
+        const plan p = plan_for_gpu(r, width, is_bound_by_link(width) ? NOTHING : ON_EMULATION_TOO);
         if (device_bytes(p.bytes) <= budget)
             best = p, fits = middle;
         else
@@ -162,6 +182,8 @@ static plan plan_slabs(const request *r, size_t budget)
 plan make_plan(const request *r, size_t budget)
 {
     if (r->mode == DLU_CPU) return plan_for_cpu(r);
-    const plan whole = plan_for_gpu(r, WHOLE, false);
-    return device_bytes(whole.bytes) <= budget ? whole : plan_slabs(r, budget);
+    plan whole = plan_for_gpu(r, WHOLE, ON_EMULATION_TOO);
+    if (device_bytes(whole.bytes) > budget) whole = plan_for_gpu(r, WHOLE, ON_COPIES);
+    if (device_bytes(whole.bytes) > budget) whole = plan_for_gpu(r, WHOLE, NOTHING);
+    return device_bytes(whole.bytes) <= budget ? whole : plan_slabs(r, budget, whole);
 }

@@ -17,18 +17,21 @@ typedef struct plan {
     dlu_mode mode;
     bool streams;                /* A passes through the device in pieces, which the host sees to */
     bool staged[OPERAND_COUNT];  /* the work is done on a copy; not set for a streamed A */
+    bool turns;                  /* the copy of A has the other layout */
     matrix slab;                 /* the shape of what the device holds of a streamed A, while factoring it */
     int64_t bay_cols;            /* 0 if the solve finds the factors on the device */
     int64_t rhs_cols;            /* of B, solved for at a time */
     int64_t slot_bytes, threads; /* 0 for no ring, and for no crew */
     int64_t leaf_width;          /* on the CPU */
+    int64_t operand_bytes[LANE_COUNT];
+    dlu_arithmetic arithmetic; /* native, unless there is room to emulate */
     size_t bytes[AREA_COUNT];
 
     /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */
     size_t copy_at[OPERAND_COUNT], bay_at[2], landings_at, blas_at, row_map_at, verdict_at,
-        operand_at[LANE_COUNT], operand_bytes[LANE_COUNT]; /* device area */
-    size_t info_at, panel_at, pivots_at, slots_at;         /* pinned area */
-    size_t leaf_at;                                        /* host area */
+        operand_at[LANE_COUNT];                    /* device area */
+    size_t info_at, panel_at, pivots_at, slots_at; /* pinned area */
+    size_t leaf_at;                                /* host area */
 } plan;
 
 dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT]);

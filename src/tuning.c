@@ -14,6 +14,8 @@ bool pays_to_transpose(dlu_mode mode, matrix A)
     return mode == DLU_NATIVE && A.layout == DLU_COL_MAJOR && A.rows == A.cols && A.rows >= 3000;
 }
 
+bool is_very_tall(matrix A) { return A.cols > 1 && A.rows >= most(100000, 256 * A.cols); }
+
 int64_t split_point(int64_t n)
 {
     int64_t power = 1;
@@ -134,24 +136,11 @@ bool is_thin_product(matrix C, matrix A)
     return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
 }
 
-static int64_t room_for_copies(workload w)
+int64_t operand_copy_bytes(bool factors, matrix A, matrix B)
 {
-    const matrix A = w.A;
-    const int64_t k = diagonal_length(A), width = most(w.factors ? k : 0, w.B.cols);
-    const bool has_tall_rows = w.factors && A.layout == DLU_ROW_MAJOR && A.rows > 1 << 18;
-    const int64_t leaf = has_tall_rows ? A.rows * least(A.cols, TALL_PANEL_WIDTH) * element_bytes(A.type) : 0;
-    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return leaf;
-    return most(leaf, least(k * k / 8 * element_bytes(A.type), 256 << 20));
-}
-
-size_t operand_bytes(gpu_traits device, workload w, lane l)
-{
-    device.arithmetic = w.arithmetic, device.may_wait = w.blocks;
-    const int64_t wanted = most(w.factors ? emulation_bytes(device, w.A, l) : 0,
-                                l == MAIN_LANE ? emulation_bytes(device, w.B, l) : 0);
-    const int64_t slab_bytes = w.A.rows * w.A.cols * element_bytes(w.A.type);
-    return (size_t)most(w.is_cramped ? least(wanted, slab_bytes / 8) : wanted,
-                        l == MAIN_LANE ? room_for_copies(w) : 0);
+    const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
+    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return 0;
+    return least(k * k / 8 * element_bytes(A.type), 256 << 20);
 }
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)

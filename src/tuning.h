@@ -8,6 +8,9 @@
 /* Whether to factor a column-major matrix in row-major storage, where interchanges cost less. */
 bool pays_to_transpose(dlu_mode mode, matrix A);
 
+/* Whether its panels are read so often that it pays to factor a column-major copy. */
+bool is_very_tall(matrix A);
+
 /* Columns in the first panel of `trailing`. In hybrid mode no later panel is wider. */
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing);
 
@@ -34,16 +37,8 @@ int substitution_width(gpu_traits device, matrix B);
 /* Whether C -= A B is one for the thin product kernel. */
 bool is_thin_product(matrix C, matrix A);
 
-typedef struct workload {
-    matrix A, B; /* as much of each as is on the device at a time */
-    bool factors, blocks;
-    dlu_arithmetic arithmetic;
-    bool is_cramped; /* room for products comes out of the room for A and B */
-} workload;
-
-/* A lane's room for copies of a product's operands or of a very tall leaf, and whether a column-major
- * C -= A B should use it for B. */
-size_t operand_bytes(gpu_traits device, workload w, lane l);
+/* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
+int64_t operand_copy_bytes(bool factors, matrix A, matrix B);
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
 
 /* Of each lane's mailbox, for work on A and B. */

@@ -228,8 +228,6 @@ void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     g->scratch = scratch;
     g->traits.arithmetic = scratch.arithmetic;
-    g->traits.may_wait = scratch.may_wait;
-    g->traits.product_room = scratch.operand_bytes[MAIN_LANE];
     g->has_inspected = false;
     for (lane l = 0; l < LANE_COUNT; l++) g->blas_is_bound[l] = false;
 }

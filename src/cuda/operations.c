@@ -26,7 +26,7 @@ void gpu_copy(gpu *g, lane l, matrix to, matrix from)
 void gpu_change_layout(gpu *g, lane l, matrix to, matrix from)
 {
     if (proceeds(g, to))
-        cuda_ok(g, launch_change_layout((queue){.stream = g->stream[l]}, to, from), "changing a layout");
+        cuda_ok(g, launch_copy_tiles((queue){.stream = g->stream[l]}, to, from), "changing a layout");
 }
 
 void gpu_transpose(gpu *g, lane l, matrix A)
@@ -35,28 +35,15 @@ void gpu_transpose(gpu *g, lane l, matrix A)
     if (proceeds(g, A)) cuda_ok(g, launch_transpose(queue_of(g, l), A), "transposing");
 }
 
-/* The kernel passes over the leaf once for each column, which is slow unless the columns are contiguous. */
-static void factor_tall_leaf(gpu *g, lane l, matrix A, pivots p)
-{
-    const matrix copy = {g->scratch.operand[l], A.rows, A.cols, A.rows, A.type, DLU_COL_MAJOR, false};
-    const bool copies = A.layout == DLU_ROW_MAJOR &&
-                        A.rows * A.cols * element_bytes(A.type) <= (int64_t)g->scratch.operand_bytes[l];
-    const queue q = queue_of(g, l);
-    cudaError_t error = copies ? launch_change_layout(q, copy, A) : cudaSuccess;
-    if (!error) error = launch_tall_panel(q, g->traits.multiprocessors, copies ? copy : A, p);
-    if (!error && copies) error = launch_change_layout(q, A, copy);
-    cuda_ok(g, error, "factoring a panel");
-}
-
 void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 {
     RANGE("panel");
     if (!proceeds(g, A)) return;
     const leaf_shape shape = shape_of_leaf(g->traits, A, p.fixed, l);
-    if (shape.rows_per_thread == 0)
-        factor_tall_leaf(g, l, A, p);
-    else
-        cuda_ok(g, launch_panel(queue_of(g, l), shape, A, p), "factoring a panel");
+    cuda_ok(g,
+            shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(g, l), g->traits.multiprocessors, A, p)
+                                       : launch_panel(queue_of(g, l), shape, A, p),
+            "factoring a panel");
 }
 
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)

@@ -71,8 +71,8 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
     } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes[l]) {
         const matrix B2 = {g->scratch.operand[l], B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
         const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
-        if (copies_a) cuda_ok(g, launch_change_layout(queue_of(g, l), A2, A), "copying");
-        cuda_ok(g, launch_change_layout(queue_of(g, l), B2, B), "copying");
+        if (copies_a) cuda_ok(g, launch_copy_tiles(queue_of(g, l), A2, A), "copying");
+        cuda_ok(g, launch_copy_tiles(queue_of(g, l), B2, B), "copying");
         multiply(g, l, C, A2, B2);
     } else if (ld_a > ld_b) {
         const int64_t half = round_up(C.rows / 2, TILE);
