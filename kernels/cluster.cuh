@@ -45,7 +45,7 @@ struct ByteBarrier {
     {
         asm volatile("{ .reg .pred done; again:\n"
                      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra.uni again; }" ::"r"(shared_address(this)),
+                     "@!done bra again; }" ::"r"(shared_address(this)),
                      "r"(phase & 1)
                      : "memory");
     }

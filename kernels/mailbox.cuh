@@ -84,6 +84,17 @@ template <class T> __device__ void empty(T *place)
     *place = ones;
 }
 
+// For places that other blocks have peeked at with no fence since: atomic, and in words of the same size.
+template <class T> __device__ void empty_after_peeks(uint4 *place)
+{
+    if constexpr (IS_SINGLE<T>)
+        asm volatile("st.relaxed.gpu.global.v4.b32 [%0], {%1, %1, %1, %1};" ::"l"(place), "r"(EMPTY)
+                     : "memory");
+    else
+        asm volatile("st.relaxed.gpu.global.v2.b64 [%0], {%1, %1};" ::"l"(place), "l"(~uint64_t(0))
+                     : "memory");
+}
+
 // Counts from 0 on an empty place. Work that is taken in ticket order, and waits only for lower tickets,
 // waits only for blocks that are already running: it cannot hang, however few blocks the GPU runs at once.
 __device__ inline unsigned take_ticket(unsigned *counter) { return atomicAdd(counter, 1) + 1; }

@@ -113,6 +113,7 @@ cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
         together.val.clusterDim = {unsigned(shape.team_blocks), 1, 1};
         if (const cudaError_t error = allow_large_clusters(kernel)) return error;
     } else if constexpr (LINK == Link::BOARD) {
+        if (A.cols > shape.threads * ROWS) return cudaErrorInvalidConfiguration; // as Strip assumes
         together.id = cudaLaunchAttributeCooperative;
         together.val.cooperative = 1;
     }

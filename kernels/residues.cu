@@ -6,6 +6,8 @@
 #include "residue.cuh"
 #include "tile.cuh"
 
+#include <climits>
+
 namespace
 {
 
@@ -19,6 +21,15 @@ __device__ int scale_exponent(const moduli &m, float log_norm) { return int(floo
 // Read as a fixed-point number, it is just below log2 |x| + 1023. Zero only for zero.
 __device__ int log_size(double x) { return magnitude(x).high | int(low_word(x) != 0); }
 __device__ int log_size(Complex<double> x) { return max(log_size(x.re), log_size(x.im)); }
+
+// The same, but a part that is far smaller than the other, and not zero, also wants its digits kept.
+__device__ int log_detail(double x) { return log_size(x); }
+__device__ int log_detail(Complex<double> x)
+{
+    const int smaller = min(log_size(x.re), log_size(x.im));
+    return smaller == 0 ? log_size(x) : min(log_size(x), min(smaller, INT_MAX - 6 * ONE) + 5 * ONE);
+}
+
 __device__ double square(double x) { return x * x; }
 __device__ double square(Complex<double> x) { return x.re * x.re + x.im * x.im; }
 
@@ -58,8 +69,8 @@ __global__ void __launch_bounds__(SURVEY_THREADS) survey(View<T> A, float *log_n
     if (line < A.rows)
         BATCHED_FOR (int k = share; k < A.cols; k += SURVEY_THREADS / LINES) {
             const T x = A(line, k);
-            const int size = log_size(x);
-            t.add({square(x), size >= ONE ? size : 0, size >= ONE, size});
+            const int detail = log_detail(x);
+            t.add({square(x), detail >= ONE ? detail : 0, detail >= ONE, log_size(x)});
         }
     tallies[share][mine] = t;
     __syncthreads();

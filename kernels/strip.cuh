@@ -51,10 +51,9 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
             STATIC_FOR (int c = 0; c < WIDTH; c++)
                 a[i][c] = A.holds(row(i), first_column + c) ? A(row(i), first_column + c) : T{};
         }
-        // The first block will write U over rows that the others have just read. Those stores are computed
-        // from
-        // the others' messages, so they cannot come before them.
-        if (LINK != Link::NONE) __threadfence();
+        // The first block will write U over rows that others may just have read. No board has so wide a
+        // panel.
+        if (LINK == Link::CLUSTER && A.cols > int(blockDim.x) * ROWS) cluster_barrier();
     }
 
     // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case

@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
     // finished reading.
     if (is_last)
         for (int i = int(threadIdx.x); i < level * TILE * K * int(sizeof(T)) / 16; i += THREADS)
-            empty(reinterpret_cast<uint4 *>(mail) + i);
+            empty_after_peeks<T>(reinterpret_cast<uint4 *>(mail) + i);
 }
 
 // As many columns at a time as the mailbox holds. K is the least of 1, 4, 8, ... that reaches `width`, if T

@@ -49,7 +49,11 @@ static bool plan_job(job *j, dlu_mode mode)
         return fail(&h->failure, DLU_NO_MEMORY,
                     "the call needs %zu bytes of device memory, but max_device_bytes = %zu",
                     device_bytes(j->plan.bytes), cap);
-    if (holds_on_device(&h->workspace, j->plan.bytes) || gpu_is_capturing(h->gpu)) return true;
+    if (holds_on_device(&h->workspace, j->plan.bytes)) return true;
+    if (gpu_is_capturing(h->gpu)) { /* the call before may have made do with less */
+        plan_within(j, mode, device_bytes(h->workspace.bytes));
+        return true;
+    }
     size_t room = device_room(h);
     if (device_bytes(j->plan.bytes) > room && !j->spares_careful_room) {
         release_device_area(&h->careful_room, h->gpu);

@@ -1,5 +1,7 @@
 #include "cpu.h"
 
+#include "numbers.h"
+
 #include <cblas.h>
 #include <complex.h>
 #include <float.h>
@@ -12,30 +14,6 @@
 #endif
 
 typedef cpu_number number;
-
-static number get(matrix A, int64_t i, int64_t j)
-{
-    const void *at = element(A, i, j);
-    number x = 0;
-    switch (A.type) {
-    case DLU_F32: return *(const float *)at;
-    case DLU_F64: return *(const double *)at;
-    case DLU_COMPLEX_F32: x = *(const float complex *)at; break;
-    case DLU_COMPLEX_F64: x = *(const number *)at; break;
-    }
-    return A.conjugated ? conj(x) : x;
-}
-
-static void put(matrix A, int64_t i, int64_t j, number x)
-{
-    void *at = element(A, i, j);
-    switch (A.type) {
-    case DLU_F32: *(float *)at = (float)creal(x); break;
-    case DLU_F64: *(double *)at = creal(x); break;
-    case DLU_COMPLEX_F32: *(float complex *)at = (float complex)x; break;
-    case DLU_COMPLEX_F64: *(number *)at = x; break;
-    }
-}
 
 bool cpu_has_safe_reciprocal(dlu_type type, number x)
 {

@@ -8,6 +8,8 @@ static _Thread_local failure without_handle;
 failure *begin_reporting(dlu_handle *handle)
 {
     failure *f = handle ? &handle->failure : &without_handle;
+    /* A kernel that never ran may have left the mailbox full, so the next call is to get a new one. */
+    if (handle && f->status == DLU_GPU_ERROR) handle->workspace.bytes[MAILBOX_AREA] = 0;
     forget_failure(f);
     if (!handle) fail(f, DLU_BAD_ARGUMENT, "handle is NULL");
     return f;

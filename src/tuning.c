@@ -14,7 +14,11 @@ bool pays_to_transpose(dlu_mode mode, matrix A)
     return mode == DLU_NATIVE && A.layout == DLU_COL_MAJOR && A.rows == A.cols && A.rows >= 3000;
 }
 
-bool is_very_tall(matrix A) { return A.cols > 1 && A.rows >= most(100000, 256 * A.cols); }
+bool is_very_tall(matrix A)
+{
+    const bool is_one_strip = A.cols <= 16 && A.rows <= 1 << 19; /* which is read only once */
+    return !is_one_strip && A.cols > 1 && A.rows >= most(200000, 256 * A.cols);
+}
 
 int64_t split_point(int64_t n)
 {
@@ -101,6 +105,8 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
 }
+
+bool has_few_rows(int64_t rows, matrix B) { return rows <= FEW_ROWS && B.cols >= 512 * rows; }
 
 /* Wide swaps on the panel lane are in no hurry, and a few blocks leave the rest of the GPU to the update. */
 int swap_blocks(gpu_traits device, matrix A, lane l)

@@ -25,6 +25,9 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l);
 typedef enum bottleneck { THE_PANEL, NEITHER, THE_UPDATE } bottleneck;
 bottleneck bottleneck_at(gpu_traits device, matrix panel);
 
+/* Whether work on this many rows of B is for the kernels that give each column a thread. */
+bool has_few_rows(int64_t rows, matrix B);
+
 /* The most blocks for gpu_swap_rows. */
 int swap_blocks(gpu_traits device, matrix A, lane l);
 

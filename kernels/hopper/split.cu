@@ -19,6 +19,10 @@ template <class T> struct Operand {
 
 __device__ unsigned size_bits(float x) { return __float_as_uint(fabsf(x)); }
 __device__ unsigned size_bits(Complex<float> x) { return max(size_bits(x.re), size_bits(x.im)); }
+// Of the smaller part that is not zero, less 1: so the largest of all for zero.
+__device__ unsigned below_detail(float x) { return size_bits(x) - 1; }
+__device__ unsigned below_detail(Complex<float> x) { return min(below_detail(x.re), below_detail(x.im)); }
+
 __device__ float power_of_two(int exponent) { return __int_as_float((exponent + 127) << 23); }
 
 // The scale that brings `top` to the exponent `goal`. Two scales must multiply to a normal number.
@@ -90,10 +94,10 @@ __device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, u
 {
     const int for_half = scale_exponent(top, TOP_EXPONENT<Format::HALF>),
               for_tf32 = scale_exponent(top, TOP_EXPONENT<Format::TF32>);
-    unsigned large = 0, below_least = ~0U; // so that zeros do not count
+    unsigned large = 0, below_least = ~0U;
     STATIC_FOR (const T entry : x) {
-        large += size_bits(entry) >= size_bits(power_of_two(1 - for_half));
-        below_least = min(below_least, size_bits(entry) - 1);
+        large += below_detail(entry) + 1 >= size_bits(power_of_two(1 - for_half));
+        below_least = min(below_least, below_detail(entry));
     }
     atomicAdd(&large_in_line, large);
     __syncthreads();

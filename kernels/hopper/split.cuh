@@ -11,7 +11,8 @@
 
 enum class Format { HALF, TF32, NATIVE };
 
-// Each holds of all the lines, after scaling. They live in an empty place of the mailbox, and are struck out.
+// Each holds of all the lines, after scaling, and of each part of a complex entry that is not zero. They live
+// in an empty place of the mailbox, and are struck out.
 enum Fact : unsigned {
     FITS_HALF = 1,  // all are finite and below 2^15
     EVEN = 2,       // three quarters of a line's entries are 2 or more, unless all are 0

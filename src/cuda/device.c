@@ -133,8 +133,8 @@ static bool learn_traits(gpu *g)
     if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&g->traits.largest_cluster)))
         return false;
     /* A build for older GPUs, which has no clusters, acts as one of them throughout. */
-    g->traits.is_hopper = g->traits.largest_cluster > 1 &&
-                          attribute(g, cudaDevAttrComputeCapabilityMajor) == 9 && !KNOB(NOHOP, 0);
+    g->traits.is_hopper =
+        g->traits.largest_cluster > 1 && attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
     return !has_failed(g->failure);
 }
 

@@ -96,7 +96,7 @@ static void large_square(problem p)
 
 static void rectangles(problem p)
 {
-    const int64_t shapes[][2] = {{1, 700},   {700, 1},   {2, 70000}, {33, 2000},
+    const int64_t shapes[][2] = {{1, 700},   {700, 1},   {2, 70000}, {19, 10000}, {33, 2000},
                                  {2000, 33}, {300, 700}, {700, 300}, {1100, 1300}};
     for (int i = 0; i < COUNT(shapes); i++)
         if (is_turn_of(p, i, shapes[i][0] * shapes[i][1] < 1000000 ? 1 : 8))

@@ -89,6 +89,32 @@ static void sums_do_not_drift(problem p)
     if (backend.is_fast) check_problem(factoring(p, 1200, 1200));
 }
 
+static number faintly_complex(const problem *p, int64_t i, int64_t j)
+{
+    const number x = random_entries(p, i, j);
+    return creal(x) + (i == j ? (double)p->n : 0) + I * ldexp(cimag(x), -*(const int *)p->context);
+}
+
+/* The imaginary parts of the factors are linear in those of A, as complex-step derivatives assume. */
+static void tiny_imaginary_parts(problem p)
+{
+    const int gaps[] = {30, 70};
+    if (!is_complex(p.type)) return;
+    problem runs[COUNT(gaps)];
+    for (int i = 0; i < COUNT(gaps); i++) {
+        runs[i] = factoring(emulated(p, faintly_complex), 250, 250);
+        runs[i].context = &gaps[i];
+        open_problem(&runs[i]);
+        run_problem(&runs[i]);
+    }
+    double worst = 0;
+    for (int64_t i = DEPTH; i < runs[0].n; i++)
+        worst = fmax(worst, fabs(ldexp(cimag(entry(runs[0].A.result, DEPTH, i)), gaps[0]) -
+                                 ldexp(cimag(entry(runs[1].A.result, DEPTH, i)), gaps[1])));
+    EXPECT(worst < 50 * epsilon(p.type), "they differ by %g", worst);
+    for (int i = 0; i < COUNT(gaps); i++) close_problem(&runs[i]);
+}
+
 static void solves(problem p)
 {
     p = emulated(p, NULL);
@@ -142,6 +168,7 @@ const test product_tests[] = {{"small/products", shapes, NATIVE},
                               {"products/scalings", scalings, NATIVE},
                               {"products/small_terms_count", small_terms_count, NATIVE},
                               {"products/sums_do_not_drift", sums_do_not_drift, NATIVE},
+                              {"products/tiny_imaginary_parts", tiny_imaginary_parts, NATIVE},
                               {"products/solves", solves, NATIVE},
                               {"products/nan_is_kept", nan_is_kept, NATIVE},
                               {"products/option_is_heeded", option_is_heeded, GPU_MODES},

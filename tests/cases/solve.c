@@ -29,6 +29,12 @@ static void shapes(problem p)
             }
 }
 
+static void few_rows_of_many_columns(problem p)
+{
+    p.trans = TRANSES[p.variant % 3];
+    check_problem(solving(p, GETRS, 11, 6001));
+}
+
 static void gesv(problem p)
 {
     check_problem(solving(p, GESV, 1, 1));
@@ -199,7 +205,8 @@ static void exchanged_factors(problem p)
     close_problem(&p);
 }
 
-const test solve_tests[] = {{"small/solves", each_kernel_shape, NATIVE},
+const test solve_tests[] = {{"solve/few_rows_of_many_columns", few_rows_of_many_columns, NATIVE},
+                            {"small/solves", each_kernel_shape, NATIVE},
                             {"small/bad_pivots", bad_pivots, EACH_PATH | CPU},
                             {"solve/shapes", shapes, NATIVE | CPU_ALONE},
                             {"solve/gesv", gesv, EVERYWHERE},
