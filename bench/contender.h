@@ -15,9 +15,9 @@ typedef struct trial {
 typedef struct contender {
     library library;
     bool (*has_wide_pivots)(matrix A); /* NULL for never */
-    void (*begin)(const trial *t); /* untimed; B is not there yet, and nrhs is the most to come. May be NULL,
-                                      like `end` */
-    bool (*run)(const trial *t);   /* the problem's routine, once; false if that failed */
+    void (*begin)(const trial *t);     /* untimed; B is not there yet. May be NULL,
+                                          like `end` */
+    bool (*run)(const trial *t);       /* the problem's routine, once; false if that failed */
     void (*end)(void);
 } contender;
 

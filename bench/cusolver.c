@@ -152,7 +152,7 @@ static bool run_mixed(const trial *t)
                                                work.device_bytes, &steps, info)
                             : cusolverDnDSgesv(solver, n, nrhs, a, lda, ipiv, b, n, x, n, work.device,
                                                work.device_bytes, &steps, info));
-    t->B.machine->copy(t->B.given, left(mixed_X, nrhs));
+    t->B.machine->copy(t->B.given, mixed_X);
     return true;
 }
 

@@ -108,7 +108,8 @@ static void run_matrix(bench *b, int at[AXES])
     do problems[count++] = problem_at(o, at);
     while (solves(first) && first.routine != GETRI &&
            advance(o, at, first.routine == GETRS ? TRANS : NRHS, NRHS));
-    run_problems(b, problems, count);
+    const int together = factors(first) ? 1 : count; /* only getrs has factors to share */
+    for (int i = 0; i < count; i += together) run_problems(b, problems + i, together);
     free(problems);
 }
 

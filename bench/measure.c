@@ -152,9 +152,8 @@ static void rehearse(const machine *on, const contender *c, problem p)
 void measure(const machine *on, const contender *c, const problem *problems, int count, timing how,
              result *results)
 {
-    problem p = as_posed_to(c, problems[0]);
+    const problem p = as_posed_to(c, problems[0]);
     if (is_large(p) && !how.first_call) rehearse(on, c, p);
-    for (int i = 1; i < count; i++) p.nrhs = most(p.nrhs, problems[i].nrhs);
 
     trial t = {.problem = p, .A = new_matrix(on, p, p.n, p.padding)};
     const bool wide = c->has_wide_pivots && c->has_wide_pivots(t.A.given);
