@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #define DLU_VERSION_MAJOR 0
-#define DLU_VERSION_MINOR 1
+#define DLU_VERSION_MINOR 2
 #define DLU_VERSION_PATCH 0
 
 #define DLU_API __attribute__((visibility("default")))
@@ -82,7 +82,7 @@ DLU_API dlu_status dlu_create(dlu_handle **handle, int device);
 DLU_API void dlu_destroy(dlu_handle *handle);    /* waits; takes NULL */
 DLU_API dlu_status dlu_trim(dlu_handle *handle); /* waits, then frees the kept workspace */
 
-DLU_API const char *dlu_version(void); /* of the library that is loaded: "0.1.0" */
+DLU_API const char *dlu_version(void); /* of the library that is loaded: "0.2.0" */
 DLU_API const char *dlu_status_string(dlu_status status);
 
 /* Why the handle's latest call did not return DLU_OK ("lda = 3 is less than m = 5"), or "" if it did.
