@@ -3,11 +3,10 @@
 #include "careful_tuning.h"
 #include "numbers.h"
 
-enum {
-    MOST_STEPS = 20,
-    PROBE_GROWTH = 16, /* the most by which refinement may change the size of the probe's solution */
-    VANISHING = -8192, /* a shift that makes any number zero */
-};
+enum { MOST_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
+
+/* The most by which refinement may change the size of the probe's solution. */
+static const double PROBE_GROWTH = 16;
 
 /* How a column has fared. */
 typedef struct course {
@@ -272,7 +271,7 @@ static void clear_noise(const refinement *r)
     clear_noisy_columns(r);
 }
 
-static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1.0 / PROBE_GROWTH; }
+static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1 / PROBE_GROWTH; }
 
 static void summarize(const refinement *r, outcome *o)
 {

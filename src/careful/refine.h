@@ -37,8 +37,8 @@ typedef struct outcome {
 /* The largest backward error that counts as stable. */
 double tolerance(matrix A);
 
-/* Solves op(A) X = B into the first B.cols columns of r->X. B may be anywhere. */
-outcome refine(session *s, const refiner *r, const linear_system *system, dlu_trans trans, matrix B,
+/* Solves op(A) X = B into the first B.cols columns of v->X. B may be anywhere. */
+outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
                bool probes);
 
 #endif

@@ -356,6 +356,7 @@ static void on_a_stream(problem p)
 
 #define REFUSES(call, cause) (p.status = (call), expect_status(&p, DLU_BAD_ARGUMENT, cause))
 
+/* NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange) */
 static void bad_arguments(problem p)
 {
     double A[] = {1, 2, 3, 4}, B[] = {5, 6, 7, 8, 9, 10}, X[] = {0, 0}, value = 7;
@@ -388,6 +389,7 @@ static void bad_arguments(problem p)
     CHECK(dlu_solve(NULL, DLU_F64, N, 2, 1, A, 2, B, 2, X, 2, NULL, NULL) == DLU_BAD_ARGUMENT);
     CHECK(A[0] == 1 && B[0] == 5 && X[0] == 0 && value == 7);
 }
+/* NOLINTEND(clang-analyzer-optin.core.EnumCastOutOfRange) */
 
 static void without_gpu(problem p)
 {

@@ -95,7 +95,7 @@ static void factors_change_when_they_must(problem p)
     close_trial(&t), close_trial(&wide);
 }
 
-/* The least cap that a solve on the device takes has no room for the history. */
+/* The cap has room for A and its factors, but not for the history of the steps. */
 static void short_memory_falls_back(problem p)
 {
     trial t = open_mixed(p, 300, 30);

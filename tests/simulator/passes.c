@@ -5,7 +5,8 @@
 #include "support/report.h"
 
 /* A scaled view takes the last three uses, and its signs the first two settings. */
-enum { SCALED = MOST_USES - 3, ROW_SHIFTS, COL_SHIFTS, OWN_SETTING = 2 };
+enum { SCALED = MOST_USES - 3, ROW_SHIFTS, COL_SHIFTS };
+enum { OWN_SETTING = 2 };
 
 static matrix operand(const operation *op, int k) { return contents_of(op->uses[k].view); }
 
@@ -30,7 +31,7 @@ static void submit_pass(gpu *g, operation op)
 
 static void submit_scaled(gpu *g, operation op, scaled S)
 {
-    op.uses[SCALED] = reads(S.A);
+    op.uses[SCALED].view = S.A;
     op.uses[ROW_SHIFTS] = reads_shifts(S.rows, S.A.rows);
     op.uses[COL_SHIFTS] = reads_shifts(S.cols, S.A.cols);
     op.settings[0] = S.rows.sign, op.settings[1] = S.cols.sign;
@@ -66,7 +67,7 @@ void gpu_convert(gpu *g, matrix to, conversion how, scaled from)
         !REQUIRES(how == ASSIGN_MINUS_SIZE ? to.type == DLU_F64 : widened(to.type) == widened(from.A.type)))
         return;
     operation op = {__func__, convert, .settings[OWN_SETTING] = how};
-    if (to.data != from.A.data) op.uses[0] = writes(to); /* in place, the race check sees only a read */
+    op.uses[to.data == from.A.data ? SCALED : 0] = writes(to);
     submit_scaled(g, op, from);
 }
 
