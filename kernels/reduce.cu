@@ -9,6 +9,8 @@ namespace
 
 constexpr int THREADS = SUMMING_THREADS;
 
+__device__ void prefetch(const void *address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 struct Share {
     int sharers, place, apart; // `apart` is from one sharer's thread to the next's
     int64_t col;               // the last one, for threads that have none
@@ -35,6 +37,8 @@ struct Share {
         for (; i + (BATCH - 1) * sharers < S.A.rows; i += BATCH * sharers) {
             Fetched<T> fetched[BATCH];
             STATIC_FOR (int k = 0; k < BATCH; k++) fetched[k] = S.fetch(i + k * sharers, col, col_shift);
+            if (i + (2 * BATCH - 1) * sharers < S.A.rows)
+                STATIC_FOR (int k = BATCH; k < 2 * BATCH; k++) prefetch(&S.A(i + k * sharers, col));
             Wide<T> values[BATCH];
             STATIC_FOR (int k = 0; k < BATCH; k++) values[k] = fetched[k].value();
             STATIC_FOR (int k = 0; k < BATCH; k++) visit(i + k * sharers, fetched[k], values[k]);
