@@ -25,7 +25,7 @@ bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_
     if (options->mode == DLU_HYBRID) return false; /* the CPU's panels take the time */
     const int64_t size = A.rows * (is_complex(A.type) ? 2 : 1);
     if (device.slow_doubles) return size >= 2000 && nrhs < size / 128;
-    return device.is_hopper && size >= KNOB(MIX, 10000) && nrhs < size / 2048;
+    return device.is_hopper && size >= 12000 && nrhs < size / 2048;
 }
 
 int64_t refinement_width(bool on_device, int64_t n)
@@ -42,5 +42,7 @@ int64_t residual_depth(bool on_device, int64_t cols)
 int64_t inversion_width(bool on_device, matrix A)
 {
     if (!on_device) return A.rows > 2048 ? 256 : 64;
-    return KNOB(INVERT, A.rows >= (A.type == DLU_F64 ? 24000 : 6000) ? 1024 : 512);
+    /* Narrow panels waste fewer flops, but only deep products run on tensor cores. */
+    if (A.type == DLU_F64) return A.rows >= 24000 ? 2048 : 512;
+    return A.rows >= 12000 ? 2048 : A.rows >= 6000 ? 1024 : 512;
 }

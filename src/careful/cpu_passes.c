@@ -9,7 +9,7 @@
 
 typedef cpu_number number;
 
-enum { TILE = 64, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
+enum { RUN = 64, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
 
 INLINED double size_of(number x) { return fabs(creal(x)) + fabs(cimag(x)); }
 INLINED int shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
@@ -24,11 +24,6 @@ INLINED number shifted(number x, int by)
     return x * power;
 }
 
-INLINED number scaled_entry(scaled S, int64_t i, int64_t j)
-{
-    return shifted(get(S.A, i, j), shift_at(S.rows, i) + shift_at(S.cols, j));
-}
-
 /* Without the repairs of infinities that C's own product makes. */
 INLINED number product(dlu_type type, number a, number b)
 {
@@ -37,7 +32,7 @@ INLINED number product(dlu_type type, number a, number b)
                              creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
-/* A pass goes down S's columns by tiles, which stay in the cache whatever the layouts. */
+/* A pass goes down S's columns, a run of at most RUN entries at a time. */
 typedef struct pass {
     enum { MEASURING, CONVERTING, SUBTRACTING } kind;
     scaled S;
@@ -45,6 +40,16 @@ typedef struct pass {
     conversion how;
     matrix to, W, Y;
 } pass;
+
+typedef struct run {
+    matrix entries; /* before their scaling */
+    int64_t row, col;
+    shifts rows;
+    int col_shift;
+} run;
+
+INLINED int shift_in(run r, int64_t i) { return shift_at(r.rows, r.row + i) + r.col_shift; }
+INLINED number value_in(run r, int64_t i) { return shifted(get(r.entries, i, 0), shift_in(r, i)); }
 
 INLINED double modulus(dlu_type type, number x)
 {
@@ -61,75 +66,86 @@ INLINED int exponent_of(double x)
     return x >= DBL_MIN ? (int)(bits >> EXPONENT_AT) - EXPONENT_BIAS : ilogb(x);
 }
 
-INLINED void measure_run(const pass *p, int64_t first, int64_t end, int64_t j)
+INLINED void measure_run(const pass *p, run r)
 {
-    extent e = first == 0 ? (extent){0, NO_EXPONENT, -NO_EXPONENT} : p->columns[j];
+    extent e = r.row == 0 ? (extent){0, NO_EXPONENT, -NO_EXPONENT} : p->columns[r.col];
     double sum = 0;
-    for (int64_t i = first; i < end; i++) {
-        const number x = get(p->S.A, i, j);
-        if (x == 0) continue;
+    for (int64_t i = 0; i < r.entries.rows; i++) {
+        const number x = get(r.entries, i, 0);
         const double re = fabs(creal(x)), im = fabs(cimag(x));
-        const int shift = shift_at(p->S.rows, i) + shift_at(p->S.cols, j);
+        if (x == 0) continue;
         const int exponent =
-            re <= DBL_MAX && im <= DBL_MAX ? exponent_of(re > im ? re : im) + shift : NO_EXPONENT;
-        sum += modulus(p->S.A.type, shifted(x, shift));
+            re <= DBL_MAX && im <= DBL_MAX ? exponent_of(re > im ? re : im) + shift_in(r, i) : NO_EXPONENT;
+        sum += modulus(r.entries.type, value_in(r, i));
         e.lowest = exponent < e.lowest ? exponent : e.lowest;
         e.highest = exponent > e.highest ? exponent : e.highest;
     }
     e.sum += sum;
-    p->columns[j] = e;
+    p->columns[r.col] = e;
 }
 
-INLINED void convert_run(const pass *p, int64_t first, int64_t end, int64_t j)
+INLINED void convert_run(const pass *p, run r)
 {
-    for (int64_t i = first; i < end; i++) {
-        const number x = scaled_entry(p->S, i, j);
+    const matrix to = block(p->to, r.row, r.col, r.entries.rows, 1);
+    for (int64_t i = 0; i < to.rows; i++) {
+        const number x = value_in(r, i);
         if (p->how == ASSIGN)
-            put(p->to, i, j, x);
+            put(to, i, 0, x);
         else if (p->how == ASSIGN_MINUS_SIZE)
-            put(p->to, i, j, -size_of(x));
+            put(to, i, 0, -size_of(x));
         else if (p->how != CLEAR_IF_SMALL)
-            put(p->to, i, j, get(p->to, i, j) + (p->how == ADD ? x : -x));
+            put(to, i, 0, get(to, i, 0) + (p->how == ADD ? x : -x));
         else if (size_of(x) < 1)
-            put(p->to, i, j, 0);
+            put(to, i, 0, 0);
     }
 }
 
 /* Here S is transposed. Summing each run apart keeps the rounding errors of a long row small. */
-INLINED void subtract_run(const pass *p, int64_t first, int64_t end, int64_t j)
+INLINED void subtract_run(const pass *p, run r)
 {
-    const dlu_type type = widened(p->S.A.type);
-    const matrix Y = {p->Y.data, p->Y.rows, p->Y.cols, p->Y.ld, type, DLU_COL_MAJOR, false};
-    number a[TILE];
-    for (int64_t i = first; i < end; i++) a[i - first] = scaled_entry(p->S, i, j);
+    const dlu_type type = widened(r.entries.type);
+    const matrix Y = {element(p->Y, r.row, 0), r.entries.rows, p->Y.cols, p->Y.ld, type,
+                      DLU_COL_MAJOR,           false};
+    number a[RUN];
+    for (int64_t i = 0; i < Y.rows; i++) a[i] = value_in(r, i);
     for (int64_t k = 0; k < Y.cols; k++) {
-        number r = 0;
-        double w = 0;
-        for (int64_t i = first; i < end; i++) {
-            r += product(type, a[i - first], get(Y, i, k));
-            w += size_of(a[i - first]) * size_of(get(Y, i, k));
+        number sum = 0;
+        double sizes = 0;
+        for (int64_t i = 0; i < Y.rows; i++) {
+            sum += product(type, a[i], get(Y, i, k));
+            sizes += (is_complex(type) ? size_of(a[i]) : fabs(creal(a[i]))) * size_of(get(Y, i, k));
         }
-        put(p->to, j, k, get(p->to, j, k) - r);
-        put(p->W, j, k, get(p->W, j, k) - w);
+        put(p->to, r.col, k, get(p->to, r.col, k) - sum);
+        put(p->W, r.col, k, get(p->W, r.col, k) - sizes);
     }
 }
 
+/* Strided columns are read from a copy of a tile, since their entries can all fall into one set of the cache.
+ */
 INLINED void run_columns(pass p, dlu_type type, int64_t from, int64_t to)
 {
+    enum { PITCH = 33 * sizeof(number) }; /* of the copy's rows */
+    number room[RUN * PITCH / sizeof(number)];
     p.S.A.type = type;
-    const bool follows_runs =
-        p.S.A.layout == DLU_COL_MAJOR && (p.kind != CONVERTING || p.to.layout == DLU_COL_MAJOR);
-    const int64_t width = follows_runs ? 1 : TILE;
-    for (int64_t start = from; start < to; start += width)
-        for (int64_t first = 0; first < p.S.A.rows; first += TILE)
-            for (int64_t j = start; j < least(start + width, to); j++) {
-                const int64_t end = least(first + TILE, p.S.A.rows);
+    const bool is_strided = p.S.A.layout == DLU_ROW_MAJOR;
+    const int64_t width = is_strided ? PITCH / element_bytes(type) : 1;
+
+    for (int64_t left_col = from; left_col < to; left_col += width)
+        for (int64_t row = 0; row < p.S.A.rows; row += RUN) {
+            const matrix part =
+                block(p.S.A, row, left_col, least(RUN, p.S.A.rows - row), least(width, to - left_col));
+            const matrix tile = is_strided ? packed_like(part, room, width) : part;
+            if (is_strided) cpu_copy(tile, part);
+            for (int64_t j = 0; j < tile.cols; j++) {
+                const run r = {left(beyond(tile, j), 1), row, left_col + j, p.S.rows,
+                               shift_at(p.S.cols, left_col + j)};
                 switch (p.kind) {
-                case MEASURING: measure_run(&p, first, end, j); break;
-                case CONVERTING: convert_run(&p, first, end, j); break;
-                case SUBTRACTING: subtract_run(&p, first, end, j); break;
+                case MEASURING: measure_run(&p, r); break;
+                case CONVERTING: convert_run(&p, r); break;
+                case SUBTRACTING: subtract_run(&p, r); break;
                 }
             }
+        }
 }
 
 static void run_share(const void *context, int member, int members)
@@ -144,19 +160,22 @@ static void run_share(const void *context, int member, int members)
     }
 }
 
-static void run(crew *c, pass p) { run_crew(c, (int)pass_threads(p.S.A, crew_size(c)), run_share, &p); }
+static void share_out(crew *c, pass p) { run_crew(c, (int)pass_threads(p.S.A, crew_size(c)), run_share, &p); }
 
-void cpu_measure(crew *c, extent *columns, scaled S) { run(c, (pass){MEASURING, S, .columns = columns}); }
+void cpu_measure(crew *c, extent *columns, scaled S)
+{
+    share_out(c, (pass){MEASURING, S, .columns = columns});
+}
 
 void cpu_convert(crew *c, matrix to, conversion how, scaled from)
 {
     if (to.layout == DLU_ROW_MAJOR) to = transposed(to), from = flipped(from);
-    run(c, (pass){CONVERTING, from, .how = how, .to = to});
+    share_out(c, (pass){CONVERTING, from, .how = how, .to = to});
 }
 
 void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y)
 {
-    run(c, (pass){SUBTRACTING, flipped(S), .to = R, .W = W, .Y = Y});
+    share_out(c, (pass){SUBTRACTING, flipped(S), .to = R, .W = W, .Y = Y});
 }
 
 void cpu_compare(double *worst, matrix R, matrix W, const double *floors)
@@ -189,12 +208,15 @@ void cpu_orthogonalize(matrix V, matrix Q, int64_t rows)
 void cpu_overwrite(matrix A, blank pattern)
 {
     const matrix runs = as_stored(A);
-    for (int64_t j = 0; j < runs.cols; j++)
-        for (int64_t i = 0; i < runs.rows; i++) {
-            const bool is_below = A.layout == DLU_COL_MAJOR ? i > j : j > i;
-            if (pattern != (is_below ? ZERO_UPPER_PART : ZERO_BELOW_DIAGONAL))
-                put(runs, i, j, pattern == IDENTITY && i == j);
-        }
+    const bool by_columns = A.layout == DLU_COL_MAJOR;
+    for (int64_t j = 0; j < runs.cols; j++) {
+        /* The upper part comes first in a column, and last in a row. */
+        const int64_t cut = least(by_columns ? j + 1 : j, runs.rows);
+        const int64_t first = pattern == (by_columns ? ZERO_BELOW_DIAGONAL : ZERO_UPPER_PART) ? cut : 0;
+        const int64_t end = pattern == (by_columns ? ZERO_UPPER_PART : ZERO_BELOW_DIAGONAL) ? cut : runs.rows;
+        memset(element(runs, first, j), 0, (size_t)((end - first) * element_bytes(A.type)));
+        if (pattern == IDENTITY && j < runs.rows) put(runs, j, j, 1);
+    }
 }
 
 double largest_sum(const extent *columns, int64_t count)

@@ -225,6 +225,8 @@ static bool goes_on(const refinement *r, int step)
     for (int64_t j = 0; j < r->B.cols; j++) {
         course *c = &r->v->courses[j];
         follow_course(c, step, r->v->errors[j], r->S.A);
+        if (j == r->X.cols && r->v->errors[j] <= tolerance(r->S.A))
+            c->is_active = false; /* the probe has passed */
         any_active |= c->is_active;
         any_hopeless |= r->is_mixed && is_hopeless(c, step, r->v->errors[j], r->S.A);
     }
