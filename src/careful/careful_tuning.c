@@ -39,6 +39,14 @@ int64_t residual_depth(bool on_device, int64_t cols)
     return cols <= 4 ? 0 : 256;
 }
 
+bool pays_to_solve_on_cpu(matrix A, matrix B)
+{
+    const double n = (double)A.rows;
+    return n * (n + 32) * (double)(B.cols + 10) * (is_complex(A.type) ? 2 : 1) < 2.5e5;
+}
+
+bool pays_to_invert_by_getrs(matrix A) { return A.rows <= 1024; }
+
 int64_t inversion_width(bool on_device, matrix A)
 {
     if (!on_device) return A.rows > 2048 ? 256 : 64;

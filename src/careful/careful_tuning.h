@@ -21,7 +21,11 @@ int64_t refinement_width(bool on_device, int64_t n);
 /* The columns of A in each product of a residual with `cols` columns, or 0 if one fused pass is faster. */
 int64_t residual_depth(bool on_device, int64_t cols);
 
-/* Of the panels of an inversion. */
+/* Whether DLU_AUTO solves on the CPU even for device data, because launches and waits would take longer. */
+bool pays_to_solve_on_cpu(matrix A, matrix B);
+
+/* On the device, whether to invert by solving for the identity, and if not the width of the panels. */
+bool pays_to_invert_by_getrs(matrix A);
 int64_t inversion_width(bool on_device, matrix A);
 
 #endif

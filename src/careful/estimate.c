@@ -47,7 +47,7 @@ double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matri
         const bool adjoint = (d.wish == WANTS_ADJOINT) != transposes;
         if (shift) cpu_convert(NULL, x, ASSIGN, (scaled){x, .cols = {&shift, 1}});
         transfer(s, at_home, x);
-        run_step(s, solving_step(s, adjoint ? DLU_CONJ_TRANS : DLU_NO_TRANS, LU, ipiv, at_home));
+        solve_at_home(s, adjoint ? DLU_CONJ_TRANS : DLU_NO_TRANS, LU, ipiv, at_home);
         transfer(s, x, at_home);
         if (!catch_up(s)) return 0;
 

@@ -6,10 +6,11 @@
 
 typedef struct inversion {
     session s;
-    matrix given, given_ipiv;
+    matrix given, given_ipiv, info;
     matrix LU, ipiv; /* at home */
-    matrix spare;    /* room for a panel, or for all of the inverse if the factors stream */
-    int64_t width;   /* of a panel */
+    bool by_getrs;
+    matrix spare;  /* room for a panel, or for the identity that getrs turns into the inverse */
+    int64_t width; /* of a panel */
 } inversion;
 
 /* B = B / T */
@@ -63,76 +64,79 @@ static void divide_by_lower(const inversion *v, worker w)
     }
 }
 
-/* Factors that the device cannot hold stream through getrs. That takes half as many flops again. */
-static bool streams(const session *s, bool on_device) { return !on_device && s->may_use_gpu; }
-
-/* getrs needs the scratch that the inversion does. */
+/* X A = I. Its scratch also serves the inversion in place. */
 static call solving_for(const inversion *v, matrix X)
 {
-    return solving_step(&v->s, DLU_TRANS, v->LU, v->ipiv, transposed(X));
+    call step = solving_step(&v->s, DLU_TRANS, v->LU, v->ipiv, transposed(X));
+    step.operands[OPERAND_INFO] = v->info;
+    return step;
 }
 
+/* getrs takes half as many flops again, but fewer launches, and can stream factors that the device cannot
+ * hold. */
 static bool arrange(void *context, const session *s, floor_plan *site)
 {
     inversion *v = context;
     room *r = &site->kept;
     const matrix A = v->given;
-    v->width = least(inversion_width(r->on_device, A) >> site->thrift, A.rows);
+    const int64_t n = A.rows;
+    v->by_getrs = r->on_device ? site->thrift == 0 && pays_to_invert_by_getrs(A) : s->may_use_gpu;
+    v->width = least(inversion_width(r->on_device, A) >> site->thrift, n);
     v->LU = take_if_away(s, r, A);
     v->ipiv = take_if_away(s, r, v->given_ipiv);
     /* cuBLAS is fastest with a row-major panel. */
-    v->spare = take_matrix(r, A.type, r->on_device ? DLU_ROW_MAJOR : A.layout, round_up(A.rows, 2),
-                           round_up(streams(s, r->on_device) ? A.cols : v->width, 2));
+    v->spare = v->by_getrs ? take_matrix(r, A.type, A.layout, n, n)
+                           : take_matrix(r, A.type, r->on_device ? DLU_ROW_MAJOR : A.layout, round_up(n, 2),
+                                         round_up(v->width, 2));
     site->largest_step = solving_for(v, v->LU);
     return v->width > 0;
 }
 
-static matrix inverse_in_place(inversion *v)
+static int32_t inspect(inversion *v)
 {
+    call step = solving_for(v, top(v->LU, 0));
+    if (!v->s.on_device) step.options.mode = DLU_CPU;
+    return run_step(&v->s, step);
+}
+
+static int32_t invert_in_place(inversion *v)
+{
+    const int32_t info = inspect(v);
+    if (info != 0) return info;
     const worker w = borrow_worker(&v->s, solving_for(v, v->LU));
     invert_upper(v, w);
     divide_by_lower(v, w);
     if (is_sound(&v->s))
         permute_rows(w, transposed(v->LU), (pivots){(int32_t *)v->ipiv.data, .count = v->ipiv.rows},
                      BACKWARD);
-    return v->LU;
+    return 0;
 }
 
-static matrix inverse_by_streaming(inversion *v)
+static int32_t invert_into_spare(inversion *v)
 {
-    const matrix X = block(v->spare, 0, 0, v->LU.rows, v->LU.cols);
-    call step = solving_for(v, X);
+    call step = solving_for(v, v->spare);
     step.options.progress = v->s.options.progress;
-    overwrite(&v->s, X, IDENTITY);
-    run_step(&v->s, step);
-    return X;
+    overwrite(&v->s, v->spare, IDENTITY);
+    return run_step(&v->s, step);
 }
 
 static int32_t work(inversion *v)
 {
     session *s = &v->s;
-    if (is_empty(v->given) || !settle(s, EITHER_HOME, arrange, v, NULL)) return 0;
+    if (is_empty(v->given)) return inspect(v);
+    if (!settle(s, EITHER_HOME, arrange, v, NULL)) return 0;
     transfer(s, v->LU, v->given);
     transfer(s, v->ipiv, v->given_ipiv);
-
-    call inspection = solving_for(v, top(v->LU, 0));
-    if (!s->on_device) inspection.options.mode = DLU_CPU;
-    const int32_t info = run_step(s, inspection);
-    if (info == 0)
-        transfer(s, v->given, streams(s, s->on_device) ? inverse_by_streaming(v) : inverse_in_place(v));
+    const int32_t info = v->by_getrs ? invert_into_spare(v) : invert_in_place(v);
+    if (info == 0) transfer(s, v->given, v->by_getrs ? v->spare : v->LU);
     return info;
 }
 
 void invert(dlu_handle *handle, matrix LU, matrix ipiv, matrix info, const dlu_options *options)
 {
-    inversion v = {.given = LU, .given_ipiv = ipiv};
+    inversion v = {.given = LU, .given_ipiv = ipiv, .info = info, .LU = LU};
     const call typical = {.solves = true, .operands = {LU, ipiv, LU}, .options = *options};
-    if (open_session(&v.s, handle, &typical,
-                     (named_matrix[]){{"LU", LU}, {"ipiv", ipiv}, {"info", info}, {0}})) {
-        int32_t found = work(&v);
-        transfer(&v.s, info, words(&found, 1));
-        catch_up(&v.s);
-        report_info(&handle->failure, found, LU.rows);
-    }
+    const named_matrix operands[] = {{"LU", LU}, {"ipiv", ipiv}, {"info", info}, {0}};
+    if (open_session(&v.s, handle, &typical, operands)) report_info(&handle->failure, work(&v), LU.rows);
     close_session(&v.s);
 }

@@ -133,7 +133,7 @@ static void correct(const refinement *r, conversion how, matrix R)
     const shifts centred = send_shifts(r->s, v->step_shifts, R.cols);
 
     convert(r->s, D, ASSIGN, (scaled){R, .cols = centred});
-    run_step(r->s, solving_step(r->s, r->trans, LU, r->system->ipiv, D));
+    solve_at_home(r->s, r->trans, LU, r->system->ipiv, D);
     convert(r->s, r->Y, how, (scaled){D, .cols = undone(centred)});
 }
 

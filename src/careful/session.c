@@ -105,7 +105,8 @@ shifts send_shifts(session *s, shift_list list, int64_t count)
 
 static job job_for(const session *s, const call *step)
 {
-    job j = {s->handle, step, .blocks = true, .began_gpu = s->began_gpu, .spares_careful_room = s->on_device};
+    job j = {s->handle, step, .blocks = !step->options.no_wait, .began_gpu = s->began_gpu,
+             .spares_careful_room = s->on_device};
     for (operand o = 0; o < OPERAND_COUNT; o++) j.kinds[o] = kind_of(s, step->operands[o]);
     return j;
 }
@@ -222,6 +223,13 @@ int32_t run_step(session *s, call step)
 {
     job j = job_for(s, &step);
     return prepare_step(s, &j) ? compute(&j) : 0;
+}
+
+void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B)
+{
+    call step = solving_step(s, trans, LU, ipiv, B);
+    step.options.no_wait = s->on_device && B.rows <= substitution_rows(B); /* a product may gain by waiting */
+    run_step(s, step);
 }
 
 bool reserve_step(session *s, call step)

@@ -63,6 +63,9 @@ call solving_step(const session *s, dlu_trans trans, matrix LU, matrix ipiv, mat
 int32_t run_step(session *s, call step);  /* returns info */
 bool reserve_step(session *s, call step); /* so that it will not be refused later */
 
+/* For factors with no zero pivot. Like a pass, it may still be queued when it returns. */
+void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B);
+
 /* The worker at home, until the next step, with the scratch that `step` would have. */
 worker borrow_worker(session *s, call step);
 

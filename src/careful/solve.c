@@ -219,6 +219,8 @@ static bool open_task(task *t, dlu_handle *handle, const dlu_options *options)
 {
     call typical = {t->is_new, true, t->e.trans, {[OPERAND_A] = t->A, [OPERAND_B] = t->e.B}, *options};
     if (t->factors->on_device && options->mode == DLU_CPU) typical.options.mode = DLU_NATIVE;
+    if (t->is_new && !t->lasts && options->mode == DLU_AUTO && pays_to_solve_on_cpu(t->A, t->e.B))
+        typical.options.mode = DLU_CPU;
     const named_matrix operands[] = {{t->is_new ? "A" : "factors", t->A}, {"B", t->e.B}, {"X", t->e.X}, {0}};
     return open_session(&t->s, handle, &typical, operands);
 }

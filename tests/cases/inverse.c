@@ -55,7 +55,7 @@ static void sizes(problem p)
 
 static void several_panels(problem p)
 {
-    if (backend.is_fast || is_turn_of(p, 0, 2)) check_inverse(p, 577, 1);
+    if (backend.is_fast || is_turn_of(p, 0, 4)) check_inverse(p, 1057, 1);
     if (backend.is_fast && is_turn_of(p, 0, 4)) check_inverse(p, 2177, 1);
 }
 
@@ -73,7 +73,7 @@ static void any_memory(problem p)
 static void capped(problem p)
 {
     if (!is_turn_of(p, 0, 4)) return;
-    p.options.max_device_bytes = (uint64_t)(10 << 20) + (uint64_t)element_bytes(p.type) * (600 << 10);
+    p.options.max_device_bytes = (uint64_t)(9 << 20) + (uint64_t)element_bytes(p.type) * (1200 << 10);
     check_inverse(p, 520, 1);
     p.options.max_device_bytes = (uint64_t)(9 << 20) + (uint64_t)element_bytes(p.type) * (200 << 10);
     check_inverse(all_in(p, PAGEABLE), 520, 1);
@@ -81,7 +81,7 @@ static void capped(problem p)
 
 static void keeps_bad_factors(problem p)
 {
-    p = solving(p, GETRS, 70, 0);
+    p = solving(p, GETRS, p.variant == 1 ? 1030 : 70, 0);
     open_problem(&p);
     set_entry(p.A.given, 66, 66, 0);
     for (int bad_pivot = 0; bad_pivot <= 1; bad_pivot++) {
