@@ -3,11 +3,10 @@
 #include "careful_tuning.h"
 #include "numbers.h"
 
-enum {
-    MOST_STEPS = 20,
-    PROBE_GROWTH = 16, /* the most by which refinement may change the size of the probe's solution */
-    VANISHING = -8192, /* a shift that makes any number zero */
-};
+enum { MOST_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
+
+/* The most by which refinement may change the size of the probe's solution. */
+static const double PROBE_GROWTH = 16;
 
 /* How a column has fared. */
 typedef struct course {
@@ -134,7 +133,7 @@ static void correct(const refinement *r, conversion how, matrix R)
     const shifts centred = send_shifts(r->s, v->step_shifts, R.cols);
 
     convert(r->s, D, ASSIGN, (scaled){R, .cols = centred});
-    run_step(r->s, solving_step(r->s, r->trans, LU, r->system->ipiv, D));
+    solve_at_home(r->s, r->trans, LU, r->system->ipiv, D);
     convert(r->s, r->Y, how, (scaled){D, .cols = undone(centred)});
 }
 
@@ -226,6 +225,8 @@ static bool goes_on(const refinement *r, int step)
     for (int64_t j = 0; j < r->B.cols; j++) {
         course *c = &r->v->courses[j];
         follow_course(c, step, r->v->errors[j], r->S.A);
+        if (j == r->X.cols && r->v->errors[j] <= tolerance(r->S.A))
+            c->is_active = false; /* the probe has passed */
         any_active |= c->is_active;
         any_hopeless |= r->is_mixed && is_hopeless(c, step, r->v->errors[j], r->S.A);
     }
@@ -272,7 +273,7 @@ static void clear_noise(const refinement *r)
     clear_noisy_columns(r);
 }
 
-static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1.0 / PROBE_GROWTH; }
+static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1 / PROBE_GROWTH; }
 
 static void summarize(const refinement *r, outcome *o)
 {
