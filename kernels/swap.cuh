@@ -38,9 +38,11 @@ __device__ inline Move trace_back(const int (&pivot)[SWAP_BATCH], int count)
 template <class T, bool BY_COLUMNS, int WIDTH>
 __device__ void swap_share(View<T> A, pivots p, unsigned part, unsigned parts)
 {
+    // NOLINTBEGIN(bugprone-dynamic-static-initializers): shared memory is not initialized at all
     alignas(16) __shared__ int pivot[SWAP_BATCH];
     __shared__ volatile int64_t from[SWAP_THREADS],
         to[SWAP_THREADS]; // offsets, or -1; volatile, to spare registers
+    // NOLINTEND(bugprone-dynamic-static-initializers)
     const int t = int(threadIdx.x);
 
     for (int64_t top = 0; top < p.count; top += SWAP_BATCH) {

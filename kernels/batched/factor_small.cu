@@ -11,12 +11,16 @@ namespace
 
 template <int N> constexpr int THREADS = N <= 8 ? 256 : 2048 / N;
 
+// Blocks on a multiprocessor: 1024 threads, or as many as can have 32 registers besides their rows.
+template <class T, int N>
+constexpr int RESIDENT = (N * sizeof(T) < 128 ? 1024 : 65536 / (N * sizeof(T) / 4 + 32)) / THREADS<N>;
+
 // Calls f(c) for from <= c < end, and perhaps for a few more: only every fourth column has a branch.
 template <int N, class F> __device__ void for_columns(int from, int end, F f)
 {
     STATIC_FOR (int four = 0; four < N; four += 4) {
         if (four > N / 2 && four > from && four >= end) break;
-        STATIC_FOR (int c = four; c < four + 4; c++)
+        STATIC_FOR (int c = four; c < four + 4 && c < N; c++)
             if (c >= from) f(c);
     }
 }
@@ -62,7 +66,7 @@ template <int N, class T> __device__ Step<T> choose_pivot(T x, Candidate mine, i
 }
 
 template <class T, int N>
-__global__ void __launch_bounds__(THREADS<N>)
+__global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     factor_small(Members<T> stored, bool by_rows, int rows, int cols, batch_pivots p, outcome out)
 {
     const int i = int(threadIdx.x) % N, steps = min(rows, cols);
@@ -98,7 +102,7 @@ __global__ void __launch_bounds__(THREADS<N>)
     if (exists && i == 0) report(out, member, info, p.of_first.first);
 }
 
-template <class T, int N = 4> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
 {
     if constexpr (N < WARP)
         if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);

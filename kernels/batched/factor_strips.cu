@@ -86,10 +86,11 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
             int count[ROWS];
             STATIC_FOR (int i = 0; i < ROWS; i++) {
                 count[i] = row(i) < A.rows ? A.cols - left : 0;
-                Base::read(a[i], &A(source[row(i)], left), A.col_step, count[i]);
+                Base::read_apart(a[i], &A(source[row(i)], left), A.col_step, count[i]);
             }
             __syncthreads();
-            STATIC_FOR (int i = 0; i < ROWS; i++) Base::write(a[i], &A(row(i), left), A.col_step, count[i]);
+            STATIC_FOR (int i = 0; i < ROWS; i++)
+                Base::write_apart(a[i], &A(row(i), left), A.col_step, count[i]);
             return;
         }
         // Neighbouring threads take neighbouring columns, and WIDTH consecutive rows each.
@@ -101,7 +102,7 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
         __syncthreads();
         STATIC_FOR (int i = 0; i < ROWS; i++) {
             const int r = row(i) & -WIDTH;
-            Base::write(a[i], column + r * A.row_step, A.row_step, rows - r);
+            Base::write_apart(a[i], column + r * A.row_step, A.row_step, rows - r);
         }
     }
 };
@@ -154,10 +155,15 @@ __global__ void __launch_bounds__(STRIP_THREADS)
     for (int left = (A.cols - 1) & -Strip::WIDTH; left >= 0; left -= Strip::WIDTH) s.gather(A, left, source);
 }
 
-template <class T, int ROWS = 1> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+// More rows to a thread make a narrower strip, except in single precision. That pays only if it saves the
+// second warp of a small member.
+template <class T, int ROWS = sizeof(T) == 4 ? 2 : 1>
+cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
 {
+    const bool is_just_past_a_warp = ROWS == 1 && sizeof(T) == 8 && A.shape.rows > WARP && A.shape.rows <= 48;
     if constexpr (ROWS * STRIP_THREADS < TALLEST_MEMBER)
-        if (A.shape.rows > ROWS * STRIP_THREADS) return launch_fitting<T, 2 * ROWS>(q, A, p, out);
+        if (A.shape.rows > ROWS * STRIP_THREADS || is_just_past_a_warp)
+            return launch_fitting<T, 2 * ROWS>(q, A, p, out);
     const int threads = int(round_up(pieces(A.shape.rows, ROWS), WARP));
     return launch(factor_strips<T, ROWS>, A.count, threads, q, Members<T>(A), p, out);
 }

@@ -1,21 +1,64 @@
 // The batched kernels that compute nothing: interchanges, copies and lists of addresses.
 #include "../swap.cuh"
-#include "members.cuh"
+#include "rows.cuh"
 
 namespace
 {
 
 constexpr int THREADS = 256;
 
-template <class T, bool BY_COLUMNS>
+template <class T>
 __global__ void __launch_bounds__(SWAP_THREADS, 2)
-    swap_members(Members<T> A, batch_pivots all, unsigned parts)
+    swap_by_rows(Members<T> A, batch_pivots all, unsigned parts)
 {
     const unsigned member = blockIdx.x / parts;
     pivots p = all.of_first;
     p.data = pivot_list(all, member);
-    swap_share<T, BY_COLUMNS, sizeof(T) == 16 || (BY_COLUMNS && sizeof(T) == 8) ? 8 : 16>(
-        A[member], p, blockIdx.x % parts, parts);
+    swap_share<T, false, sizeof(T) == 16 ? 8 : 16>(A[member], p, blockIdx.x % parts, parts);
+}
+
+// A member's columns are so short that most of their sectors have a row to move. So the block takes whole
+// columns: a thread traces ROWS rows back through the interchanges, reads their sources and, after a barrier,
+// writes them in order. Only sectors in which nothing moves are left out.
+template <class T, int ROWS>
+__global__ void __launch_bounds__(STRIP_THREADS, 2)
+    swap_by_columns(Members<T> members, batch_pivots all, unsigned parts)
+{
+    using Strip = Rows<T, ROWS>;
+    constexpr int WIDTH = (sizeof(T) == 16 ? 8 : 16) / ROWS, SECTOR = 32 / sizeof(T);
+    __shared__ uint16_t pivot[ROWS * STRIP_THREADS];
+    const View<T> A = members[blockIdx.x / parts];
+    const int count = int(all.of_first.count);
+    for (int j = int(threadIdx.x); j < count; j += int(blockDim.x))
+        pivot[j] = uint16_t(pivot_list(all, blockIdx.x / parts)[j] - 1 - all.of_first.first);
+    __syncthreads();
+
+    int source[ROWS];
+    bool moves[ROWS];
+    STATIC_FOR (int i = 0; i < ROWS; i++) source[i] = Strip::row(i);
+    BATCHED_FOR (int j = count - 1; j >= 0; j--)
+        STATIC_FOR (int &row : source) row = interchanged(row, j, pivot[j]);
+    STATIC_FOR (int i = 0; i < ROWS; i++) {
+        const unsigned moving = __ballot_sync(ALL_LANES, source[i] != Strip::row(i));
+        moves[i] = Strip::row(i) < A.rows && (moving >> (lane_index() & -SECTOR) & ((1U << SECTOR) - 1)) != 0;
+    }
+
+    for (int left = int(blockIdx.x % parts) * WIDTH; left < A.cols; left += int(parts) * WIDTH) {
+        T x[ROWS][WIDTH];
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            Strip::read_apart(x[i], &A(source[i], left), A.col_step, moves[i] ? A.cols - left : 0);
+        __syncthreads();
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            Strip::write_apart(x[i], &A(Strip::row(i), left), A.col_step, moves[i] ? A.cols - left : 0);
+    }
+}
+
+template <class T, int ROWS = 1> cudaError_t launch_by_columns(queue q, int parts, batch A, batch_pivots p)
+{
+    if constexpr (ROWS * STRIP_THREADS < TALLEST_MEMBER)
+        if (A.shape.rows > ROWS * STRIP_THREADS) return launch_by_columns<T, 2 * ROWS>(q, parts, A, p);
+    return launch(swap_by_columns<T, ROWS>, A.count * parts, int(round_up(pieces(A.shape.rows, ROWS), WARP)),
+                  q, Members<T>(A), p, unsigned(parts));
 }
 
 // A word to a thread, so that any alignment will do.
@@ -50,8 +93,8 @@ cudaError_t launch_swap_members(queue q, int parts, batch A, batch_pivots p)
 {
     return with_size(A.shape.type, [&](auto x) {
         using T = decltype(x);
-        return launch(A.shape.layout == DLU_COL_MAJOR ? swap_members<T, true> : swap_members<T, false>,
-                      A.count * parts, SWAP_THREADS, q, Members<T>(A), p, unsigned(parts));
+        if (A.shape.layout == DLU_COL_MAJOR) return launch_by_columns<T>(q, parts, A, p);
+        return launch(swap_by_rows<T>, A.count * parts, SWAP_THREADS, q, Members<T>(A), p, unsigned(parts));
     });
 }
 

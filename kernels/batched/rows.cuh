@@ -28,18 +28,45 @@ template <class T, int ROWS> struct Rows {
     T l[ROWS][STEP];    // multipliers
     int position[ROWS]; // -1 for padding
 
-    __device__ static int row(int i) { return int(threadIdx.x + i * blockDim.x); }
+    __device__ static int row(int i) { return (warp_index() * ROWS + i) * WARP + lane_index(); }
 
-    // `count` elements of a row, `step` apart.
-    template <int MOST> __device__ static void read(T (&x)[MOST], const T *from, int64_t step, int count)
+    // At most `count` elements of a row, `step` apart.
+    template <int MOST>
+    __device__ static void read_apart(T (&x)[MOST], const T *from, int64_t step, int count)
     {
         STATIC_FOR (int c = 0; c < MOST; c++, from += step) x[c] = c < count ? *from : T{};
     }
 
-    template <int MOST> __device__ static void write(const T (&x)[MOST], T *to, int64_t step, int count)
+    template <int MOST> __device__ static void write_apart(const T (&x)[MOST], T *to, int64_t step, int count)
     {
         STATIC_FOR (int c = 0; c < MOST; c++, to += step)
             if (c < count) *to = x[c];
+    }
+
+    // The same, but a contiguous row goes in wide pieces: the cache takes as long over a piece of any width.
+    template <int MOST> __device__ static void read(T (&x)[MOST], const T *from, int64_t step, int count)
+    {
+        if (is_wide<MOST>(from, step, count)) {
+            STATIC_FOR (int c = 0; c < MOST; c += PER_PIECE) {
+                const Piece piece = *reinterpret_cast<const Piece *>(from + c);
+                STATIC_FOR (int e = 0; e < PER_PIECE; e++) x[c + e] = piece.x[e];
+            }
+        } else {
+            read_apart(x, from, step, count);
+        }
+    }
+
+    template <int MOST> __device__ static void write(const T (&x)[MOST], T *to, int64_t step, int count)
+    {
+        if (is_wide<MOST>(to, step, count)) {
+            STATIC_FOR (int c = 0; c < MOST; c += PER_PIECE) {
+                Piece piece;
+                STATIC_FOR (int e = 0; e < PER_PIECE; e++) piece.x[e] = x[c + e];
+                *reinterpret_cast<Piece *>(to + c) = piece;
+            }
+        } else {
+            write_apart(x, to, step, count);
+        }
     }
 
     // Eliminates with the rows at positions j to j + STEP - 1, in the first `width` columns. Unless the
@@ -78,6 +105,17 @@ template <class T, int ROWS> struct Rows {
     }
 
   private:
+    static constexpr int PER_PIECE = 16 / SIZE;
+    struct alignas(16) Piece {
+        T x[PER_PIECE];
+    };
+
+    template <int MOST> __device__ static bool is_wide(const T *start, int64_t step, int count)
+    {
+        return PER_PIECE > 1 && step == 1 && count >= MOST &&
+               reinterpret_cast<uintptr_t>(start) % sizeof(Piece) == 0;
+    }
+
     __device__ static void solve_column(Exchange &shared, bool unit)
     {
         T u[STEP];

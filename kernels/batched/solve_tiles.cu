@@ -33,10 +33,18 @@ template <class T> class Tile
         const int end = half == Half::BOTH || !early_runs ? runs : min(runs, i + 1);
         const int64_t ld = by_columns ? M.col_step : M.row_step;
         const T *from = &M(top, left) + i;
+        const auto copy = [&](int run) {
+            __pipeline_memcpy_async(in_run + run * (lanes + 1), from, sizeof(T));
+        };
         __syncwarp();
-        BATCHED_FOR (int run = 0; run < (by_columns ? cols : rows); run++, from += ld)
-            if (run >= first && run < end)
-                __pipeline_memcpy_async(in_run + run * (lanes + 1), from, sizeof(T));
+        if (lanes == WARP) {
+            const unsigned wanted = end > first ? (ALL_LANES >> (WARP - end)) >> first << first : 0;
+            STATIC_FOR (int run = 0; run < WARP; run++, from += ld)
+                if (wanted >> run & 1) copy(run);
+        } else {
+            BATCHED_FOR (int run = 0; run < (by_columns ? cols : rows); run++, from += ld)
+                if (run >= first && run < end) copy(run);
+        }
         __pipeline_commit();
     }
 
@@ -141,14 +149,15 @@ template <bool UPPER, class T, int K> __device__ void solve_triangle(View<T> M, 
         };
         T x[K];
         fetch(next);
-        if (next == turn) {
+        const bool owns_diagonal = next == turn;
+        if (owns_diagonal) {
             STATIC_FOR (int c = 0; c < K; c++) x[c] = X[left + tile.i][c];
             tile.await();
             tile.template substitute<UPPER>(x, width, unit);
             STATIC_FOR (int c = 0; c < K; c++) X[left + tile.i][c] = x[c];
-            fetch(next += warps);
         }
         __syncthreads();
+        if (owns_diagonal) fetch(next += warps);
         for (int t = next; t < tiles; fetch(t += warps)) {
             T(&mine)[K] = X[start_of(t) + tile.i];
             STATIC_FOR (T &y : x) y = T{};

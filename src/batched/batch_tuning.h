@@ -15,6 +15,9 @@ bool pays_to_share_members(batch A);
 int64_t member_threads(bool factors, batch A, matrix B, int64_t asked);
 int64_t packing_threads(batch A, int64_t available);
 
+/* Whether the CPU solves for one member's B by plain loops. */
+bool pays_to_avoid_blas(matrix B);
+
 /* Whether the whole GPU should work on one member after another. */
 bool pays_to_take_one_by_one(bool factors, batch A, matrix B);
 

@@ -14,7 +14,7 @@ void gpu_copy_members(gpu *g, lane l, batch to, batch from);
  * still 0 is changed. */
 void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, outcome out);
 
-/* A = P A, for pivots that a factorization made. */
+/* A = P A, for pivots that a factorization made, and A of at most TALLEST_MEMBER rows. */
 void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p);
 
 /* B = L \ B, for the unit lower triangle of at most STRIP_THREADS rows. */

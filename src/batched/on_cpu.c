@@ -6,6 +6,7 @@
 #include "cpu_leaf.h"
 #include "getrf.h"
 #include "getrs.h"
+#include "plain_solve.h"
 
 /* At the start of each thread's room: its first singular member, and its first with a bad pivot. */
 typedef struct findings {
@@ -30,8 +31,12 @@ static int32_t run_member(const batch_job *j, const cpu_team *team, int64_t k)
     const pivots p = pivots_of(pivots_in(j, j->operands[OPERAND_IPIV]), k);
     if (j->each.factors) getrf_recursive((worker){.team = team}, A, p);
     const int32_t info = cpu_inspect(A, p);
-    if (j->each.solves && info == 0 && is_used(j, OPERAND_B))
-        getrs(THE_CPU, j->each.trans, A, p, member_of(j->operands[OPERAND_B], k));
+    const matrix B = member_of(j->operands[OPERAND_B], k);
+    if (info != 0 || is_empty(B)) return info;
+    if (pays_to_avoid_blas(B))
+        getrs_by(substitute_plainly, NULL, THE_CPU, j->each.trans, A, p, B);
+    else
+        getrs(THE_CPU, j->each.trans, A, p, B);
     return info;
 }
 

@@ -3,10 +3,11 @@
 #include "support/batch_problem.h"
 #include "support/residual.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* Enough to leave the last warp and the last block partly empty, and to rule out a loop over the members. */
-static int64_t count_for(int64_t m, int64_t n) { return most(m, n) <= 8 ? 67 : most(m, n) <= 32 ? 11 : 5; }
+static int64_t count_for(int64_t m, int64_t n) { return most(m, n) <= 8 ? 67 : most(m, n) <= 32 ? 11 : 6; }
 
 static bool is_quick(problem p)
 {
@@ -37,7 +38,7 @@ static void small_shapes(problem p)
 static void large_shapes(problem p)
 {
     const int64_t shapes[][2] = {{47, 47},   {64, 64},   {65, 65},   {100, 100}, {128, 128},
-                                 {191, 191}, {193, 193}, {257, 257}, {512, 40},  {513, 81},
+                                 {159, 159}, {161, 161}, {257, 257}, {512, 40},  {513, 81},
                                  {1024, 19}, {1025, 42}, {2048, 9},  {2049, 5},  {5, 300},
                                  {61, 130},  {150, 401}, {0, 3000},  {3000, 0},  {530, 530}};
     for (int i = 0; i < COUNT(shapes); i++) {
@@ -62,8 +63,8 @@ static void solves(problem p)
 static void largest_members(problem p)
 {
     if (!backend.is_fast || !is_turn_of(p, 0, 2)) return;
-    check_batch(batch_of(factoring(p, 1100, 700), 4));
-    check_batch(batch_of(solving(p, GETRS, p.type == DLU_COMPLEX_F64 ? 2048 : 1100, 2), 3));
+    check_batch(batch_of(factoring(p, 1100, 700), 6));
+    check_batch(batch_of(solving(p, GETRS, p.type == DLU_COMPLEX_F64 ? 2048 : 1100, 2), 8));
 }
 
 static void ties(problem p)
@@ -78,7 +79,7 @@ static void ties(problem p)
     }
 }
 
-/* The second row is larger only in its last bit. */
+/* The last row is larger only in its last bit. */
 static number near_ties(const problem *p, int64_t i, int64_t j)
 {
     if (j > 0) return random_entries(p, i, j);
@@ -89,7 +90,7 @@ static void last_bit_decides(problem p)
 {
     p.entries = near_ties;
     for (int i = 0; i < COUNT(SHAPES); i++) {
-        batch_problem b = batch_of(factoring(p, SHAPES[i][0], 2), 5);
+        batch_problem b = batch_of(factoring(p, SHAPES[i][0], 2), 6);
         open_batch(&b);
         run_batch_problem(&b);
         for (int64_t k = 0; k < b.count; k++)
@@ -188,7 +189,7 @@ static void no_pivoting(problem p)
     p.options.no_pivoting = 1;
     for (int i = 0; i < COUNT(SHAPES); i++) {
         if (!is_turn_of(p, i, 2)) continue;
-        batch_problem b = batch_of(factoring(p, SHAPES[i][0], SHAPES[i][1]), 4);
+        batch_problem b = batch_of(factoring(p, SHAPES[i][0], SHAPES[i][1]), 6);
         open_batch(&b);
         run_batch_problem(&b);
         const problem q = member_problem(&b, 3);
@@ -275,7 +276,7 @@ static void any_memory(problem p)
             (is_on_host(list) || (!is_on_host(q.memory[ARRAY_A]) && !is_on_host(q.memory[ARRAY_B])));
         q.storage =
             (storage)((bits >> 12) % (is_listed && !is_on_host(list) ? SCALAR_ALIGNED : STORAGE_COUNT));
-        const batch_problem b = batch_of(q, n == 200 ? 4 : 12);
+        const batch_problem b = batch_of(q, n == 200 ? 5 : 12);
         check_batch(is_listed ? listed_in(b, list) : b);
     }
 }
@@ -306,6 +307,26 @@ static void shared_among_threads(problem p)
     p.entries = sometimes_singular;
     check_batch(batch_of(factoring(p, 12, 12), 301));
     check_batch(listed_in(batch_of(solving(p, GETRS, 12, 2), 301), PAGEABLE));
+}
+
+static void count_calls(double fraction, void *calls) { *(int *)calls += fraction == 1 ? 1 : 100; }
+
+static void progress_comes_once(problem p)
+{
+    int calls = 0;
+    p.options.progress = count_calls;
+    p.options.progress_context = &calls;
+    check_batch(batch_of(factoring(p, 5, 5), 9));
+    check_batch(batch_of(factoring(p, 300, 300), 2));
+    CHECK(calls == 2);
+}
+
+/* Large enough that DLU_AUTO would like a GPU. */
+static void auto_finds_a_way(problem p)
+{
+    batch_problem b = batch_of(factoring(p, 100, 100), 5);
+    b.all.options.mode = DLU_AUTO;
+    check_batch(b);
 }
 
 static void few_large_members(problem p)
@@ -436,7 +457,7 @@ static void streams_and_graphs(problem p)
     backend.destroy_stream(p.options.stream);
 }
 
-/* Past 2^32 bytes. The device fills itself by doubling, and the pivots come back whole. */
+/* Past 2^32 bytes. The device fills itself by doubling. */
 static void ten_million_identities(problem p)
 {
     enum { N = 10, MEMBERS = 10000000, CHUNK = 10000 };
@@ -456,6 +477,7 @@ static void ten_million_identities(problem p)
         CHECK(dlu_getrf_batched(p.handle, DLU_F32, N, N, A, N, N * N, ipiv, NULL, MEMBERS, &p.options) ==
               DLU_OK);
     }
+    if (!A || !ipiv) puts("Skipped: this test needs 5 GB on the GPU.");
     int64_t wrong = 0;
     for (int64_t k = 0; k < MEMBERS && A && ipiv; k += CHUNK) {
         backend.copy(NULL, chunk.result.data, A + size * (size_t)k, size * CHUNK);
@@ -487,6 +509,8 @@ const test batched_tests[] = {
     {"batched/any_memory", any_memory, (EVERYWHERE & ~HYBRID)},
     {"batched/host_members_in_groups", host_members_in_groups, NATIVE},
     {"batched/shared_among_threads", shared_among_threads, AUTO | CPU_ALONE},
+    {"batched/progress_comes_once", progress_comes_once, BOTH_PATHS | ONCE},
+    {"batched/auto_finds_a_way", auto_finds_a_way, CPU_ALONE | AUTO | ONCE},
     {"batched/few_large_members", few_large_members, EACH_PATH},
     {"batched/unusual_strides", unusual_strides, EVERYWHERE | ONCE},
     {"batched/refusals", refusals, BOTH_PATHS | ONCE},
