@@ -129,14 +129,14 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(Wide<T>) > 32 ? 1 : 2)
 
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    compare(int sharers, double *worst, View<T> R, View<double> W, const double *floors)
+    compare(int sharers, double *worst, View<T> R, View<double> W, const margin *margins)
 {
     const Share share(R, sharers);
-    const double floor = floors[share.col];
+    const margin m = margins[share.col];
     double largest = 0;
     BATCHED_FOR (int64_t i = share.place; i < R.rows; i += sharers) {
         const double r = size_of(R(i, share.col)), w = fabs(W(i, share.col));
-        largest = fmax(largest, isfinite(r) && isfinite(w) ? r / (w + floor) : INFINITY);
+        largest = fmax(largest, isfinite(r) && isfinite(w) ? (r + m.doubt) / (w + m.floor) : INFINITY);
     }
     largest = share.largest(largest);
     if (share.writes) worst[share.col] = isfinite(largest) ? largest : NAN;
@@ -195,11 +195,11 @@ cudaError_t launch_subtract_with_sizes(queue q, int sharers, matrix R, matrix W,
     });
 }
 
-cudaError_t launch_compare(queue q, int sharers, double *worst, matrix R, matrix W, const double *floors)
+cudaError_t launch_compare(queue q, int sharers, double *worst, matrix R, matrix W, const margin *margins)
 {
     return with_type(R.type, [&](auto x) {
         using T = Wide<decltype(x)>;
-        return launch_sums(compare<T>, R.cols, q, sharers, worst, View<T>(R), View<double>(W), floors);
+        return launch_sums(compare<T>, R.cols, q, sharers, worst, View<T>(R), View<double>(W), margins);
     });
 }
 

@@ -57,9 +57,13 @@ void gpu_convert(gpu *g, matrix to, conversion how, scaled from);
  * and column-major. */
 void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y);
 
-/* worst[j] = max_i size(R(i, j)) / (|W(i, j)| + floors[j]), or NaN if any is not finite. R and W are in
- * double, and the two lists may be pinned. */
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const double *floors);
+typedef struct margin {
+    double doubt, floor;
+} margin;
+
+/* worst[j] = max_i (size(R(i, j)) + doubt) / (|W(i, j)| + floor), with margins[j], or NaN if any is not
+ * finite. R and W are in double, and the two lists may be pinned. */
+void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins);
 
 /* Each column of V loses the multiple of Q's that makes their first `rows` entries orthogonal, if there is
  * one. Both are in double, and column-major. */

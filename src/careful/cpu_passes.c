@@ -178,13 +178,14 @@ void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y)
     share_out(c, (pass){SUBTRACTING, flipped(S), .to = R, .W = W, .Y = Y});
 }
 
-void cpu_compare(double *worst, matrix R, matrix W, const double *floors)
+void cpu_compare(double *worst, matrix R, matrix W, const margin *margins)
 {
     for (int64_t j = 0; j < R.cols; j++) {
         double largest = 0;
         for (int64_t i = 0; i < R.rows; i++) {
             const double r = size_of(get(R, i, j)), w = size_of(get(W, i, j));
-            const double ratio = isfinite(r) && isfinite(w) ? r / (w + floors[j]) : INFINITY;
+            const double ratio =
+                isfinite(r) && isfinite(w) ? (r + margins[j].doubt) / (w + margins[j].floor) : INFINITY;
             largest = ratio > largest ? ratio : largest;
         }
         worst[j] = isfinite(largest) ? largest : NAN;

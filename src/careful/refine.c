@@ -35,7 +35,7 @@ refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
     v.step_shifts = take_shifts(r, r, cols);
     v.residuals = take_near(r, cols * (int64_t)sizeof(extent));
     v.solutions = take_near(r, cols * (int64_t)sizeof(extent));
-    v.floors = take_near(r, cols * (int64_t)sizeof(double));
+    v.margins = take_near(r, cols * (int64_t)sizeof(margin));
     v.errors = take_near(r, cols * (int64_t)sizeof(double));
     v.courses = take_near(r, cols * (int64_t)sizeof(course));
     return v;
@@ -81,14 +81,14 @@ static double floor_for(const refinement *r, extent b, int32_t shift)
     return fmax(fmin(norm * underflow, ldexp(unit_roundoff(type), b.highest)), norm * DBL_MIN);
 }
 
-/* Parts of size 1/2 to 1, the same in every call. */
-static void make_probe(matrix b)
+/* Parts of size 1/2 to 1. A fixed probe would lie in the range of some singular matrices. */
+static void make_probe(matrix b, uint64_t seed)
 {
-    uint64_t state = 1;
+    uint64_t state = seed;
     for (int64_t i = 0; i < b.rows; i++) {
         double parts[2];
         for (int k = 0; k < 2; k++) {
-            state = state * 6364136223846793005U + 1442695040888963407U; /* Knuth's generator */
+            state = next_random(state);
             const double x = (double)(int32_t)(state >> 32U) * 0x1p-32;
             parts[k] = x + copysign(0.5, x);
         }
@@ -105,7 +105,7 @@ static void scale_right_sides(const refinement *r, matrix B)
     if (!catch_up(r->s)) return;
     if (r->B.cols > B.cols) {
         const matrix probe = packed_like(left(r->B, 1), v->probe, 1);
-        make_probe(probe);
+        make_probe(probe, r->system->seed);
         transfer(r->s, beyond(r->B, B.cols), probe);
         v->residuals[B.cols] = (extent){.lowest = -1, .highest = 0};
     }
@@ -113,7 +113,7 @@ static void scale_right_sides(const refinement *r, matrix B)
         extent *b = &v->residuals[j];
         const int32_t shift = v->b_shifts.near[j] = centring_shift(*b, r->B.type);
         b->lowest += shift, b->highest += shift;
-        v->floors[j] = j < B.cols ? floor_for(r, *b, shift) : 0;
+        v->margins[j] = (margin){.floor = j < B.cols ? floor_for(r, *b, shift) : 0};
         v->courses[j] = (course){.is_finite = b->highest != NO_EXPONENT,
                                  .is_in_range = b->lowest >= DBL_MIN_EXP - 1,
                                  .is_active = true};
@@ -179,9 +179,12 @@ static bool evaluate(const refinement *r)
     else
         subtract_with_sizes(s, r->R, r->bound, r->S, r->Y);
 
-    compare(s, v->errors, r->R, r->bound, v->floors);
     measure(s, v->residuals, unscaled(r->R));
     measure(s, v->solutions, unscaled(r->Y));
+    /* The residual misses what underflowed in S: at most the least subnormal number in each entry. */
+    if (r->system->may_underflow && catch_up(s))
+        for (int64_t j = 0; j < r->R.cols; j++) v->margins[j].doubt = DBL_TRUE_MIN * v->solutions[j].sum;
+    compare(s, v->errors, r->R, r->bound, v->margins);
     return catch_up(s);
 }
 

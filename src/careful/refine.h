@@ -15,7 +15,8 @@ typedef struct refiner {
     void *correction, *probe;
     shift_list b_shifts, step_shifts;
     extent *residuals, *solutions;
-    double *floors, *errors;
+    margin *margins;
+    double *errors;
     struct course *courses;
 } refiner;
 

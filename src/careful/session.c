@@ -277,9 +277,9 @@ void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix 
             cpu_subtract_with_sizes(s->handle->crew, R, W, S, Y));
 }
 
-void compare(const session *s, double *worst, matrix R, matrix W, const double *floors)
+void compare(const session *s, double *worst, matrix R, matrix W, const margin *margins)
 {
-    AT_HOME(s, gpu_compare(s->handle->gpu, worst, R, W, floors), cpu_compare(worst, R, W, floors));
+    AT_HOME(s, gpu_compare(s->handle->gpu, worst, R, W, margins), cpu_compare(worst, R, W, margins));
 }
 
 void orthogonalize(const session *s, matrix V, matrix Q, int64_t rows)

@@ -79,7 +79,7 @@ bool catch_up(const session *s);
 void measure(const session *s, extent *columns, scaled S);
 void convert(const session *s, matrix to, conversion how, scaled from);
 void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y);
-void compare(const session *s, double *worst, matrix R, matrix W, const double *floors);
+void compare(const session *s, double *worst, matrix R, matrix W, const margin *margins);
 void orthogonalize(const session *s, matrix V, matrix Q, int64_t rows);
 void overwrite(const session *s, matrix A, blank pattern);
 

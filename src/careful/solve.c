@@ -247,14 +247,10 @@ dlu_factors *make_factors(dlu_handle *handle, matrix A, dlu_report *report, cons
               .lasts = true,
               .e = {DLU_NO_TRANS, left(A, 0), left(A, 0), report}};
     if (open_task(&t, handle, options)) work(&t);
-    if (handle->failure.status != DLU_OK && handle->failure.status != DLU_INACCURATE) {
-        if (device_bytes(F->memory.bytes) > 0) catch_up(&t.s);
-        release_workspace(&F->memory, handle->gpu);
-        free(F);
-        F = NULL;
-    }
     close_session(&t.s);
-    return F;
+    if (handle->failure.status == DLU_OK || handle->failure.status == DLU_INACCURATE) return F;
+    free_factors(handle, F);
+    return NULL;
 }
 
 void solve_with_factors(dlu_handle *handle, dlu_factors *factors, equations e, const dlu_options *options)
@@ -264,15 +260,18 @@ void solve_with_factors(dlu_handle *handle, dlu_factors *factors, equations e, c
     close_session(&t.s);
 }
 
+/* No work on them is queued, since careful calls block. They go even if the GPU has failed. */
 void free_factors(dlu_handle *handle, dlu_factors *factors)
 {
-    task t = {.factors = factors, .A = matrix_of(factors)};
-    const dlu_options options = {.mode = DLU_CPU};
-    if (open_task(&t, handle, &options)) {
-        release_workspace(&factors->memory, handle->gpu);
-        free(factors);
+    const char *on_device = factors->memory.start[DEVICE_AREA];
+    if (on_device && gpu_memory_kind(handle->gpu, on_device) == OTHER_DEVICE) {
+        fail(&handle->failure, DLU_BAD_ARGUMENT, "factors is on another GPU than the handle's");
+        return;
     }
-    close_session(&t.s);
+    const bool began = on_device && gpu_begin(handle->gpu, NULL);
+    release_workspace(&factors->memory, handle->gpu);
+    if (began) gpu_end(handle->gpu);
+    free(factors);
 }
 
 matrix matrix_of(const dlu_factors *factors) { return factors->system.S.A; }

@@ -1,5 +1,8 @@
 #include "system.h"
 
+#include <float.h>
+#include <string.h>
+
 equilibrator take_equilibrator(room *r, room *lasting, int64_t n)
 {
     equilibrator e = {.rows = take_shifts(r, lasting, n)};
@@ -36,6 +39,20 @@ static bool survey(const session *s, extent *columns, scaled S)
     return catch_up(s);
 }
 
+static void describe_columns(linear_system *system, const extent *columns, int64_t n)
+{
+    const bool shrinks = system->least_row_shift + system->least_col_shift < 0;
+    system->norm = largest_sum(columns, n);
+    system->may_underflow = false;
+    system->seed = 0;
+    for (int64_t j = 0; j < n; j++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &columns[j].sum, sizeof bits);
+        system->seed = next_random(system->seed ^ (system->seed >> 32U) ^ bits);
+        system->may_underflow |= shrinks && columns[j].lowest < DBL_MIN_EXP - 1;
+    }
+}
+
 void equilibrate(session *s, equilibrator e, linear_system *system, matrix A)
 {
     const int64_t n = A.rows;
@@ -55,5 +72,5 @@ void equilibrate(session *s, equilibrator e, linear_system *system, matrix A)
     system->least_col_shift = cols.differ ? cols.least_shift : 0;
     system->is_finite = rows.is_finite;
     system->is_equilibrated = rows.differ || cols.differ;
-    system->norm = largest_sum(e.lines, n);
+    describe_columns(system, e.lines, n);
 }

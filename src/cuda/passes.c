@@ -26,10 +26,10 @@ void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y)
         cuda_ok(g, launch_subtract_with_sizes(main_queue(g), sharers, R, W, S, Y), "forming a residual");
 }
 
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const double *floors)
+void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins)
 {
     if (proceeds(g, R))
-        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->traits, R), worst, R, W, floors),
+        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->traits, R), worst, R, W, margins),
                 "judging a residual");
 }
 

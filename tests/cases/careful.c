@@ -273,6 +273,25 @@ static void wide_right_sides(problem p)
     close_trial(&t);
 }
 
+/* Scaling [s 1/s; 0 1] loses 1/s in double. That matters if x(2) is as large as s, and not otherwise. */
+static void entries_lost_to_scaling(problem p)
+{
+    const double s = is_single(p.type) ? 0x1p90 : 0x1p600;
+    p.entries = identity_entries;
+    for (int i = 0; i < 4; i++) {
+        const bool matters = i % 2;
+        trial t = open_trial(p, 2, i < 2 ? 1 : 20);
+        set_entry(t.p.A.given, 0, 0, s), set_entry(t.p.A.given, 0, 1, 1 / s);
+        set_entry(t.p.B.given, 0, 0, 3), set_entry(t.p.B.given, 1, 0, matters ? s : 1);
+        run_trial(&t);
+        if (matters && t.p.status != DLU_OK)
+            expect_status(&t.p, DLU_INACCURATE, "underflow");
+        else
+            expect_solved(&t);
+        close_trial(&t);
+    }
+}
+
 /* A is gone by the time of the solves, which have another handle, and every layout and width. */
 static void kept_factors(problem p)
 {
@@ -418,6 +437,7 @@ const test careful_tests[] = {
     {"careful/not_finite", not_finite, EACH_PATH},
     {"careful/sparse", sparse, NATIVE | CPU_ALONE},
     {"careful/wide_right_sides", wide_right_sides, NATIVE | CPU_ALONE},
+    {"careful/entries_lost_to_scaling", entries_lost_to_scaling, NATIVE | CPU_ALONE},
     {"careful/kept_factors", kept_factors, EACH_PATH},
     {"careful/doubtful_factors_stay_doubtful", doubtful_factors_stay_doubtful, NATIVE | CPU_ALONE},
     {"careful/repeats_bit_for_bit", repeats_bit_for_bit, NATIVE | CPU_ALONE},

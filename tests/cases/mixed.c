@@ -1,4 +1,5 @@
 /* Careful solves in double precision from single-precision factors. */
+#include "careful/system.h"
 #include "cases.h"
 #include "support/trial.h"
 
@@ -66,6 +67,28 @@ static void outruns_plain_refinement(problem p)
     close_trial(&t);
 }
 
+/* Three rows of rank two, such that both B and the probe of one fixed seed lie in A's range. */
+static void sees_a_matrix_made_for_a_probe(problem p)
+{
+    const double other[] = {1, -0.5, 0.75};
+    p.entries = random_entries;
+    trial t = open_mixed(p, 200, 1);
+    const matrix A = t.p.A.given;
+    uint64_t state = 1;
+    for (int i = 0; i < COUNT(other); i++, state = next_random(state)) {
+        state = next_random(state);
+        const double x = (double)(int32_t)(state >> 32U) * 0x1p-32, probe = x + copysign(0.5, x);
+        for (int64_t j = 0; j < A.cols; j++) {
+            const number r = 512 * random_entries(&t.p, -1, j);
+            set_entry(A, i, j, (probe * rint(creal(r)) + other[i] * rint(cimag(r))) / 1024);
+        }
+    }
+    for (int64_t i = 0; i < A.rows; i++) set_entry(t.p.B.given, i, 0, entry(A, i, 5) + entry(A, i, 6));
+    run_trial(&t);
+    CHECK(t.p.status == DLU_SINGULAR || t.p.status == DLU_INACCURATE);
+    close_trial(&t);
+}
+
 static void factors_change_when_they_must(problem p)
 {
     if (is_single(p.type)) return;
@@ -118,10 +141,12 @@ static void large(problem p)
     close_trial(&t);
 }
 
-const test mixed_tests[] = {{"mixed/is_used_as_asked", is_used_as_asked, GPU_MODES},
-                            {"mixed/means_the_same", means_the_same, NATIVE},
-                            {"mixed/outruns_plain_refinement", outruns_plain_refinement, NATIVE | ONCE},
-                            {"mixed/factors_change_when_they_must", factors_change_when_they_must, NATIVE},
-                            {"mixed/short_memory_falls_back", short_memory_falls_back, NATIVE | ONCE},
-                            {"mixed/large", large, NATIVE},
-                            {0}};
+const test mixed_tests[] = {
+    {"mixed/is_used_as_asked", is_used_as_asked, GPU_MODES},
+    {"mixed/means_the_same", means_the_same, NATIVE},
+    {"mixed/outruns_plain_refinement", outruns_plain_refinement, NATIVE | ONCE},
+    {"mixed/sees_a_matrix_made_for_a_probe", sees_a_matrix_made_for_a_probe, NATIVE | ONCE},
+    {"mixed/factors_change_when_they_must", factors_change_when_they_must, NATIVE},
+    {"mixed/short_memory_falls_back", short_memory_falls_back, NATIVE | ONCE},
+    {"mixed/large", large, NATIVE},
+    {0}};

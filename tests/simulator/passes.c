@@ -85,15 +85,15 @@ void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y)
 
 static void compare(const operation *op, const matrix *operands)
 {
-    cpu_compare((double *)operands[0].data, operands[1], operands[2], (const double *)operand(op, 3).data);
+    cpu_compare((double *)operands[0].data, operands[1], operands[2], (const margin *)operand(op, 3).data);
 }
 
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const double *floors)
+void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins)
 {
     if (!is_empty(R) && REQUIRES(is_plain(R) && is_plain(W) && have_one_shape(R, W)))
         submit_pass(g, (operation){__func__, compare,
                                    .uses = {uses_list(worst, R.cols, sizeof *worst, true), reads(R), reads(W),
-                                            uses_list(floors, R.cols, sizeof *floors, false)}});
+                                            uses_list(margins, R.cols, sizeof *margins, false)}});
 }
 
 static void orthogonalize(const operation *op, const matrix *operands)
