@@ -285,7 +285,8 @@ static void summarize(const refinement *r, outcome *o)
     o->converged = o->is_b_finite = true;
     for (int64_t j = 0; j < probe; j++) {
         const course *c = &v->courses[j];
-        const double error = c->is_in_range ? v->errors[j] : 1; /* some of B was lost to underflow */
+        /* 1 is the worst there is, and stands for what underflow in B or S leaves unknown. */
+        const double error = !c->is_in_range || v->errors[j] > 1 ? 1 : v->errors[j];
         if (error > o->error || isnan(error)) o->error = error;
         o->is_b_finite &= c->is_finite;
         o->converged &= !c->is_finite || error <= tolerance(r->S.A);
