@@ -26,12 +26,11 @@ cudaError_t find_largest_cluster(int *blocks);
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
 cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
-cudaError_t launch_swap_rows(queue q, int most_blocks, matrix A, pivots p);
+cudaError_t launch_swap_rows(queue q, int most_blocks, bool is_short, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
 cudaError_t launch_substitute_many(queue q, triangle given, matrix B);
-cudaError_t launch_swap_few_rows(queue q, matrix A, pivots p);
-cudaError_t launch_substitute_few_rows(queue q, triangle given, matrix B);
+cudaError_t launch_substitute_short(queue q, triangle given, matrix B);
 cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 /* Hopper only, for single precision and a column-major C. `room` holds split_bytes of A and of B. */
 cudaError_t launch_split_product(queue q, tiling shape, char *room, matrix C, matrix A, matrix B);

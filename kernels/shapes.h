@@ -19,7 +19,7 @@ enum {
     TALL_PANEL_WIDTH = 8,
     THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
 
-    FEW_ROWS = 32,
+    SHORT_ROWS = 32,
     SUBSTITUTION_TILE = 64,   /* rows of a block */
     SUBSTITUTION_WIDEST = 32, /* columns of a block */
 

@@ -14,10 +14,10 @@ struct Move {
 };
 
 // Rows count from the top of the batch. pivot[] is -1 past the batch's end.
-__device__ inline Move trace_back(const int (&pivot)[SWAP_BATCH], int count)
+template <int BATCH> __device__ Move trace_back(const int (&pivot)[BATCH], int count)
 {
-    const int i = int(threadIdx.x) % SWAP_BATCH;
-    const bool on_top = threadIdx.x < SWAP_BATCH;
+    const int i = int(threadIdx.x) % BATCH;
+    const bool on_top = threadIdx.x < BATCH;
     if (i >= count || (!on_top && pivot[i] < count)) return {0, 0};
 
     // Row i is final after step i. Going back from there, the row that we follow is always below the step's
@@ -35,19 +35,20 @@ __device__ inline Move trace_back(const int (&pivot)[SWAP_BATCH], int count)
 }
 
 // For block number `part` of the `parts` that share A, each taking WIDTH columns at a time.
-template <class T, bool BY_COLUMNS, int WIDTH>
+template <class T, bool BY_COLUMNS, int WIDTH, int BATCH = SWAP_BATCH>
 __device__ void swap_share(View<T> A, pivots p, unsigned part, unsigned parts)
 {
     // NOLINTBEGIN(bugprone-dynamic-static-initializers): shared memory is not initialized at all
-    alignas(16) __shared__ int pivot[SWAP_BATCH];
-    __shared__ volatile int64_t from[SWAP_THREADS],
-        to[SWAP_THREADS]; // offsets, or -1; volatile, to spare registers
+    constexpr int THREADS = 2 * BATCH;
+    alignas(16) __shared__ int pivot[BATCH];
+    __shared__ volatile int64_t from[THREADS],
+        to[THREADS]; // offsets, or -1; volatile, to spare registers
     // NOLINTEND(bugprone-dynamic-static-initializers)
     const int t = int(threadIdx.x);
 
-    for (int64_t top = 0; top < p.count; top += SWAP_BATCH) {
-        const int count = int(min(p.count - top, int64_t(SWAP_BATCH)));
-        if (t < SWAP_BATCH) pivot[t] = t < count ? int(p.data[top + t] - 1 - p.first - top) : -1;
+    for (int64_t top = 0; top < p.count; top += BATCH) {
+        const int count = int(min(p.count - top, int64_t(BATCH)));
+        if (t < BATCH) pivot[t] = t < count ? int(p.data[top + t] - 1 - p.first - top) : -1;
         __syncthreads();
         const Move move = trace_back(pivot, count);
         from[t] = (top + move.from) * A.row_step;
@@ -56,7 +57,7 @@ __device__ void swap_share(View<T> A, pivots p, unsigned part, unsigned parts)
 
         // Neighbouring threads take neighbouring elements. Past the edge, they read the last column again.
         for (int64_t left = int64_t(part) * WIDTH; left < A.cols; left += int64_t(parts) * WIDTH) {
-            const auto row = [&](int k) { return BY_COLUMNS ? t : t / WIDTH + k * (SWAP_THREADS / WIDTH); };
+            const auto row = [&](int k) { return BY_COLUMNS ? t : t / WIDTH + k * (THREADS / WIDTH); };
             const auto column = [&](int k) { return left + (BY_COLUMNS ? k : t % WIDTH); };
             T held[WIDTH];
             STATIC_FOR (int k = 0; k < WIDTH; k++)

@@ -1,4 +1,5 @@
 /* Carries out a prepared call: brings the operands to where they are needed, factors, inspects and solves. */
+#include "batched/gpu_batched.h"
 #include "getrs.h"
 #include "host_tuning.h"
 #include "job.h"
@@ -176,6 +177,15 @@ static void solve_on_gpu(const job *j, streaming *s, matrix LU, pivots p)
     }
 }
 
+/* Inspects the factors too. */
+static void solve_as_batch(const job *j, matrix LU, pivots p, outcome out)
+{
+    const matrix X = stage_in(j, OPERAND_B);
+    gpu_solve_members(j->handle->gpu, MAIN_LANE, j->call->trans, (batch){LU, .count = 1},
+                      (batch_pivots){.of_first = p}, (batch){X, .count = 1}, out);
+    if (j->plan.staged[OPERAND_B]) move(j, OPERAND_B, j->call->operands[OPERAND_B], X);
+}
+
 /* B must be kept if info is not 0. The GPU sees to that by itself in a solve that is only substitution. */
 static bool must_know_info(const job *j)
 {
@@ -197,11 +207,16 @@ static int32_t compute_on_gpu(const job *j)
     const matrix A = stage_in(j, OPERAND_A);
     const pivots p = stage_in_pivots(j);
     const matrix LU = c->factors ? factor_on_gpu(j, &s, A, p) : A;
-    if (j->plan.bay_cols > 0)
-        inspect_on_host(j, LU, foreign(j, p), info, reachable_info);
-    else
-        gpu_inspect(j->handle->gpu, MAIN_LANE, LU, foreign(j, p), info, reachable_info);
-    if (c->solves && (!must_know_info(j) || (finish(j) && *info == 0))) solve_on_gpu(j, &s, LU, p);
+    if (is_tiny_solve(c->operands[OPERAND_B]) && j->plan.bay_cols == 0 &&
+        j->plan.rhs_cols == c->operands[OPERAND_B].cols) {
+        solve_as_batch(j, LU, p, (outcome){info, .copy = reachable_info});
+    } else {
+        if (j->plan.bay_cols > 0)
+            inspect_on_host(j, LU, foreign(j, p), info, reachable_info);
+        else
+            gpu_inspect(j->handle->gpu, MAIN_LANE, LU, foreign(j, p), info, reachable_info);
+        if (c->solves && (!must_know_info(j) || (finish(j) && *info == 0))) solve_on_gpu(j, &s, LU, p);
+    }
     stage_out_factors(j);
 
     if (!j->blocks || !finish(j)) return 0;

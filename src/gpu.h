@@ -10,9 +10,6 @@
 #include "failure.h"
 #include "matrix.h"
 
-#include <stdlib.h>
-#define KNOB(name, value) (getenv(#name) ? atoi(getenv(#name)) : (value))
-
 typedef struct gpu gpu;
 
 /* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The

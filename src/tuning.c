@@ -106,7 +106,7 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
 }
 
-bool has_few_rows(int64_t rows, matrix B) { return rows <= FEW_ROWS && B.cols >= 512 * rows; }
+bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols >= 512 * rows; }
 
 /* Wide swaps on the panel lane are in no hurry, and a few blocks leave the rest of the GPU to the update. */
 int swap_blocks(gpu_traits device, matrix A, lane l)
@@ -114,6 +114,8 @@ int swap_blocks(gpu_traits device, matrix A, lane l)
     return l == PANEL_LANE && A.cols > 2048 ? (int)pieces(device.multiprocessors, 4)
                                             : 64 * device.multiprocessors;
 }
+
+bool is_tiny_solve(matrix B) { return !is_empty(B) && B.rows <= WARP && B.cols <= 2048; }
 
 int64_t substitution_rows(matrix B)
 {

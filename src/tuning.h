@@ -25,11 +25,14 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l);
 typedef enum bottleneck { THE_PANEL, NEITHER, THE_UPDATE } bottleneck;
 bottleneck bottleneck_at(gpu_traits device, matrix panel);
 
-/* Whether work on this many rows of B is for the kernels that give each column a thread. */
-bool has_few_rows(int64_t rows, matrix B);
+/* Whether work on this many rows of B is for the kernels for few rows and very many columns. */
+bool is_short(int64_t rows, matrix B);
 
 /* The most blocks for gpu_swap_rows. */
 int swap_blocks(gpu_traits device, matrix A, lane l);
+
+/* Whether a solve is all launches, so that the batched kernel's single one is quicker. */
+bool is_tiny_solve(matrix B);
 
 /* The most rows that gpu_substitute takes at B's width. */
 int64_t substitution_rows(matrix B);

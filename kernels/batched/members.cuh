@@ -39,6 +39,7 @@ __device__ inline void report(outcome out, int64_t member, int info, int64_t fir
 {
     if (first > 0 && (info == 0 || out.info[member] != 0)) return;
     out.info[member] = int(first) + info;
+    if (out.copy) out.copy[member] = info;
     if (info != 0 && out.alarm) out.alarm[info < 0] = 1;
 }
 

@@ -21,6 +21,7 @@ typedef struct batch_pivots {
  * negative. */
 typedef struct outcome {
     int32_t *info, *alarm;
+    int32_t *copy; /* of a solve's info, or NULL */
 } outcome;
 
 /* The host must be able to read the list. */

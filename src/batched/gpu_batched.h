@@ -1,6 +1,6 @@
 /* The seam of gpu.h, for batches: each operation does the same to every member, of which there is at least
- * one. Lists and members are in device or managed memory, but for a copy's members and an alarm, which may be
- * pinned. Only the product needs scratch: its lane's for BLAS. */
+ * one. Lists and members are in device or managed memory, but for a copy's members and an outcome, which may
+ * be pinned. Only the product needs scratch: its lane's for BLAS. */
 #ifndef DLU_GPU_BATCHED_H
 #define DLU_GPU_BATCHED_H
 

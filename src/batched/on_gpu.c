@@ -54,7 +54,7 @@ static batch working(group g, operand o)
 static outcome outcome_of(group g)
 {
     return (outcome){(int32_t *)working(g, OPERAND_INFO).shape.data,
-                     g.job->blocks ? (int32_t *)in_share(g, PINNED_AREA, g.plan->alarm_at) : NULL};
+                     .alarm = g.job->blocks ? (int32_t *)in_share(g, PINNED_AREA, g.plan->alarm_at) : NULL};
 }
 
 static void copy_share(const void *context, int thread, int threads)

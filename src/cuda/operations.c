@@ -49,12 +49,9 @@ void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
 void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
 {
     RANGE("swap");
-    if (p.count == 0 || !proceeds(g, A)) return;
-    const queue q = queue_of(g, l);
-    cuda_ok(g,
-            has_few_rows(p.count, A) ? launch_swap_few_rows(q, A, p)
-                                     : launch_swap_rows(q, swap_blocks(g->traits, A, l), A, p),
-            "swapping rows");
+    if (p.count > 0 && proceeds(g, A))
+        cuda_ok(g, launch_swap_rows(queue_of(g, l), swap_blocks(g->traits, A, l), is_short(p.count, A), A, p),
+                "swapping rows");
 }
 
 void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
@@ -70,9 +67,9 @@ void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
     const int width = substitution_width(g->traits, B);
     const queue q = queue_of(g, l);
     cuda_ok(g,
-            has_few_rows(B.rows, B) ? launch_substitute_few_rows(q, T, B)
-            : width                 ? launch_substitute_few(q, width, T, B)
-                                    : launch_substitute_many(q, T, B),
+            is_short(B.rows, B) ? launch_substitute_short(q, T, B)
+            : width             ? launch_substitute_few(q, width, T, B)
+                                : launch_substitute_many(q, T, B),
             "substituting");
 }
 

@@ -19,6 +19,7 @@ struct errand {
     outcome out;
     dlu_trans trans;
     reach reach;
+    const matrix *operands; /* while it runs */
 };
 
 /* An operation has no room for all that, so it holds an index. Graphs may run it at any later time. */
@@ -37,6 +38,8 @@ static matrix checked(matrix A, reach r)
 
 static matrix reached(const errand *e, batch A, int64_t k)
 {
+    if (A.count == 1 && !A.list && A.shape.ld > INT32_MAX) /* the queue has packed it for BLAS */
+        return e->operands[A.shape.data != e->output.shape.data];
     if (A.list) A.list = (char **)checked(words((int32_t *)A.list, 2 * A.count), ON_DEVICE).data;
     return checked(member_of(A, k), e->reach);
 }
@@ -50,23 +53,25 @@ static pivots reached_pivots(const errand *e, int64_t k)
 
 static void report_info(const errand *e, int64_t k, int32_t info)
 {
-    int32_t *place = integers(checked(words(e->out.info + k, 1), ON_DEVICE));
+    int32_t *place = integers(checked(words(e->out.info + k, 1), ALSO_PINNED));
     const int32_t first = (int32_t)e->p.of_first.first;
     if (first == 0 || (info != 0 && *place == 0)) *place = first + info;
+    if (e->out.copy) *integers(checked(words(e->out.copy + k, 1), ALSO_PINNED)) = info;
     if (info != 0 && e->out.alarm) integers(checked(words(e->out.alarm, 2), ALSO_PINNED))[info < 0] = 1;
 }
 
 static void perform(const operation *op, const matrix *operands)
 {
-    (void)operands;
-    const errand *e = &errands[op->first_row];
-    for (int64_t k = 0; k < e->output.count; k++) e->on_member(e, k);
+    errand e = errands[op->first_row];
+    e.operands = operands;
+    for (int64_t k = 0; k < e.output.count; k++) e.on_member(&e, k);
 }
 
 static use hull(batch A, bool is_written, reach r)
 {
     if (A.list) return reads(words((int32_t *)A.list, 2 * A.count));
     if (is_empty(A.shape)) return (use){0};
+    if (A.count == 1) return (use){member_of(A, 0), is_written, r};
     const int64_t bytes = (A.count - 1) * A.stride + span_bytes(A.shape);
     return (use){words(integers(member_of(A, 0)), bytes / (int64_t)sizeof(int32_t)), is_written, r};
 }
@@ -85,7 +90,8 @@ static void enqueue(gpu *g, lane l, const char *name, errand e, batch other, boo
                                     {hull(e.output, true, e.reach),
                                      hull(other, false, e.reach),
                                      {all_pivots, writes_pivots, ON_DEVICE},
-                                     writes(words(e.out.info, e.out.info ? e.output.count : 0))},
+                                     {words(e.out.info, e.out.info ? e.output.count : 0), true, ALSO_PINNED},
+                                     {words(e.out.copy, e.out.copy ? e.output.count : 0), true, ALSO_PINNED}},
                                     .first_row = errand_count++});
 }
 
