@@ -58,7 +58,7 @@ typedef struct dlu_options {
     struct CUstream_st *stream; /* the call runs after what is queued here; a cudaStream_t */
     uint64_t max_device_bytes;  /* cap on the workspace that the call uses, kept or new, cuBLAS's included */
     int64_t block_size;         /* panel width */
-    int64_t threads; /* the most that copy pageable data and factor hybrid panels, the caller's included */
+    int64_t threads; /* the most of the library's own that work on the CPU, the caller's included */
     /* Called on the calling thread with the part of the work that is done, which only grows: as a large host
      * matrix passes through the GPU, and with 1 when any blocking call is complete. It must not use the
      * handle. */
