@@ -74,6 +74,7 @@ if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(bench/accuracy)
   add_subdirectory(bench/batched)
   add_subdirectory(bench/interfaces)
+  add_subdirectory(bench/memory)
   add_subdirectory(docs/examples)
 
   set(CPACK_GENERATOR DEB TGZ)

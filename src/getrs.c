@@ -50,5 +50,5 @@ static void solve_in_place(void *context, worker w, triangle T, matrix B)
 
 void getrs(worker w, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    getrs_by(solve_in_place, NULL, w, trans, LU, p, B);
+    if (!is_empty(B)) getrs_by(solve_in_place, NULL, w, trans, LU, p, B);
 }

@@ -3,7 +3,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS main.c cases/*.c support/*.c)
-list(FILTER suite_sources EXCLUDE REGEX "/cases/(huge|simulated)[^/]*$")
+list(FILTER suite_sources EXCLUDE REGEX "/cases/(gpu_|huge|simulated)[^/]*$")
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC . ../include ../src)
 target_compile_definitions(suite PUBLIC _GNU_SOURCE)
@@ -13,14 +13,18 @@ add_executable(test_cpu backends/cpu.c)
 target_link_libraries(test_cpu PRIVATE suite dlu)
 add_test(NAME cpu COMMAND test_cpu)
 
-file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated.c cases/simulated*.c simulator/*.c)
-add_executable(test_simulator ${simulator_sources})
-target_link_libraries(test_simulator PRIVATE suite dlu_core)
+# The core as one object, whose own calls for memory and threads go to backends/simulated_host.c.
+add_custom_command(OUTPUT wrapped_core.o DEPENDS dlu_core $<TARGET_OBJECTS:dlu_core> COMMAND_EXPAND_LISTS VERBATIM
+                   COMMAND ${CMAKE_LINKER} -r -o wrapped_core.o $<TARGET_OBJECTS:dlu_core> --wrap=malloc
+                           --wrap=calloc --wrap=free --wrap=pthread_create --wrap=pthread_join)
+file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated*.c cases/simulated*.c simulator/*.c)
+add_executable(test_simulator ${simulator_sources} wrapped_core.o)
+target_link_libraries(test_simulator PRIVATE suite)
 add_test(NAME simulated_h100 COMMAND test_simulator --device=h100)
-add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native small factor/panels factor/ties random)
+add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native --seed=1000 small factor/panels factor/ties random)
 
 if(DLU_HAS_CUDA)
-  add_executable(test_gpu backends/cuda.c cases/huge.c)
+  add_executable(test_gpu backends/cuda.c cases/gpu_kernels.c cases/gpu_stress.c cases/huge.c)
   target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static)
   add_test(NAME gpu COMMAND test_gpu)
   add_test(NAME gpu_huge COMMAND test_gpu huge)

@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <malloc.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,16 +15,21 @@
 
 #include <cmocka.h>
 
-enum { MOST_TESTS = 256, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { MOST_TESTS = 512, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static const char USAGE[] =
-    "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=NAME] [PATTERN...]\n"
-    "A pattern is a group (small), a test (factor/squares) or a glob; the default is all but the group "
-    "huge.\n"
-    "The simulator's devices are h100 and small.\n";
+    "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=h100|small]\n"
+    "       [--seed=0] [--count=300] [--seconds=10] [PATTERN...]\n"
+    "A pattern is a group (small), a test (factor/squares) or a glob; the default is all but huge and "
+    "stress.\n"
+    "--device is the simulator's. random takes --count cases from --seed on; stress lasts --seconds.\n";
 
+static const char *const ONLY_BY_NAME[] = {"huge", "stress", "neighbour"};
+
+test_effort effort = {.count = 300, .seconds = 10};
 static const char *modes = "native,hybrid,cpu,auto", *types = "sdcz";
 static dlu_handle *shared_handle;
+static bool is_running;
 
 static bool runs_in(const test *t, dlu_mode mode)
 {
@@ -44,7 +50,7 @@ static problem variant_of(dlu_mode mode, int variant)
     return all_in(p, needs_gpu(mode) ? DEVICE : PAGEABLE);
 }
 
-static double seconds_now(void)
+double seconds_now(void)
 {
     struct timespec now;
     (void)clock_gettime(CLOCK_MONOTONIC, &now);
@@ -55,6 +61,7 @@ static void run_variants(void **state)
 {
     const test *t = *state;
     const double start = seconds_now();
+    is_running = true;
     for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++)
         for (int variant = 0; variant < VARIANTS && runs_in(t, mode); variant++) {
             const problem p = variant_of(mode, variant);
@@ -62,6 +69,7 @@ static void run_variants(void **state)
             name_case("%c %s", type_letter(p.type), mode_name(mode));
             if (t->scope & ONCE ? is_plain : strchr(types, type_letter(p.type)) != NULL) t->run(p);
         }
+    is_running = false;
     if (seconds_now() - start > 1) printf("  took %.1f s\n", seconds_now() - start);
     const int failures = take_failures();
     assert_int_equal(failures, 0);
@@ -69,31 +77,58 @@ static void run_variants(void **state)
 
 static bool is_selected(const test *t, char *const *patterns)
 {
-    bool runs = false, named = !*patterns && fnmatch("huge/*", t->name, 0) != 0;
+    bool runs = false, named = !*patterns;
+    for (int i = 0; i < COUNT(ONLY_BY_NAME); i++)
+        named &= fnmatch(ONLY_BY_NAME[i], t->name, FNM_LEADING_DIR) != 0;
     for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++) runs |= runs_in(t, mode);
     for (; *patterns; patterns++) named |= fnmatch(*patterns, t->name, FNM_LEADING_DIR) == 0;
     return runs && named;
 }
 
+/* cmocka comes here after a crash too. */
+static int name_any_crash(void **state)
+{
+    (void)state;
+    if (is_running) print_current_case();
+    return 0;
+}
+
+static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *list, char *const *patterns)
+{
+    for (const test *t = list; t->name; t++)
+        if (is_selected(t, patterns) && needed(count < MOST_TESTS ? selected : NULL))
+            selected[count++] = (struct CMUnitTest){.name = t->name,
+                                                    .test_func = run_variants,
+                                                    .teardown_func = name_any_crash,
+                                                    .initial_state = (void *)t};
+    return count;
+}
+
 static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
 {
     /* The threads come first, so that they make the process's first calls. */
-    const test *const lists[] = {thread_tests,  argument_tests, known_tests,  factor_tests,
-                                 solve_tests,   memory_tests,   host_tests,   stream_tests,
-                                 product_tests, careful_tests,  mixed_tests,  condition_tests,
-                                 inverse_tests, batched_tests,  random_tests, backend.own_tests};
+    const test *const lists[] = {thread_tests,  argument_tests, known_tests, factor_tests,
+                                 solve_tests,   memory_tests,   host_tests,  stream_tests,
+                                 product_tests, careful_tests,  mixed_tests, condition_tests,
+                                 inverse_tests, batched_tests,  size_tests,  random_tests};
     size_t count = 0;
-    for (int i = 0; i < COUNT(lists); i++)
-        for (const test *t = lists[i]; t->name; t++)
-            if (is_selected(t, patterns))
-                selected[count++] = (struct CMUnitTest){
-                    .name = t->name, .test_func = run_variants, .initial_state = (void *)t};
+    for (int i = 0; i < COUNT(lists); i++) count = add_tests(selected, count, lists[i], patterns);
+    for (const test *const *own = backend.own_tests; *own; own++)
+        count = add_tests(selected, count, *own, patterns);
     return count;
+}
+
+/* So that a hang that `timeout` ends has a name. */
+static void name_case_and_exit(int signal_number)
+{
+    print_current_case(); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): it only writes */
+    _Exit(128 + signal_number);
 }
 
 static int run_suite(const struct CMUnitTest *tests, size_t count)
 {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)signal(SIGTERM, name_case_and_exit);
     /* The checks make many small products, which threads only slow down. */
     if (!getenv("OPENBLAS_NUM_THREADS")) openblas_set_num_threads(1);
     /* Reuse freed memory: fresh pages cost more than the checks. */
@@ -108,11 +143,11 @@ static int run_suite(const struct CMUnitTest *tests, size_t count)
 
 int main(int argc, char **argv)
 {
-    const struct option flags[] = {{"list", no_argument, NULL, 'l'},
-                                   {"modes", required_argument, NULL, 'm'},
-                                   {"types", required_argument, NULL, 't'},
-                                   {"device", required_argument, NULL, 'd'},
-                                   {0}};
+    const struct option flags[] = {
+        {"list", no_argument, NULL, 'l'},          {"modes", required_argument, NULL, 'm'},
+        {"types", required_argument, NULL, 't'},   {"device", required_argument, NULL, 'd'},
+        {"seed", required_argument, NULL, 's'},    {"count", required_argument, NULL, 'c'},
+        {"seconds", required_argument, NULL, 'S'}, {0}};
     const char *device = NULL;
     bool lists = false, understood = true;
     for (int flag = 0; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) switch (flag) {
@@ -120,12 +155,15 @@ int main(int argc, char **argv)
         case 'm': modes = optarg; break;
         case 't': types = optarg; break;
         case 'd': device = optarg; break;
+        case 's': effort.seed = strtoull(optarg, NULL, 10); break;
+        case 'c': effort.count = strtoull(optarg, NULL, 10); break;
+        case 'S': effort.seconds = strtod(optarg, NULL); break;
         default: understood = false;
         }
 
     struct CMUnitTest tests[MOST_TESTS];
     const size_t count = select_tests(tests, argv + optind);
-    if (!understood || count == 0 || !strpbrk(types, "sdcz")) {
+    if (!understood || count == 0 || effort.count == 0 || !strpbrk(types, "sdcz")) {
         (void)fprintf(stderr, USAGE, argv[0]);
         return EXIT_USAGE;
     }

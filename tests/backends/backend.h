@@ -9,9 +9,9 @@ typedef struct CUstream_st *stream;
 typedef struct backend_interface {
     /* False if there is nothing to run on. `device` is from the command line, or NULL. */
     bool (*start)(const char *device);
-    const struct test *own_tests;
-    bool has_gpu; /* without one, all that follows is unset */
-    bool is_fast; /* takes large matrices in native mode */
+    const struct test *own_tests[4]; /* lists, and then NULL */
+    bool has_gpu;                    /* without one, all that follows is unset */
+    bool is_fast;                    /* takes large matrices in native mode */
 
     /* Any kind but PAGEABLE. NULL if there is no room. */
     void *(*allocate)(memory_kind kind, size_t bytes);

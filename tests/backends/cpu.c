@@ -11,4 +11,4 @@ static bool hide_any_gpu(const char *device)
 
 static const test cpu_tests[] = {{"api/works_without_gpu", works_without_gpu, CPU_ALONE | ONCE}, {0}};
 
-const backend_interface backend = {.start = hide_any_gpu, .own_tests = cpu_tests};
+const backend_interface backend = {.start = hide_any_gpu, .own_tests = {cpu_tests}};

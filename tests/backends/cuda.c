@@ -88,7 +88,19 @@ static void *end_capture(stream s)
 static void replay(void *graph, stream s) { CUDA(cudaGraphLaunch(graph, s)); }
 static void destroy_graph(void *graph) { CUDA(cudaGraphExecDestroy(graph)); }
 
-const backend_interface backend = {start,         huge_tests,  .has_gpu = true, .is_fast = true,
-                                   allocate,      release,     create_stream,   destroy_stream,
-                                   copy,          finish,      stall,           resume,
-                                   begin_capture, end_capture, replay,          destroy_graph};
+const backend_interface backend = {start,
+                                   {kernel_tests, huge_tests, stress_tests},
+                                   .has_gpu = true,
+                                   .is_fast = true,
+                                   allocate,
+                                   release,
+                                   create_stream,
+                                   destroy_stream,
+                                   copy,
+                                   finish,
+                                   stall,
+                                   resume,
+                                   begin_capture,
+                                   end_capture,
+                                   replay,
+                                   destroy_graph};

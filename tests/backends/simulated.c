@@ -52,7 +52,19 @@ static void *end_capture(stream s)
 static void replay(void *g, stream s) { replay_graph(g, s); }
 static void destroy_graph(void *g) { free_graph(g); }
 
-const backend_interface backend = {start,         simulated_tests, .has_gpu = true, .is_fast = false,
-                                   allocate,      free_memory,     open_queue,      close_queue,
-                                   copy,          finish,          stall,           resume,
-                                   begin_capture, end_capture,     replay,          destroy_graph};
+const backend_interface backend = {start,
+                                   {simulated_tests, fault_tests},
+                                   .has_gpu = true,
+                                   .is_fast = false,
+                                   allocate,
+                                   free_memory,
+                                   open_queue,
+                                   close_queue,
+                                   copy,
+                                   finish,
+                                   stall,
+                                   resume,
+                                   begin_capture,
+                                   end_capture,
+                                   replay,
+                                   destroy_graph};

@@ -32,13 +32,24 @@ typedef struct test {
 
 extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[],
     random_tests[], solve_tests[], stream_tests[], thread_tests[], product_tests[], careful_tests[],
-    mixed_tests[], condition_tests[], inverse_tests[], batched_tests[];
+    mixed_tests[], condition_tests[], inverse_tests[], batched_tests[], size_tests[];
 
 /* Each is one backend's own. */
-extern const test huge_tests[], simulated_tests[];
+extern const test huge_tests[], kernel_tests[], stress_tests[], simulated_tests[], fault_tests[];
 void works_without_gpu(problem p);
 void careful_failed_allocations(problem p), careful_failed_operations(problem p),
     careful_short_memory(problem p);
+
+/* How long the tests go on that can go on for ever. From the command line. */
+typedef struct test_effort {
+    uint64_t seed, count; /* of the first random case; of them all */
+    double seconds;
+} test_effort;
+extern test_effort effort;
+double seconds_now(void);
+
+/* Every routine on each of eight threads: twice, and on until the time is up. Returns the number of calls. */
+long run_mixed_calls(problem p, bool is_demanding, double seconds);
 
 /* What a refusal says that the problem needs. */
 uint64_t smallest_cap(problem p);

@@ -25,54 +25,6 @@ static void run_and_verify(problem *p)
     verify(p);
 }
 
-/* Fails each allocation or operation of a first call in turn; the same call must then work. */
-static void fail_each(problem p, int *countdown, void (*judge)(const problem *))
-{
-    int nth = 0;
-    for (bool struck = true; struck;) {
-        problem q = fresh(p, PAGEABLE, p.n);
-        *countdown = ++nth;
-        run_problem(&q);
-        struck = *countdown == 0;
-        *countdown = 0;
-        if (struck) judge(&q);
-        run_and_verify(&q);
-        close_with_handle(&q);
-    }
-    CHECK(nth > 2);
-}
-
-static void judge_failed_allocation(const problem *p)
-{
-    p->options.mode == DLU_AUTO ? verify(p)
-                                : expect_refusal(p, DLU_NO_MEMORY, "the simulator cannot allocate");
-}
-
-static void failed_allocations(problem p)
-{
-    p.n = 700;
-    fail_each(p, &simulator.failing_allocation, judge_failed_allocation);
-}
-
-static void judge_failed_operation(const problem *p)
-{
-    CHECK(p->status == DLU_GPU_ERROR && strstr(dlu_last_error(p->handle), "the simulator failed"));
-}
-
-static void failed_operations(problem p)
-{
-    p.n = 30;
-    p.options.block_size = 8;
-    fail_each(p, &simulator.failing_operation, judge_failed_operation);
-}
-
-static void failed_operations_in_slabs(problem p)
-{
-    p.n = 40;
-    p.options.max_device_bytes = smallest_cap(solving(all_in(p, PAGEABLE), GESV, p.n, 2));
-    fail_each(p, &simulator.failing_operation, judge_failed_operation);
-}
-
 static void stays_within_the_cap_and_the_device(problem p)
 {
     const size_t limit = 12 << 20;
@@ -191,9 +143,6 @@ static void checks_see_faults(problem p)
 }
 
 const test simulated_tests[] = {
-    {"simulated/failed_allocations", failed_allocations, GPU_MODES | AUTO | ONCE},
-    {"simulated/failed_operations", failed_operations, GPU_MODES | ONCE},
-    {"simulated/failed_operations_in_slabs", failed_operations_in_slabs, GPU_MODES | ONCE},
     {"simulated/stays_within_the_cap_and_the_device", stays_within_the_cap_and_the_device,
      GPU_MODES | AUTO | ONCE},
     {"simulated/workspace_is_kept", workspace_is_kept, WITH_GPU | ONCE},

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const size_t UNLIMITED_BYTES = (size_t)1 << 44U;
+
 _Thread_local simulator_state simulator;
 gpu_traits simulated_device;
 
@@ -21,6 +23,12 @@ bool is_in_call(const gpu *g, const char *function)
 static bool may_block(const gpu *g, const char *function)
 {
     return is_in_call(g, function) && HOLDS(!is_recording(), "%s during capture", function);
+}
+
+/* Where the real one calls CUDA with nothing to queue, and may learn of an error. */
+static bool survives(gpu *g)
+{
+    return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
 }
 
 gpu *gpu_create(int device, failure *f)
@@ -53,9 +61,11 @@ memory_kind gpu_memory_kind(gpu *g, const void *pointer)
 bool gpu_begin(gpu *g, struct CUstream_st *stream)
 {
     EXPECT(!g->has_begun, "gpu_begin twice");
-    if (!is_present(g->failure)) return false;
+    if (!is_present(g->failure) || !survives(g)) return false;
+    if (!g->has_started && is_due(&simulator.failing_allocation))
+        return fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate what it needs to start");
     simulator.begins++;
-    g->has_begun = true;
+    g->has_started = g->has_begun = true;
     g->lanes[MAIN_LANE] = stream;
     order_after(stream, g->end_of_last_call);
     return true;
@@ -82,14 +92,15 @@ bool gpu_is_capturing(const gpu *g) { return is_in_call(g, __func__) && is_recor
 size_t gpu_free_bytes(gpu *g)
 {
     (void)may_block(g, __func__);
-    return simulator.capacity ? simulator.capacity - simulator.device_bytes : SIZE_MAX / 4;
+    return simulator.capacity ? simulator.capacity - simulator.device_bytes : UNLIMITED_BYTES;
 }
 
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 {
     if (!may_block(g, __func__) || has_failed(g->failure)) return NULL;
     CHECK(kind == DEVICE || kind == PINNED);
-    if (is_due(&simulator.failing_allocation) || (kind == DEVICE && bytes > gpu_free_bytes(g))) {
+    if (is_due(&simulator.failing_allocation) ||
+        bytes > (kind == DEVICE ? gpu_free_bytes(g) : UNLIMITED_BYTES)) {
         fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate %zu bytes", bytes);
         return NULL;
     }
@@ -103,7 +114,8 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 
 void gpu_free(gpu *g, memory_kind kind, void *memory)
 {
-    if (!may_block(g, __func__)) return;
+    const bool could_not_begin = !g->has_begun && has_failed(g->failure); /* dlu_trim frees even so */
+    if (!could_not_begin && !may_block(g, __func__)) return;
     g->live_allocations--;
     if (kind_at(memory) == DEVICE) simulator.device_bytes -= allocation_at(memory)->bytes;
     free_memory(kind, memory);
@@ -117,12 +129,15 @@ void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 
 void gpu_wait(gpu *g, lane waiter, lane other)
 {
-    if (is_in_call(g, __func__)) order_after(g->lanes[waiter], clock_of(g->lanes[other]));
+    if (!is_in_call(g, __func__)) return;
+    order_after(g->lanes[waiter], clock_of(g->lanes[other]));
+    (void)survives(g);
 }
 
 void gpu_finish(gpu *g, lane l)
 {
     if (!may_block(g, __func__)) return;
     simulator.host_waits++;
+    if (!is_idle(g->lanes[l])) (void)survives(g);
     run_until(clock_of(g->lanes[l]));
 }

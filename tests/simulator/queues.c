@@ -65,6 +65,13 @@ bool has_joined(queue *q, queue *other)
     return clock_of(q).of[index_of(other)] == length_of(or_default(other));
 }
 
+bool is_idle(queue *q)
+{
+    bool idle = true;
+    for (size_t i = 0; i < MOST_QUEUES; i++) idle &= clock_of(q).of[i] <= host.of[i];
+    return idle;
+}
+
 static bool clash(use a, use b) { return (a.writes || b.writes) && overlap(a.view, b.view); }
 
 /* A queued operation that clashes with `u` and is not sure to be over by `time`, or NULL. */

@@ -24,7 +24,7 @@ struct gpu {
     failure *failure;
     queue *lanes[ALL_LANE_COUNT];
     vector_clock end_of_last_call;
-    bool has_begun;
+    bool has_started, has_begun;
     gpu_scratch scratch;
     bool has_inspected;
     int32_t verdict;

@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "elements.h"
 #include "report.h"
 
 #include <stdlib.h>
@@ -74,3 +75,16 @@ void expect_unchanged(const array *a)
 {
     EXPECT(memcmp(start_of(a, a->given), start_of(a, a->result), a->bytes) == 0, "%s was changed", a->name);
 }
+
+uint64_t hash_of(const void *data, size_t bytes)
+{
+    uint64_t hash = 0;
+    for (size_t at = 0; at < bytes; at += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        memcpy(&word, (const char *)data + at, sizeof word);
+        hash += random_bits(0, (int64_t)(at / sizeof word), word);
+    }
+    return hash;
+}
+
+uint64_t array_fingerprint(const array *a) { return hash_of(a->result.data, a->bytes - 2 * a->margin); }

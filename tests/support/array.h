@@ -23,4 +23,7 @@ void queue_array_copy(stream s, const array *to, const array *from);
 
 void expect_unchanged(const array *a);
 
+uint64_t hash_of(const void *data, size_t bytes); /* of whole words */
+uint64_t array_fingerprint(const array *a);       /* of the result */
+
 #endif

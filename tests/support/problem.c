@@ -17,11 +17,13 @@ static void name_problem(const problem *p)
 {
     const char *const routines[] = {"getrf", "getrs", "gesv"}, *const kinds[] = {"host", "pin", "man", "dev"};
     const char *const storages[] = {"padded", "tight", "scalar-aligned"};
-    name_case("%c%s %s %s-major %" PRId64 "x%" PRId64 " nrhs=%" PRId64 " %c block=%" PRId64
-              "%s %s A,ipiv,B,info=%s,%s,%s,%s seed=%" PRIu64,
-              type_letter(p->type), routines[p->routine], mode_name(p->options.mode),
+    name_case("%c%s %s %s-major %" PRId64 "x%" PRId64 " nrhs=%" PRId64 " %c block=%" PRId64 " cap=%" PRIu64
+              "%s%s%s %s A,ipiv,B,info=%s,%s,%s,%s seed=%" PRIu64,
+              type_letter(p->type), p->name ? p->name : routines[p->routine], mode_name(p->options.mode),
               p->options.layout == DLU_COL_MAJOR ? "col" : "row", p->m, p->n, p->nrhs, (char)p->trans,
-              p->options.block_size, p->options.no_wait ? " no_wait" : "", storages[p->storage],
+              p->options.block_size, p->options.max_device_bytes, p->options.no_wait ? " no_wait" : "",
+              p->options.no_pivoting ? " no_pivoting" : "",
+              p->options.arithmetic == DLU_EMULATED_ARITHMETIC ? " emulated" : "", storages[p->storage],
               kinds[p->A.kind], kinds[p->ipiv.kind], kinds[p->B.kind], kinds[p->info.kind], p->seed);
 }
 
@@ -138,9 +140,6 @@ uint64_t fingerprint(const problem *p)
 {
     const array *arrays[] = ARRAYS_OF(p);
     uint64_t hash = 0;
-    for (array_index a = 0; a < ARRAY_COUNT; a++) {
-        const size_t count = (arrays[a]->bytes - 2 * arrays[a]->margin) / sizeof(int32_t);
-        for (size_t i = 0; i < count; i++) hash += random_bits(a, (int64_t)i, integers(arrays[a]->result)[i]);
-    }
+    for (array_index a = 0; a < ARRAY_COUNT; a++) hash = 3 * hash + array_fingerprint(arrays[a]);
     return hash;
 }

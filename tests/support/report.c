@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { LINE_BYTES = 256, MOST_PRINTED = 8 };
+enum { LINE_BYTES = 320, MOST_PRINTED = 8 };
 
 static atomic_int failures;
 static _Thread_local char current_case[LINE_BYTES], provoked[LINE_BYTES];
@@ -18,6 +19,14 @@ void name_case(const char *format, ...)
     va_start(values, format);
     (void)vsnprintf(current_case, sizeof current_case, format, values);
     va_end(values);
+}
+
+void print_current_case(void)
+{
+    static const char LEAD[] = "  stopped in ";
+    (void)(write(STDOUT_FILENO, LEAD, sizeof LEAD - 1) > 0 &&
+           write(STDOUT_FILENO, current_case, strlen(current_case)) >= 0 &&
+           write(STDOUT_FILENO, "\n", 1) > 0);
 }
 
 void report(const char *format, ...)

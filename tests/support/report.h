@@ -6,6 +6,7 @@
 
 /* Names the case that this thread's failures belong to. */
 void name_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print_current_case(void); /* safe in a signal handler */
 
 void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define HOLDS(condition, ...) ((condition) || (report(__VA_ARGS__), false))
