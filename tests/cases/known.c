@@ -1,5 +1,6 @@
 /* Small matrices with known answers: alone, and embedded in a larger identity. */
 #include "cases.h"
+#include "support/trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -198,6 +199,26 @@ static void nan_reaches_u(problem p)
     }
 }
 
+static const known COUNTING = {"counting", .n = 3, .A = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}};
+
+/* Rounding hides that it is singular. */
+static void hidden_singularity_is_seen(problem p)
+{
+    embedding embeddings[] = {BLOCKED, {700, 700, 0, {3, 300, 699}, NULL}};
+    for (int i = 0; i < COUNT(embeddings); i++) {
+        if (!is_turn_of(p, i, 2)) continue;
+        embeddings[i].small = &COUNTING;
+        p.entries = embedded_entries;
+        p.context = &embeddings[i];
+        p.options.block_size = embeddings[i].block_size;
+        p.options.arithmetic = p.variant < 4 ? DLU_EMULATED_ARITHMETIC : DLU_FASTEST_ARITHMETIC;
+        trial t = open_trial(p, embeddings[i].n, 1);
+        run_trial(&t);
+        CHECK(t.p.status == DLU_SINGULAR || t.p.status == DLU_INACCURATE);
+        close_trial(&t);
+    }
+}
+
 static number identity_with_two_zeros(const problem *p, int64_t i, int64_t j)
 {
     (void)p;
@@ -258,6 +279,7 @@ const test known_tests[] = {{"known/factors", factors, EACH_PATH},
                             {"known/many_right_hand_sides", many_right_hand_sides, EACH_PATH},
                             {"known/nan_reaches_u", nan_reaches_u, EACH_PATH},
                             {"known/first_zero_is_reported", first_zero_is_reported, EACH_PATH},
+                            {"known/hidden_singularity_is_seen", hidden_singularity_is_seen, EACH_PATH},
                             {"known/infinite_pivot", infinite_pivot, EACH_PATH | ONCE},
                             {"known/last_bit_decides", last_bit_decides, EACH_PATH | ONCE},
                             {"known/row_major_buffer", row_major_buffer, EVERYWHERE | ONCE},

@@ -7,9 +7,12 @@
 
 enum { KINDS = DEVICE + 1, MIXES = KINDS * KINDS * KINDS * KINDS };
 
+static number counting_entries(const problem *p, int64_t i, int64_t j) { return (double)(i * p->n + j + 1); }
+
 /* The variants share the mixes, and each meets every kind for every array. */
 static void every_mix(problem p)
 {
+    p.entries = counting_entries;
     for (int mix = 0; mix < MIXES; mix++) {
         if (!is_turn_of(p, mix + mix / 8 + mix / 64, 8)) continue;
         for (int a = 0, rest = mix; a < ARRAY_COUNT; a++, rest /= KINDS)

@@ -118,6 +118,7 @@ static scenario rolled(problem p, uint64_t seed)
     dice d = {seed, 0};
     p = roll_settings(&d, p);
     scenario s = scenario_of(p, roll_sketch(&d, p.options.mode));
+    if (s.p.options.block_size) s.p.options.block_size += least(s.p.m, s.p.n) / 32; /* or it takes long */
     s.p.entries = roll_family(&d, &s);
     if (refines(s.entry)) s.t.in_place = roll(&d, 3) == 0;
     if (is_batched(s.entry)) s.b.list_memory = roll_list_memory(&d, &s.p);
