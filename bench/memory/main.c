@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MEMBER = 32, MIB = 1 << 20 };
+enum { MEMBER = 32 };
+static const double MIB = 0x1p20;
 
 typedef enum job { FACTOR, SUBSTITUTE, SOLVE_CAREFULLY, INVERT, FACTOR_BATCH, JOB_COUNT } job;
 static const char *const JOB_NAMES[JOB_COUNT] = {"getrf", "getrs", "solve", "getri", "getrf_batched"};

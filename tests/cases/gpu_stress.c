@@ -88,7 +88,7 @@ static bool works_or_lacks_memory(scenario *s)
 /* Each handle is new, and the tightest come first, when CUDA has yet to load the kernels. */
 static void nearly_full(problem p)
 {
-    enum { CALLS = 2 * ENTRY_POINT_COUNT };
+    enum { CALLS = 2 * ENTRY_POINTS };
     const int64_t spared_mib[] = {0, 8, 24, 48, 80, 128, 200, 600};
     scenario *calls = needed(calloc(CALLS, sizeof *calls));
     for (int i = 0; i < CALLS; i++) {
@@ -138,7 +138,7 @@ static int64_t mapped_bytes(void)
 /* The device must be otherwise idle, since CUDA tells only what all processes leave free. */
 static void handles_leave_nothing(problem p)
 {
-    enum { CYCLES = 1000, SETTLING = 3 * ENTRY_POINT_COUNT };
+    enum { CYCLES = 1000, SETTLING = 3 * ENTRY_POINTS };
     int64_t device = 0, heap = 0, mapped = 0;
     for (int cycle = -SETTLING; cycle <= CYCLES; cycle++) {
         if (cycle == 0 || cycle == CYCLES) {
@@ -146,7 +146,7 @@ static void handles_leave_nothing(problem p)
             heap = (int64_t)mallinfo2().uordblks - heap;
             mapped = mapped_bytes() - mapped;
         }
-        const entry_point e = (entry_point)((cycle + SETTLING) % ENTRY_POINT_COUNT);
+        const entry_point e = (entry_point)((cycle + SETTLING) % ENTRY_POINTS);
         CHECK(dlu_create(&p.handle, DLU_CURRENT_DEVICE) == DLU_OK);
         check_scenario(scenario_of(all_in(p, PAGEABLE), (sketch){e, e == CALL_GETRS ? 370 : 20, 2, 3}));
         dlu_destroy(p.handle);

@@ -1,10 +1,11 @@
-/* Offsets past 2^31 elements or bytes. Only for a real GPU. */
+/* Large matrices, and offsets past 2^31 elements or bytes. Only for a real GPU. */
 #include "cases.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A(j + 1, j) = j and A(1, n) = n, so that P A = diag(1..n). It is made and checked on the device. */
 static void make_cycle(float *A, size_t n, const float *counting)
@@ -64,7 +65,33 @@ static void past_2_31_bytes(problem p)
     check_problem(solving(p, GESV, is_complex(p.type) ? 11586 : 16385, 1));
 }
 
-const test huge_tests[] = {{"huge/past_2_31_elements", past_2_31_elements, GPU_MODES | ONCE},
+/* Factor once; solve; do other work; solve again. The cap has no room for a second copy of the factors. */
+static void factors_serve_again(problem p)
+{
+    p.type = DLU_COMPLEX_F64;
+    p.memory[ARRAY_B] = PAGEABLE;
+    p = solving(p, GESV, 7000, 5);
+    open_problem(&p);
+    run_problem(&p);
+    verify(&p);
+
+    memcpy(p.A.given.data, p.A.result.data, p.A.bytes - 2 * p.A.margin);
+    memcpy(p.ipiv.given.data, p.ipiv.result.data, p.ipiv.bytes - 2 * p.ipiv.margin);
+    p.routine = GETRS;
+    p.options.max_device_bytes = 96 << 20;
+    for (int i = 0; i < 2; i++) {
+        check_problem(solving(p, GESV, 500, 2));
+        p.trans = i ? DLU_CONJ_TRANS : DLU_NO_TRANS;
+        send_array(&p.B);
+        call_library(&p);
+        receive_results(&p);
+        verify(&p);
+    }
+    close_problem(&p);
+}
+
+const test huge_tests[] = {{"huge/factors_serve_again", factors_serve_again, NATIVE | ONCE},
+                           {"huge/past_2_31_elements", past_2_31_elements, GPU_MODES | ONCE},
                            {"huge/past_2_32_elements", past_2_32_elements, NATIVE | ONCE},
                            {"huge/past_2_31_bytes", past_2_31_bytes, NATIVE},
                            {0}};

@@ -23,8 +23,8 @@ static int64_t roll_size(dice *d, int64_t limit)
 /* Some are large enough to stream from the host, or for the kernels whose blocks work together. */
 static sketch roll_sketch(dice *d, dlu_mode mode)
 {
-    const int64_t drawn = roll(d, ENTRY_POINT_COUNT + 6); /* the plain routines thrice as often */
-    const entry_point e = (entry_point)(drawn < ENTRY_POINT_COUNT ? drawn : drawn % 3);
+    const int64_t drawn = roll(d, ENTRY_POINTS + 6); /* the plain routines thrice as often */
+    const entry_point e = (entry_point)(drawn < ENTRY_POINTS ? drawn : drawn % 3);
     const bool is_large = roll(d, backend.is_fast && mode != DLU_CPU ? 12 : 40) == 0;
     sketch k = {.entry = e};
     k.rows = roll_size(d, is_batched(e) ? 300 : 400);

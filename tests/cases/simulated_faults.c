@@ -57,7 +57,7 @@ static int fail_each(scenario s, int *countdown)
 static int fail_each_in_every_routine(problem p, int64_t n, int64_t count, int *countdown)
 {
     int failures = 0;
-    for (entry_point e = 0; e < ENTRY_POINT_COUNT; e++)
+    for (entry_point e = 0; e < ENTRY_POINTS; e++)
         failures += fail_each(scenario_of(p, (sketch){e, n, takes_rectangles(e) ? n : 2, count}), countdown);
     return failures;
 }
@@ -70,7 +70,7 @@ static void fail_each_in_any_memory(problem p, int *countdown)
         p.options.arithmetic = i ? DLU_EMULATED_ARITHMETIC : DLU_NATIVE_ARITHMETIC;
         failures += fail_each_in_every_routine(all_in(p, i ? DEVICE : PAGEABLE), 20, 3, countdown);
     }
-    CHECK(failures >= ENTRY_POINT_COUNT / 2);
+    CHECK(failures >= ENTRY_POINTS / 2);
 }
 
 static void gpu_allocations(problem p) { fail_each_in_any_memory(p, &simulator.failing_allocation); }

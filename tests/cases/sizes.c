@@ -46,7 +46,7 @@ static void expect_size_refused(scenario s, size_argument a, int64_t value)
 
 static void impossible(problem p)
 {
-    for (entry_point e = 0; e < ENTRY_POINT_COUNT; e++)
+    for (entry_point e = 0; e < ENTRY_POINTS; e++)
         for (size_argument a = 0; a < SIZE_ARGUMENT_COUNT; a++) {
             const scenario s = scenario_of(all_in(p, PAGEABLE), (sketch){e, 3, 2, 2});
             for (int i = 0; i < COUNT(PAST_ANY_ARRAY); i++) expect_size_refused(s, a, PAST_ANY_ARRAY[i]);
@@ -59,7 +59,7 @@ static void impossible(problem p)
 /* Each size is allowed, but not their product. */
 static void products_that_overflow(problem p)
 {
-    for (entry_point e = 0; e < ENTRY_POINT_COUNT; e++) {
+    for (entry_point e = 0; e < ENTRY_POINTS; e++) {
         scenario s = scenario_of(all_in(p, PAGEABLE), (sketch){e, 1, 1, 1});
         open_scenario(&s);
         s.p.m = s.p.n = s.p.A.placed.ld = INT32_MAX;
@@ -70,33 +70,34 @@ static void products_that_overflow(problem p)
     }
 }
 
+static void expect_nothing_to_do(scenario s, size_argument a)
+{
+    const bool by_columns = s.p.options.layout == DLU_COL_MAJOR;
+    open_scenario(&s);
+    *(int64_t *)needed(argument_of(&s, a)) = INT32_MAX;
+    s.p.A.placed.ld = by_columns ? s.p.m : s.p.n;
+    s.p.B.placed.ld = by_columns ? s.p.n : s.p.nrhs;
+    if (!is_batched(s.entry)) s.t.X.placed.ld = (s.entry == CALL_COPY ? s.p.A : s.p.B).placed.ld;
+    run_scenario(&s);
+    expect_status(&s.p, DLU_OK, "");
+    close_scenario(&s);
+}
+
 /* No element, however long the other side. */
 static void vast_but_empty(problem p)
 {
-    for (entry_point e = 0; e < ENTRY_POINT_COUNT; e++)
-        for (size_argument a = ROWS; a <= RIGHT_SIDES; a++) {
-            if (a == COLUMNS && !takes_rectangles(e)) continue;
-            scenario s = scenario_of(p, (sketch){e, 0, 0, 2});
-            open_scenario(&s);
-            int64_t *argument = argument_of(&s, a);
-            if (argument) {
-                *argument = INT32_MAX;
-                const bool by_columns = p.options.layout == DLU_COL_MAJOR;
-                s.p.A.placed.ld = by_columns ? s.p.m : s.p.n;
-                s.p.B.placed.ld = by_columns ? s.p.n : s.p.nrhs;
-                if (!is_batched(e)) s.t.X.placed.ld = (e == CALL_COPY ? s.p.A : s.p.B).placed.ld;
-                run_scenario(&s);
-                expect_status(&s.p, DLU_OK, "");
-            }
-            close_scenario(&s);
-        }
+    for (entry_point e = 0; e < ENTRY_POINTS; e++) {
+        const scenario s = scenario_of(p, (sketch){e, 0, 0, 2});
+        if (takes_rectangles(e)) expect_nothing_to_do(s, ROWS), expect_nothing_to_do(s, COLUMNS);
+        if (takes_right_sides(e)) expect_nothing_to_do(s, RIGHT_SIDES);
+    }
 }
 
 static void largest_options(problem p)
 {
     p.options.block_size = p.options.threads = INT64_MAX;
     p.options.max_device_bytes = UINT64_MAX;
-    for (entry_point e = 0; e < ENTRY_POINT_COUNT; e++)
+    for (entry_point e = 0; e < ENTRY_POINTS; e++)
         check_scenario(scenario_of(all_in(p, PAGEABLE), (sketch){e, is_batched(e) ? 70 : 520, 3, 40}));
 }
 

@@ -106,8 +106,8 @@ static scenario mixed_call(problem p, int i)
     p.options.threads = 2;
     if (backend.has_gpu && turn % 4 == 0) p = all_in(p, PAGEABLE);
     if (backend.has_gpu && turn % 7 == 0) p.options.mode = DLU_HYBRID;
-    return scenario_of(p, e < ENTRY_POINT_COUNT ? (sketch){e, n, takes_rectangles(e) ? n : 3, 7}
-                                                : DEMANDING[i - ENTRY_POINT_COUNT]);
+    return scenario_of(p, e < ENTRY_POINTS ? (sketch){e, n, takes_rectangles(e) ? n : 3, 7}
+                                           : DEMANDING[i - ENTRY_POINTS]);
 }
 
 /* The first result of each call is verified, and every later one must equal it. */
@@ -115,9 +115,9 @@ static void *repeat_mixed_calls(void *argument)
 {
     mixer *m = argument;
     problem p = m->problem;
-    const int count = ENTRY_POINT_COUNT + (m->is_demanding ? COUNT(DEMANDING) : 0);
+    const int count = ENTRY_POINTS + (m->is_demanding ? COUNT(DEMANDING) : 0);
     scenario *calls = needed(calloc((size_t)count, sizeof *calls));
-    uint64_t firsts[ENTRY_POINT_COUNT + COUNT(DEMANDING)];
+    uint64_t firsts[ENTRY_POINTS + COUNT(DEMANDING)];
     CHECK(dlu_create(&p.handle, DLU_CURRENT_DEVICE) == DLU_OK);
     p.options.stream = backend.has_gpu ? backend.create_stream() : NULL;
 

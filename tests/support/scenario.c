@@ -9,7 +9,7 @@
 
 static const double UNWRITTEN = -7;
 
-static const char *const NAMES[ENTRY_POINT_COUNT] = {
+static const char *const NAMES[ENTRY_POINTS] = {
     "getrf", "getrs",          "gesv",  "getrf_batched", "getrf_pointers", "getrs_batched", "getrs_pointers",
     "solve", "solve_factored", "lange", "gecon",         "getri",          "logdet",        "copy"};
 

@@ -20,7 +20,7 @@ typedef enum entry_point {
     CALL_GETRI,
     CALL_LOGDET,
     CALL_COPY,
-    ENTRY_POINT_COUNT
+    ENTRY_POINTS
 } entry_point;
 
 /* A is rows x cols if it can be rectangular. Otherwise B is, if there is one. */
