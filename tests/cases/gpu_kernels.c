@@ -22,6 +22,13 @@ static void panels(problem p)
     check(p, CALL_GETRF, 70, 40);
 }
 
+/* factor_panel, with several teams that follow each other */
+static void wide_panel(problem p)
+{
+    p.options.layout = DLU_ROW_MAJOR;
+    check(p, CALL_GETRF, 3001, 128);
+}
+
 /* factor_column; subtract_thin_product; copy_tiles, for a row-major matrix */
 static void tall_panels(problem p)
 {
@@ -31,7 +38,7 @@ static void tall_panels(problem p)
     if (is_turn_of(p, 2, 4)) check(p, CALL_GETRF, 33000, 4);
 }
 
-/* transpose. Too large for racecheck, unless that is told to watch only this kernel. */
+/* transpose. No smaller matrix is turned. */
 static void turned(problem p) { check(p, CALL_GETRF, 3001, 3001); }
 
 /* permute_small; trace_rows; move_slab; substitute_few; substitute_many */
@@ -94,6 +101,7 @@ static void batched_solves(problem p)
 }
 
 const test kernel_tests[] = {{"kernels/panels", panels, NATIVE},
+                             {"kernels/wide_panel", wide_panel, NATIVE | ONCE},
                              {"kernels/tall_panels", tall_panels, NATIVE},
                              {"kernels/turned", turned, NATIVE | ONCE},
                              {"kernels/solves", solves, NATIVE},
