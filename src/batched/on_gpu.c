@@ -170,9 +170,13 @@ static bool prepare(const batch_job *j, batch_plan *plan)
     dlu_handle *h = j->handle;
     size_t budget = j->each.options.max_device_bytes ? j->each.options.max_device_bytes : SIZE_MAX;
     *plan = plan_batch(j, budget);
-    if (!holds_on_device(&h->workspace, plan->bytes) && !gpu_is_capturing(h->gpu)) {
-        const size_t room = gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
-        if (room < budget) *plan = plan_batch(j, budget = room);
+    if (!holds_on_device(&h->workspace, plan->bytes)) {
+        /* A graph gets no new workspace. The call before it may have had to make do with less. */
+        const bool capturing = gpu_is_capturing(h->gpu);
+        const size_t room = capturing ? h->workspace.bytes[DEVICE_AREA]
+                                      : gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
+        if (room < budget) *plan = plan_batch(j, room);
+        if (room < budget && !capturing) budget = room;
     }
     return device_bytes(plan->bytes) <= budget &&
            reserve_workspace(&h->workspace, h->gpu, plan->bytes, &h->failure) &&

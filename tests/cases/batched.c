@@ -412,6 +412,31 @@ static void refusals(problem p)
     close_batch(&b);
 }
 
+static void capture_and_replay(batch_problem b)
+{
+    stream s = b.all.options.stream;
+    b.all.options.max_device_bytes = 0; /* the graph must make do with the workspace that is there */
+    backend.begin_capture(s);
+    call_batched(&b);
+    void *graph = backend.end_capture(s);
+    for (int replay = 0; graph && replay < 2; replay++) {
+        b.all.seed += 8;
+        for (int64_t k = 0; k < b.count; k++) generate_inputs((problem[]){member_problem(&b, k)});
+        send_inputs(&b.all);
+        backend.replay(graph, s);
+        receive_results(&b.all);
+        verify_batch(&b);
+    }
+    if (graph) backend.destroy_graph(graph);
+
+    b.all.options.no_wait = 0;
+    backend.begin_capture(s);
+    call_batched(&b);
+    graph = backend.end_capture(s);
+    CHECK(b.all.status == DLU_UNSUPPORTED);
+    if (graph) backend.destroy_graph(graph);
+}
+
 static void streams_and_graphs(problem p)
 {
     const int64_t sizes[] = {10, 70, 200, 300};
@@ -423,6 +448,7 @@ static void streams_and_graphs(problem p)
         problem q = solving(p, i % 2 ? GETRS : GETRF, sizes[i / 2], i % 2);
         q.memory[ARRAY_A] = q.n == 70 ? PINNED : DEVICE;
         q.options.max_device_bytes = q.n == 70 ? 200000 : 0;
+        if (q.n == 70) CHECK(dlu_trim(p.handle) == DLU_OK);
         batch_problem b = batch_of(q, q.n == 300 ? 2 : 8);
         if (q.n != 70 && is_complex(p.type)) b = listed_in(b, DEVICE);
         open_batch(&b);
@@ -433,25 +459,7 @@ static void streams_and_graphs(problem p)
         call_batched(&b);
         EXPECT(backend.resume(p.options.stream), "the host waited");
 
-        backend.begin_capture(p.options.stream);
-        call_batched(&b);
-        void *graph = backend.end_capture(p.options.stream);
-        for (int replay = 0; graph && replay < 2; replay++) {
-            b.all.seed += 8;
-            for (int64_t k = 0; k < b.count; k++) generate_inputs((problem[]){member_problem(&b, k)});
-            send_inputs(&b.all);
-            backend.replay(graph, p.options.stream);
-            receive_results(&b.all);
-            verify_batch(&b);
-        }
-        if (graph) backend.destroy_graph(graph);
-
-        b.all.options.no_wait = 0;
-        backend.begin_capture(p.options.stream);
-        call_batched(&b);
-        graph = backend.end_capture(p.options.stream);
-        CHECK(b.all.status == DLU_UNSUPPORTED);
-        if (graph) backend.destroy_graph(graph);
+        capture_and_replay(b);
         close_batch(&b);
     }
     backend.destroy_stream(p.options.stream);
