@@ -53,7 +53,8 @@ __device__ float unevenness(Tally t, int depth, float log_norm)
     if (abs(t.top / ONE - EXPONENT_BIAS) > REACH || t.normal < depth - depth / 32) return INFINITY;
     const float top = float(t.top) / ONE - EXPONENT_BIAS,
                 shortfall = float(int64_t(t.top) * t.normal - t.logs) / ONE;
-    const float count = float(depth - 2 * (depth / 32));
+    const int kept = depth - 2 * (depth / 32);
+    const float count = float(kept);
     return fmaxf(0, log_norm - log2f(count) / 2 - (top - shortfall / count));
 }
 

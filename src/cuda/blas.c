@@ -11,15 +11,15 @@ typedef struct errand {
     cublasStatus_t status;
 } errand;
 
-/* In this order, because setting the stream resets the workspace. */
+/* One cuBLAS handle serves both lanes, since each holds 65 MiB. Setting the stream resets the workspace. */
 static bool bind_blas(gpu *g, lane l)
 {
-    if (!g->blas_is_bound[l])
-        g->blas_is_bound[l] =
-            blas_ok(g, cublasSetStream(g->blas[l], g->stream[l]), "cublasSetStream") &&
-            blas_ok(g, cublasSetWorkspace(g->blas[l], g->scratch.blas[l], BLAS_SCRATCH_BYTES),
-                    "cublasSetWorkspace");
-    return g->blas_is_bound[l];
+    if (!g->blas_is_bound || g->blas_lane != l)
+        g->blas_is_bound = blas_ok(g, cublasSetStream(g->blas, g->stream[l]), "cublasSetStream") &&
+                           blas_ok(g, cublasSetWorkspace(g->blas, g->scratch.blas[l], BLAS_SCRATCH_BYTES),
+                                   "cublasSetWorkspace");
+    g->blas_lane = l;
+    return g->blas_is_bound;
 }
 
 /* makecontext cannot pass a pointer. */
@@ -29,7 +29,7 @@ static void run_pending(void) { pending->status = pending->function(pending->bla
 void call_blas(gpu *g, lane l, blas_function *function, const void *context)
 {
     if (has_failed(g->failure) || !bind_blas(g, l)) return;
-    errand e = {function, g->blas[l], context, CUBLAS_STATUS_INTERNAL_ERROR};
+    errand e = {function, g->blas, context, CUBLAS_STATUS_INTERNAL_ERROR};
     ucontext_t caller, callee;
     getcontext(&callee);
     callee.uc_stack = (stack_t){.ss_sp = g->blas_stack, .ss_size = BLAS_STACK_BYTES};

@@ -97,8 +97,8 @@ static void leave_device(gpu *g)
 /* Also undoes a start that failed half-way. */
 static void stop(gpu *g)
 {
+    if (g->blas) cublasDestroy(g->blas);
     for (lane l = 0; l < ALL_LANE_COUNT; l++) {
-        if (l < LANE_COUNT && g->blas[l]) cublasDestroy(g->blas[l]);
         if (l != MAIN_LANE && g->stream[l]) cudaStreamDestroy(g->stream[l]);
         if (g->reached[l]) cudaEventDestroy(g->reached[l]);
     }
@@ -109,11 +109,14 @@ static void stop(gpu *g)
 
 static bool start_lane(gpu *g, lane l, int priority)
 {
-    if (!start_ok(g, cudaEventCreateWithFlags(&g->reached[l], cudaEventDisableTiming))) return false;
-    if (l != MAIN_LANE &&
-        !start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)))
-        return false;
-    const cublasStatus_t status = l >= LANE_COUNT ? CUBLAS_STATUS_SUCCESS : cublasCreate(&g->blas[l]);
+    return start_ok(g, cudaEventCreateWithFlags(&g->reached[l], cudaEventDisableTiming)) &&
+           (l == MAIN_LANE ||
+            start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)));
+}
+
+static bool start_blas(gpu *g)
+{
+    const cublasStatus_t status = cublasCreate(&g->blas);
     /* The device works by now, so what cuBLAS lacks is room, whichever status it gives. */
     return status == CUBLAS_STATUS_SUCCESS ||
            fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublasGetStatusString(status));
@@ -146,6 +149,7 @@ static bool start(gpu *g)
                  learn_traits(g) && start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
                  start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
     for (lane l = 0; l < ALL_LANE_COUNT && g->started; l++) g->started = start_lane(g, l, highest);
+    g->started = g->started && start_blas(g);
     if (!g->started) stop(g);
     return g->started;
 }
@@ -229,7 +233,7 @@ void gpu_use_scratch(gpu *g, gpu_scratch scratch)
     g->scratch = scratch;
     g->traits.arithmetic = scratch.arithmetic;
     g->has_inspected = false;
-    for (lane l = 0; l < LANE_COUNT; l++) g->blas_is_bound[l] = false;
+    g->blas_is_bound = false;
 }
 
 void gpu_wait(gpu *g, lane waiter, lane other)

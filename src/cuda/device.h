@@ -19,9 +19,9 @@ struct gpu {
 
     cudaStream_t stream[ALL_LANE_COUNT];
     cudaEvent_t reached[ALL_LANE_COUNT];
-    cublasHandle_t blas[LANE_COUNT];
-    bool blas_is_bound[LANE_COUNT]; /* to this call's stream and scratch */
-
+    cublasHandle_t blas;
+    bool blas_is_bound; /* to this call's stream and scratch for blas_lane */
+    lane blas_lane;
     void *blas_stack;
 
     bool has_queued;       /* since the host last waited for the main lane */
