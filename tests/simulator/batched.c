@@ -38,7 +38,8 @@ static matrix checked(matrix A, reach r)
 
 static matrix reached(const errand *e, batch A, int64_t k)
 {
-    if (A.count == 1 && !A.list && A.shape.ld > INT32_MAX) /* the queue has packed it for BLAS */
+    if (A.count == 1 && !A.list && e->reach == ON_DEVICE &&
+        A.shape.ld > INT32_MAX) /* the queue has packed it for BLAS */
         return e->operands[A.shape.data != e->output.shape.data];
     if (A.list) A.list = (char **)checked(words((int32_t *)A.list, 2 * A.count), ON_DEVICE).data;
     return checked(member_of(A, k), e->reach);
@@ -71,7 +72,7 @@ static use hull(batch A, bool is_written, reach r)
 {
     if (A.list) return reads(words((int32_t *)A.list, 2 * A.count));
     if (is_empty(A.shape)) return (use){0};
-    if (A.count == 1) return (use){member_of(A, 0), is_written, r};
+    if (A.count == 1 && r == ON_DEVICE) return (use){member_of(A, 0), is_written, r};
     const int64_t bytes = (A.count - 1) * A.stride + span_bytes(A.shape);
     return (use){words(integers(member_of(A, 0)), bytes / (int64_t)sizeof(int32_t)), is_written, r};
 }
