@@ -41,11 +41,12 @@ struct ByteBarrier {
                      "r"(bytes)
                      : "memory");
     }
+    // By whole warps. The vote makes the branch uniform, which spares the code after it a check for that.
     __device__ void wait(unsigned phase)
     {
         asm volatile("{ .reg .pred done; again:\n"
                      "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;\n"
-                     "@!done bra again; }" ::"r"(shared_address(this)),
+                     "vote.sync.all.pred done, done, -1; @!done bra.uni again; }" ::"r"(shared_address(this)),
                      "r"(phase & 1)
                      : "memory");
     }

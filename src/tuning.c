@@ -106,7 +106,7 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
 }
 
-bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols > 256; }
+bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols > 1024; }
 
 /* Wide swaps on the panel lane are in no hurry, and a few blocks leave the rest of the GPU to the update. */
 int swap_blocks(gpu_traits device, matrix A, lane l)
@@ -115,10 +115,7 @@ int swap_blocks(gpu_traits device, matrix A, lane l)
                                             : 64 * device.multiprocessors;
 }
 
-bool is_tiny_solve(matrix B)
-{
-    return !is_empty(B) && B.rows <= WARP && B.cols <= (is_complex(B.type) ? 256 : 2048);
-}
+bool is_tiny_solve(matrix B) { return !is_empty(B) && B.rows <= WARP && B.cols <= 2048; }
 
 int64_t substitution_rows(matrix B)
 {

@@ -196,7 +196,7 @@ template <class T, int K> cudaError_t launch_small(queue q, solve_shape shape, b
 {
     int lanes = 2;
     while (lanes < s.M.shape.rows) lanes *= 2;
-    const int threads = lanes <= 8 ? 256 : 2048 / lanes;
+    const int threads = int(least(lanes <= 8 ? 256 : 2048 / lanes, round_up(s.M.count * lanes, WARP)));
     return launch_with_room(solve_small<T, K>, pieces(s.M.count, threads / lanes) * shape.parts, threads,
                             sizeof(T) * threads * (lanes + 1), q, Systems<T>(s, shape.parts), lanes);
 }

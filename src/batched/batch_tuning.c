@@ -86,7 +86,8 @@ int strip_parts(gpu_traits device, batch B) { return parts_to_fill(device, B, WI
 solve_shape shape_of_solve(gpu_traits device, batch B)
 {
     const int64_t n = B.shape.rows, nrhs = B.shape.cols;
-    if (n > WARP / 2 && n <= STRIP_THREADS && nrhs > 2 * TILE_COLUMNS)
+    const bool leaves_device_idle = n <= WARP && B.count * nrhs <= 16 * device.multiprocessors;
+    if (n > WARP / 2 && n <= STRIP_THREADS && nrhs > 2 * TILE_COLUMNS && !leaves_device_idle)
         return (solve_shape){.parts = strip_parts(device, B)};
 
     const bool has_room = n * TILE_COLUMNS * element_bytes(B.shape.type) <= TILE_SOLUTION_BYTES;

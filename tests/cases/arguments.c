@@ -98,7 +98,7 @@ static void options_of_earlier_versions(problem p)
     check_problem(solving(p, GESV, 5, 1));
     p.options.size = offsetof(dlu_options, arithmetic);
     p.options.threads = 0;
-    p.options.arithmetic = (dlu_arithmetic)(DLU_EMULATED_ARITHMETIC + 1);
+    memset(&p.options.arithmetic, 1, sizeof p.options.arithmetic);
     check_problem(solving(p, GESV, 5, 1));
 }
 

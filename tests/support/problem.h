@@ -20,8 +20,8 @@ typedef number generator(const problem *p, int64_t i, int64_t j);
 
 struct problem {
     dlu_handle *handle;
-    routine routine;
     const char *name; /* of the routine, if the problem only holds the data for another */
+    routine routine;
     dlu_type type;
     dlu_trans trans;
     storage storage;
