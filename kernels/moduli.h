@@ -10,7 +10,7 @@
 #include "../src/matrix.h"
 
 enum {
-    FEWEST_MODULI = 14,
+    FEWEST_MODULI = 15,
     MOST_MODULI = 20,
     LIMBS = 3,                /* of a fraction */
     LIMB_BITS = 18,           /* so that a sum over all the moduli fits a word */

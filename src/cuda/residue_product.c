@@ -22,10 +22,10 @@ static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
     return (double)found[0] + found[1];
 }
 
-/* The fewest that are accurate enough, or 0. The least is what even lines need. */
+/* The fewest that are accurate enough, or 0. Even lines need 58 bits to match native sums of mixed signs. */
 static int moduli_needed(dlu_type type, double unevenness, int affordable)
 {
-    const double bits = 51.5 + (unevenness < 3 ? 3 : unevenness);
+    const double bits = 54 + (unevenness < 4 ? 4 : unevenness);
     for (int count = FEWEST_MODULI; count <= affordable; count++)
         if (bits_of_moduli(type, count) >= bits) return count;
     return 0;
