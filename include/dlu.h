@@ -135,7 +135,8 @@ DLU_API dlu_status dlu_factor(dlu_handle *handle, dlu_type type, int64_t n, cons
 DLU_API dlu_status dlu_solve_factored(dlu_handle *handle, dlu_factors *factors, dlu_trans trans, int64_t nrhs,
                                       const void *B, int64_t ldb, void *X, int64_t ldx, dlu_report *report,
                                       const dlu_options *options);
-DLU_API dlu_status dlu_free_factors(dlu_handle *handle, dlu_factors *factors); /* takes NULL */
+/* Takes NULL factors. Frees them even if the GPU has failed, but not with no handle or another GPU's. */
+DLU_API dlu_status dlu_free_factors(dlu_handle *handle, dlu_factors *factors);
 
 /* The scalar results below are in host memory. A NaN among the entries that they read makes them NaN. */
 typedef enum dlu_norm { DLU_ONE_NORM = '1', DLU_INFINITY_NORM = 'I' } dlu_norm;

@@ -12,9 +12,7 @@ static bool locate_operands(job *j)
         if (is_empty(j->call->operands[o])) continue;
         j->kinds[o] = gpu_memory_kind(j->handle->gpu, j->call->operands[o].data);
         j->blocks |= j->kinds[o] == PAGEABLE;
-        if (j->kinds[o] == OTHER_DEVICE)
-            return fail(&j->handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
-                        operand_name(j->call, o));
+        if (!check_reach(j->handle, operand_name(j->call, o), j->kinds[o])) return false;
     }
     return true;
 }
@@ -31,11 +29,6 @@ static void plan_within(job *j, dlu_mode mode, size_t budget)
 {
     const gpu_traits device = j->began_gpu ? gpu_describe(j->handle->gpu) : (gpu_traits){0};
     j->plan = make_plan(&(request){j->call, j->kinds, mode, device, j->blocks}, budget);
-}
-
-static size_t device_room(dlu_handle *h)
-{
-    return gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
 }
 
 /* The device is asked what it has free only when the workspace would have to grow. */
@@ -68,8 +61,8 @@ static bool prepare_mode(job *j, dlu_mode mode)
     dlu_handle *h = j->handle;
 
     if (involves_gpu(j, mode) && !j->began_gpu) {
-        if (!gpu_begin(h->gpu, j->call->options.stream)) return false;
-        j->began_gpu = h->has_used_gpu = true;
+        if (!begin_gpu(h, j->call->options.stream)) return false;
+        j->began_gpu = true;
     }
     if (!plan_job(j, mode)) return false;
 
@@ -89,12 +82,9 @@ bool prepare(job *j)
     const dlu_mode mode = choose_mode(j->call, j->kinds);
     if (prepare_mode(j, mode)) return true;
 
-    failure *f = &j->handle->failure;
     const bool on_host = is_on_host(j->kinds[OPERAND_A]);
     if (j->call->options.mode != DLU_AUTO || mode == DLU_CPU || !on_host) return false;
-    if (f->status != DLU_NO_GPU && f->status != DLU_NO_MEMORY) return false;
-    forget_failure(f);
-    return prepare_mode(j, DLU_CPU);
+    return forgive_shortage(j->handle) && prepare_mode(j, DLU_CPU);
 }
 
 void report_info(failure *f, int32_t info, int64_t n)

@@ -73,14 +73,14 @@ static int64_t even_part(int64_t length, int64_t limit)
 
 /* The columns are packed again for each piece of the rows, so the rows get all that a fair number of columns
  * leaves. Fewer columns would have the rows read too often. */
-piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_bytes)
+piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_each)
 {
     const int64_t fair =
         least(round_up(C.cols, RESIDUE_TILE),
               most(RESIDUE_TILE, least(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
-    const int64_t rows = even_part(C.rows, (room - fair * line_bytes) / (line_bytes + fair * element_bytes));
+    const int64_t rows = even_part(C.rows, (room - fair * line_bytes) / (line_bytes + fair * bytes_each));
     return (piece){
-        rows, rows ? even_part(C.cols, (room - rows * line_bytes) / (line_bytes + rows * element_bytes)) : 0};
+        rows, rows ? even_part(C.cols, (room - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
 }
 
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */

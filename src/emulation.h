@@ -25,11 +25,11 @@ int64_t deepest_emulation(dlu_type type);
 int most_moduli(gpu_traits device, dlu_type type);
 
 /* The part of C to take at a time, in whole tiles, if each of its rows and columns needs `line_bytes` and
- * each element `element_bytes`. No columns if the room is too small. */
+ * each element `bytes_each`. No columns if the room is too small. */
 typedef struct piece {
     int64_t rows, cols;
 } piece;
-piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t element_bytes);
+piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_each);
 
 /* For products with this many real elements in all. */
 tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements);

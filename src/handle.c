@@ -1,4 +1,4 @@
-/* A handle's life, and what the library says about itself. */
+/* A handle's life, what all kinds of call do with it, and what the library says about itself. */
 #include "handle.h"
 
 #include <stdlib.h>
@@ -13,6 +13,32 @@ failure *begin_reporting(dlu_handle *handle)
     forget_failure(f);
     if (!handle) fail(f, DLU_BAD_ARGUMENT, "handle is NULL");
     return f;
+}
+
+bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream)
+{
+    if (!gpu_begin(handle->gpu, stream)) return false;
+    handle->has_used_gpu = true;
+    return true;
+}
+
+bool check_reach(dlu_handle *handle, const char *name, memory_kind kind)
+{
+    return kind != OTHER_DEVICE ||
+           fail(&handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's", name);
+}
+
+bool forgive_shortage(dlu_handle *handle)
+{
+    failure *f = &handle->failure;
+    if (f->status != DLU_NO_GPU && f->status != DLU_NO_MEMORY) return false;
+    forget_failure(f);
+    return true;
+}
+
+size_t device_room(const dlu_handle *handle)
+{
+    return gpu_free_bytes(handle->gpu) + reusable_device_bytes(&handle->workspace);
 }
 
 dlu_status dlu_create(dlu_handle **handle, int device)

@@ -16,4 +16,16 @@ struct dlu_handle {
 /* Where a call reports, cleared: in its handle or, if that is NULL, a refusal in the thread's own record. */
 failure *begin_reporting(dlu_handle *handle);
 
+/* gpu_begin, after which dlu_trim has work to wait for. */
+bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream);
+
+/* Refuses an argument that lies on another GPU. */
+bool check_reach(dlu_handle *handle, const char *name, memory_kind kind);
+
+/* If the call has failed for want of a GPU or of memory, forgets that, so that it can go on with the CPU. */
+bool forgive_shortage(dlu_handle *handle);
+
+/* The device memory that `workspace` could grow to. Not during capture. */
+size_t device_room(const dlu_handle *handle);
+
 #endif

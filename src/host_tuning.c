@@ -7,10 +7,14 @@ enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
 static int64_t bytes_in(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
 
+double products_per_element(bool factors, matrix A, matrix B)
+{
+    return ((factors ? (double)diagonal_length(A) / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
+}
+
 bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 {
-    const double k = (double)diagonal_length(A);
-    const double depth = ((factors ? k / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
+    const double depth = products_per_element(factors, A, B);
     const double products = depth * (double)A.rows * (double)A.cols;
     /* Each element that crosses to the GPU must take part in enough products, and there must be many. But the
      * link reads large factors faster than the CPU's solve does. */
@@ -67,7 +71,7 @@ int64_t rows_worth_sending(matrix A) { return clamp(A.rows / 4, 32, most(1024, A
 
 int64_t bay_width(int64_t slab_cols)
 {
-    return least(split_point(slab_cols / (slab_cols < 1024 ? 3 : 6) + 1), 2048);
+    return least(power_at_most(slab_cols / (slab_cols < 1024 ? 3 : 6)), 2048);
 }
 
 int64_t hybrid_panel_width(matrix trailing)

@@ -4,7 +4,10 @@
 
 #include "matrix.h"
 
-/* Whether host data is worth the trip to the GPU. B is empty for getrf. */
+/* Roughly how many real products a call makes for each element of A. B is empty for getrf. */
+double products_per_element(bool factors, matrix A, matrix B);
+
+/* Whether host data is worth the trip to the GPU. */
 bool pays_to_use_gpu(bool factors, matrix A, matrix B);
 
 /* The most members of the crew, given the caller's option, and how many of them share a copy or a leaf. */

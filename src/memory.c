@@ -9,8 +9,7 @@
 
 static bool begin(dlu_handle *h, struct CUstream_st *stream, bool host_waits)
 {
-    if (!gpu_begin(h->gpu, stream)) return false;
-    h->has_used_gpu = true;
+    if (!begin_gpu(h, stream)) return false;
     if (!host_waits || !gpu_is_capturing(h->gpu)) return true;
     gpu_end(h->gpu);
     return fail(&h->failure, DLU_UNSUPPORTED, "a call that waits cannot be captured in a graph");
@@ -80,10 +79,8 @@ void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *opti
     const memory_kind from = gpu_memory_kind(handle->gpu, A.data), to = gpu_memory_kind(handle->gpu, B.data);
     const bool blocks = !options->no_wait || from == PAGEABLE || to == PAGEABLE;
 
-    if (from == OTHER_DEVICE || to == OTHER_DEVICE) {
-        fail(&handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
-             from == OTHER_DEVICE ? "A" : "B");
-    } else if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
+    if (!check_reach(handle, "A", from) || !check_reach(handle, "B", to)) return;
+    if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
         cpu_copy(B, A);
     } else if (begin(handle, options->stream, blocks)) {
         queue_copy(handle, B, to, A, from, options->threads);

@@ -5,7 +5,11 @@
 #include "host_tuning.h"
 #include "tuning.h"
 
-enum { NARROWEST_SLAB = 16, WHOLE = INT32_MAX };
+enum {
+    NARROWEST_SLAB = 16,
+    WHOLE = INT32_MAX, /* a width that no matrix exceeds */
+    RUN_STEP = 16,     /* elements, to which a copy's long runs are padded */
+};
 
 /* How much a plan spends on workspace that only buys speed. */
 typedef enum spending { NOTHING, ON_COPIES, ON_EMULATION_TOO } spending;
@@ -28,7 +32,7 @@ matrix staged_copy(matrix A, void *data)
 {
     /* Long runs are padded so that each starts aligned, which GEMM is faster for. */
     const int64_t run = as_stored(A).rows;
-    return packed_like(A, data, run >= 128 && run < INT32_MAX - 16 ? 16 : 1);
+    return packed_like(A, data, run >= 128 && run < INT32_MAX - RUN_STEP ? RUN_STEP : 1);
 }
 
 static size_t take(plan *p, area a, int64_t bytes) { return take_bytes(p->bytes, a, bytes); }
@@ -82,7 +86,8 @@ static void plan_streaming(plan *p, const request *r, int64_t width)
     p->copy_at[OPERAND_A] = take(p, DEVICE_AREA, copy_bytes(p->slab));
     if (p->slab.cols < A.cols) p->bay_cols = bay_width(least(width, diagonal_length(A)));
     for (int bay = 0; bay < 2; bay++)
-        p->bay_at[bay] = take(p, DEVICE_AREA, round_up(A.rows, 16) * p->bay_cols * element_bytes(A.type));
+        p->bay_at[bay] =
+            take(p, DEVICE_AREA, round_up(A.rows, RUN_STEP) * p->bay_cols * element_bytes(A.type));
 }
 
 static void plan_ring(plan *p, const request *r, matrix A, matrix B)

@@ -20,12 +20,14 @@ bool is_very_tall(matrix A)
     return !is_one_strip && A.cols > 1 && A.rows >= most(200000, 256 * A.cols);
 }
 
-int64_t split_point(int64_t n)
+int64_t power_at_most(int64_t x)
 {
     int64_t power = 1;
-    while (2 * power < n) power *= 2;
+    while (2 * power <= x) power *= 2;
     return power;
 }
+
+int64_t split_point(int64_t n) { return power_at_most(n - 1); }
 
 /* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
 static double update_load(gpu_traits device, matrix A)
@@ -86,7 +88,7 @@ int64_t leaf_width(gpu_traits device, matrix A)
     const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
-    return split_point(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes) + 1);
+    return power_at_most(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes));
 }
 
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing)

@@ -1,4 +1,5 @@
-/* Every size that is chosen for speed, as a pure function of the shape and of what the device reports. */
+/* The sizes that are chosen for the GPU's speed, as pure functions of the shape and of what the device
+ * reports. Emulation, the host, batches and careful calls have tuning files of their own. */
 #ifndef DLU_TUNING_H
 #define DLU_TUNING_H
 
@@ -13,6 +14,9 @@ bool is_very_tall(matrix A);
 
 /* Columns in the first panel of `trailing`. In hybrid mode no later panel is wider. */
 int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing);
+
+/* The largest power of two that is at most x, or else 1. */
+int64_t power_at_most(int64_t x);
 
 /* Where a recursion cuts n > 1 rows or columns. */
 int64_t split_point(int64_t n);

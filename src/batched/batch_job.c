@@ -17,11 +17,7 @@ void note_failure(batch_job *j, int64_t member, const failure *f)
 void note_info(batch_job *j, int64_t member, int32_t info)
 {
     failure f = {DLU_OK, ""};
-    if (info > 0)
-        fail(&f, DLU_SINGULAR, "U(%" PRId32 ", %" PRId32 ") is zero", info, info);
-    else
-        fail(&f, DLU_BAD_ARGUMENT, "ipiv holds a pivot outside 1..%" PRId64,
-             j->operands[OPERAND_A].shape.rows);
+    report_info(&f, info, j->operands[OPERAND_A].shape.rows);
     note_failure(j, member, &f);
 }
 
@@ -29,9 +25,7 @@ static bool locate(batch_job *j, operand o, const void *pointer)
 {
     j->kinds[o] = gpu_memory_kind(j->handle->gpu, pointer);
     j->blocks |= j->kinds[o] == PAGEABLE;
-    return j->kinds[o] != OTHER_DEVICE ||
-           fail(&j->handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
-                operand_name(&j->each, o));
+    return check_reach(j->handle, operand_name(&j->each, o), j->kinds[o]);
 }
 
 /* Asking where a pointer leads takes longer than to factor a small member, so only two are asked. */
@@ -99,11 +93,7 @@ static bool suits_kernels(const batch_job *j)
 /* Like the single routines, DLU_AUTO turns to the CPU when host members find no GPU, or no room on it. */
 static bool turns_to_cpu(const batch_job *j)
 {
-    failure *f = &j->handle->failure;
-    const bool turns = j->each.options.mode == DLU_AUTO && is_all_on_host(j) &&
-                       (f->status == DLU_NO_GPU || f->status == DLU_NO_MEMORY);
-    if (turns) forget_failure(f);
-    return turns;
+    return j->each.options.mode == DLU_AUTO && is_all_on_host(j) && forgive_shortage(j->handle);
 }
 
 static void choose_and_run(batch_job *j)
@@ -133,14 +123,12 @@ void run_batch(batch_job *j)
 bool begin_on_gpu(const batch_job *j, bool host_waits)
 {
     dlu_handle *h = j->handle;
-    if (!gpu_begin(h->gpu, j->each.options.stream)) return false;
-    h->has_used_gpu = true;
+    if (!begin_gpu(h, j->each.options.stream)) return false;
     if (!host_waits) return true;
     if (gpu_is_capturing(h->gpu))
         fail(&h->failure, DLU_UNSUPPORTED,
              "graph capture takes only native no_wait calls with no pageable argument, in which the host "
-             "need not "
-             "read pointers from the device");
+             "need not read pointers from the device");
     else
         gpu_finish(h->gpu, MAIN_LANE);
     if (has_failed(&h->failure)) gpu_end(h->gpu);

@@ -3,12 +3,6 @@
 #include "batch_tuning.h"
 #include "getrf_members.h"
 
-static size_t set_aside(batch_plan *p, area a, int64_t bytes)
-{
-    p->bytes[a] += (size_t)round_up(bytes, 256);
-    return p->bytes[a] - (size_t)round_up(bytes, 256);
-}
-
 static bool is_staged(const batch_job *j, operand o)
 {
     return is_used(j, o) ? is_on_host(j->kinds[o]) || j->is_misaligned[o] : o == OPERAND_INFO;
@@ -24,17 +18,17 @@ static batch_plan plan_groups(const batch_job *j, int64_t group, int64_t lanes)
         const bool is_pageable = is_used(j, o) && j->kinds[o] == PAGEABLE;
         p.staged[o] = is_staged(j, o);
         p.packs |= is_pageable && bytes >= 1 << 20;
-        p.copy_at[o] = set_aside(&p, DEVICE_AREA, p.staged[o] ? bytes : 0);
-        p.list_at[o] = set_aside(&p, DEVICE_AREA, j->list_on_host[o] && !is_pageable ? list_bytes : 0);
-        p.slot_at[o] = set_aside(&p, PINNED_AREA, is_pageable ? bytes : 0);
+        p.copy_at[o] = take_bytes(p.bytes, DEVICE_AREA, p.staged[o] ? bytes : 0);
+        p.list_at[o] = take_bytes(p.bytes, DEVICE_AREA, j->list_on_host[o] && !is_pageable ? list_bytes : 0);
+        p.slot_at[o] = take_bytes(p.bytes, PINNED_AREA, is_pageable ? bytes : 0);
     }
     if (j->each.factors && needs_products(A)) {
-        p.blas_at = set_aside(&p, DEVICE_AREA, BLAS_SCRATCH_BYTES);
-        p.product_lists_at = set_aside(&p, DEVICE_AREA, A.list ? 3 * list_bytes : 0);
+        p.blas_at = take_bytes(p.bytes, DEVICE_AREA, BLAS_SCRATCH_BYTES);
+        p.product_lists_at = take_bytes(p.bytes, DEVICE_AREA, A.list ? 3 * list_bytes : 0);
     }
     if (j->blocks) {
-        p.alarm_at = set_aside(&p, PINNED_AREA, 2 * word);
-        p.searched_at = set_aside(&p, PINNED_AREA, least(group, SEARCHED_INFOS) * word);
+        p.alarm_at = take_bytes(p.bytes, PINNED_AREA, 2 * word);
+        p.searched_at = take_bytes(p.bytes, PINNED_AREA, least(group, SEARCHED_INFOS) * word);
     }
     for (area a = 0; a < AREA_COUNT; a++) p.bytes[a] *= (size_t)lanes;
     return p;

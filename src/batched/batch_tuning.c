@@ -4,22 +4,17 @@
 
 enum { MIB = 1 << 20 };
 
-/* Real products for each element of A, and for the whole batch. */
-static double depth_of(bool factors, matrix A, matrix B)
-{
-    return ((factors ? (double)diagonal_length(A) / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
-}
-
 static double products_in(bool factors, batch A, matrix B)
 {
-    return depth_of(factors, A.shape, B) * (double)A.shape.rows * (double)A.shape.cols * (double)A.count;
+    return products_per_element(factors, A.shape, B) * (double)A.shape.rows * (double)A.shape.cols *
+           (double)A.count;
 }
 
 bool pays_to_send_batch(bool factors, batch A, matrix B)
 {
     const double bytes = (double)packed_bytes(A.shape) * (double)A.count;
     return pays_to_use_gpu(factors, A.shape, B) || (factors && bytes >= 16 * MIB) ||
-           (depth_of(factors, A.shape, B) >= 16 && products_in(factors, A, B) >= 2e7);
+           (products_per_element(factors, A.shape, B) >= 16 && products_in(factors, A, B) >= 2e7);
 }
 
 bool pays_to_share_members(batch A)

@@ -165,7 +165,7 @@ static void run_groups(batch_job *j, const batch_plan *plan)
 }
 
 /* False with no failure if not even one member fits. */
-static bool prepare(const batch_job *j, batch_plan *plan)
+static bool prepare_batch(const batch_job *j, batch_plan *plan)
 {
     dlu_handle *h = j->handle;
     size_t budget = j->each.options.max_device_bytes ? j->each.options.max_device_bytes : SIZE_MAX;
@@ -173,8 +173,7 @@ static bool prepare(const batch_job *j, batch_plan *plan)
     if (!holds_on_device(&h->workspace, plan->bytes)) {
         /* A graph gets no new workspace. The call before it may have had to make do with less. */
         const bool capturing = gpu_is_capturing(h->gpu);
-        const size_t room = capturing ? h->workspace.bytes[DEVICE_AREA]
-                                      : gpu_free_bytes(h->gpu) + reusable_device_bytes(&h->workspace);
+        const size_t room = capturing ? h->workspace.bytes[DEVICE_AREA] : device_room(h);
         if (room < budget) *plan = plan_batch(j, room);
         if (room < budget && !capturing) budget = room;
     }
@@ -187,7 +186,7 @@ bool run_batch_on_gpu(batch_job *j)
 {
     if (!begin_on_gpu(j, j->blocks)) return false;
     batch_plan plan;
-    const bool is_ready = prepare(j, &plan);
+    const bool is_ready = prepare_batch(j, &plan);
     if (is_ready) run_groups(j, &plan);
     gpu_end(j->handle->gpu);
     return is_ready;

@@ -2,8 +2,6 @@
 
 #include "tuning.h"
 
-static int64_t power_at_most(int64_t x) { return x < 2 ? 1 : split_point(x + 1); }
-
 int column_sharers(gpu_traits device, matrix A)
 {
     const bool are_many = A.cols >= 16 * (int64_t)device.multiprocessors;

@@ -10,23 +10,17 @@ static memory_kind kind_of(const session *s, matrix A)
     return is_empty(A) ? PAGEABLE : gpu_memory_kind(s->handle->gpu, A.data);
 }
 
-static bool begin_gpu(session *s)
+static bool enter_gpu(session *s)
 {
     dlu_handle *h = s->handle;
-    if (!gpu_begin(h->gpu, s->options.stream)) return false;
-    s->began_gpu = h->has_used_gpu = true;
+    if (!begin_gpu(h, s->options.stream)) return false;
+    s->began_gpu = true;
     return !gpu_is_capturing(h->gpu) ||
            fail(&h->failure, DLU_UNSUPPORTED, "a call that waits cannot be captured in a graph");
 }
 
 /* DLU_AUTO does without a GPU that is missing or full. */
-static bool can_do_without_gpu(const session *s)
-{
-    failure *f = &s->handle->failure;
-    if (s->must_use_gpu || (f->status != DLU_NO_GPU && f->status != DLU_NO_MEMORY)) return false;
-    forget_failure(f);
-    return true;
-}
+static bool can_do_without_gpu(const session *s) { return !s->must_use_gpu && forgive_shortage(s->handle); }
 
 bool open_session(session *s, dlu_handle *handle, const call *typical, const named_matrix *operands)
 {
@@ -36,9 +30,7 @@ bool open_session(session *s, dlu_handle *handle, const call *typical, const nam
     for (; operands->name; operands++) {
         const memory_kind kind = kind_of(s, operands->A);
         involves_gpu |= kind != PAGEABLE;
-        if (kind == OTHER_DEVICE)
-            return fail(&handle->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's",
-                        operands->name);
+        if (!check_reach(handle, operands->name, kind)) return false;
     }
     call c = *typical;
     c.options = s->options;
@@ -46,7 +38,7 @@ bool open_session(session *s, dlu_handle *handle, const call *typical, const nam
     s->may_use_gpu = choose_mode(&c, kinds) != DLU_CPU;
     s->must_use_gpu = s->may_use_gpu && s->options.mode != DLU_AUTO;
 
-    if ((s->may_use_gpu || involves_gpu) && !begin_gpu(s)) {
+    if ((s->may_use_gpu || involves_gpu) && !enter_gpu(s)) {
         if (involves_gpu || !can_do_without_gpu(s)) return false;
         s->may_use_gpu = false;
     }
@@ -111,7 +103,7 @@ static job job_for(const session *s, const call *step)
     return j;
 }
 
-/* The device memory that a step cannot do without, wherever its operands will lie there. */
+/* The least that a step needs on the device, once its operands lie there. */
 static plan least_plan(const session *s, const call *step)
 {
     if (!step->factors && !step->solves) return (plan){0};

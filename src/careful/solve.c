@@ -264,10 +264,7 @@ void solve_with_factors(dlu_handle *handle, dlu_factors *factors, equations e, c
 void free_factors(dlu_handle *handle, dlu_factors *factors)
 {
     const char *on_device = factors->memory.start[DEVICE_AREA];
-    if (on_device && gpu_memory_kind(handle->gpu, on_device) == OTHER_DEVICE) {
-        fail(&handle->failure, DLU_BAD_ARGUMENT, "factors is on another GPU than the handle's");
-        return;
-    }
+    if (on_device && !check_reach(handle, "factors", gpu_memory_kind(handle->gpu, on_device))) return;
     const bool began = on_device && gpu_begin(handle->gpu, NULL);
     release_workspace(&factors->memory, handle->gpu);
     if (began) gpu_end(handle->gpu);

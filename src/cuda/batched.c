@@ -57,8 +57,6 @@ static int64_t elements_apart(batch A) { return A.stride / element_bytes(A.shape
 
 static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
 {
-    static const cuComplex singles[] = {{-1, 0}, {1, 0}};
-    static const cuDoubleComplex doubles[] = {{-1, 0}, {1, 0}};
     static const cudaDataType types[] = {[DLU_F32] = CUDA_R_32F,
                                          [DLU_F64] = CUDA_R_64F,
                                          [DLU_COMPLEX_F32] = CUDA_C_32F,
@@ -66,10 +64,8 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
     const products *p = context;
     const matrix C = p->C.shape, A = p->A.shape, B = p->B.shape;
     const cudaDataType type = types[C.type];
-    const bool is_single = type == CUDA_R_32F || type == CUDA_C_32F;
-    const void *minus = is_single ? (const void *)singles : doubles;
-    const void *one = is_single ? (const void *)(singles + 1) : doubles + 1;
-    const cublasComputeType_t precision = is_single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+    const void *minus = blas_minus_one(C.type), *one = blas_one(C.type);
+    const cublasComputeType_t precision = is_single(C.type) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
     const int64_t count = p->C.count;
     void *const *lists = (void *const *)p->lists;
 

@@ -11,6 +11,16 @@ typedef struct errand {
     cublasStatus_t status;
 } errand;
 
+/* The real types read only the first half of each. */
+static const cuComplex C_ONE = {1, 0}, C_MINUS_ONE = {-1, 0};
+static const cuDoubleComplex Z_ONE = {1, 0}, Z_MINUS_ONE = {-1, 0};
+
+const void *blas_one(dlu_type type) { return is_single(type) ? (const void *)&C_ONE : &Z_ONE; }
+const void *blas_minus_one(dlu_type type)
+{
+    return is_single(type) ? (const void *)&C_MINUS_ONE : &Z_MINUS_ONE;
+}
+
 /* One cuBLAS handle serves both lanes, since each holds 65 MiB. Setting the stream resets the workspace. */
 static bool bind_blas(gpu *g, lane l)
 {

@@ -37,8 +37,14 @@ bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
 void call_blas(gpu *g, lane l, blas_function *function, const void *context);
 
-/* For a column-major C. False, with C untouched, if the room is too small or the result would be inaccurate.
- */
+/* The scalars of C -= A B, in host memory and in the type. */
+const void *blas_one(dlu_type type);
+const void *blas_minus_one(dlu_type type);
+
+/* C -= A B for a column-major C. The emulations return false, with C untouched, if the lane's room is too
+ * small or the result would be inaccurate. */
+void subtract_native_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B);
 bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B);
 
 /* Whether an operation that writes `output` is to be queued. */

@@ -1,125 +1,21 @@
-/* C -= A B: by cuBLAS, or emulated on tensor cores. */
+/* C -= A B: chooses among the thin kernel, the two emulations and cuBLAS. */
 #include "../emulation.h"
 #include "../tuning.h"
 #include "device.h"
 #include "ranges.h"
 
-static cublasOperation_t reading(matrix input)
-{
-    return input.layout == DLU_COL_MAJOR ? CUBLAS_OP_N : input.conjugated ? CUBLAS_OP_C : CUBLAS_OP_T;
-}
-
-static cublasStatus_t gemm(cublasHandle_t h, const void *operands)
-{
-    const matrix *given = operands, C = given[0], A = given[1], B = given[2];
-    /* The real types read only the first half of each constant. */
-    static const cuComplex c_minus = {-1, 0}, c_one = {1, 0};
-    static const cuDoubleComplex z_minus = {-1, 0}, z_one = {1, 0};
-    const cublasOperation_t op_a = reading(A), op_b = reading(B);
-    const int64_t m = C.rows, n = C.cols, k = A.cols;
-    const void *a = A.data, *b = B.data;
-    void *c = C.data;
-    switch (C.type) {
-    case DLU_F32:
-        return cublasSgemm_64(h, op_a, op_b, m, n, k, &c_minus.x, a, A.ld, b, B.ld, &c_one.x, c, C.ld);
-    case DLU_F64:
-        return cublasDgemm_64(h, op_a, op_b, m, n, k, &z_minus.x, a, A.ld, b, B.ld, &z_one.x, c, C.ld);
-    case DLU_COMPLEX_F32:
-        return cublasCgemm_64(h, op_a, op_b, m, n, k, &c_minus, a, A.ld, b, B.ld, &c_one, c, C.ld);
-    default: return cublasZgemm_64(h, op_a, op_b, m, n, k, &z_minus, a, A.ld, b, B.ld, &z_one, c, C.ld);
-    }
-}
-
-static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
-{
-    call_blas(g, l, gemm, (matrix[]){C, A, B});
-}
-
-/* In double precision, cuBLAS loses a fifth of its speed unless C's sizes are even and every column starts at
- * a multiple of 16 bytes. */
-static bool has_odd_start(matrix A) { return A.type == DLU_F64 && (uintptr_t)A.data % 16 != 0; }
-static bool has_odd_pitch(matrix A) { return A.type == DLU_F64 && A.ld % 2 != 0; }
-
-static matrix every_other_column(matrix A, int64_t first)
-{
-    A = beyond(A, first);
-    A.cols = pieces(A.cols, 2);
-    A.ld *= 2;
-    return A;
-}
-
-/* For column-major operands. cuBLAS is fastest with a row-major B and with aligned columns, by more than it
- * costs to make such copies. */
-static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
-{
-    enum { TILE = 128 }; /* of cuBLAS's kernels */
-    const bool copies_a = has_odd_start(A) || has_odd_pitch(A);
-    const int64_t ld_a = copies_a ? round_up(A.rows, TILE) : 0, ld_b = round_up(B.cols, TILE);
-    const int64_t line_bytes = A.cols * element_bytes(A.type);
-
-    if (has_odd_pitch(C)) {
-        for (int first = 0; first < 2; first++)
-            multiply_by_copies(g, l, every_other_column(C, first), A, every_other_column(B, first));
-    } else if (has_odd_start(C) || (C.type == DLU_F64 && C.rows % 2 != 0)) {
-        const int64_t odd = has_odd_start(C) ? 0 : C.rows - 1, rest = odd == 0 ? 1 : 0;
-        multiply(g, l, block(C, odd, 0, 1, C.cols), block(A, odd, 0, 1, A.cols), B);
-        multiply_by_copies(g, l, block(C, rest, 0, C.rows - 1, C.cols), block(A, rest, 0, A.rows - 1, A.cols),
-                           B);
-    } else if (C.type == DLU_F64 && C.cols % 2 != 0) {
-        multiply(g, l, beyond(C, C.cols - 1), A, beyond(B, C.cols - 1));
-        multiply_by_copies(g, l, left(C, C.cols - 1), A, left(B, C.cols - 1));
-    } else if ((ld_a + ld_b) * line_bytes <= (int64_t)g->scratch.operand_bytes[l]) {
-        const matrix B2 = {g->scratch.operand[l], B.rows, B.cols, ld_b, B.type, DLU_ROW_MAJOR, false};
-        const matrix A2 = copies_a ? packed_like(A, B2.data + ld_b * line_bytes, TILE) : A;
-        if (copies_a) cuda_ok(g, launch_copy_tiles(queue_of(g, l), A2, A), "copying");
-        cuda_ok(g, launch_copy_tiles(queue_of(g, l), B2, B), "copying");
-        multiply(g, l, C, A2, B2);
-    } else if (ld_a > ld_b) {
-        const int64_t half = round_up(C.rows / 2, TILE);
-        multiply_by_copies(g, l, top(C, half), top(A, half), B);
-        multiply_by_copies(g, l, below(C, half), below(A, half), B);
-    } else {
-        const int64_t half = round_up(C.cols / 2, TILE);
-        multiply_by_copies(g, l, left(C, half), A, left(B, half));
-        multiply_by_copies(g, l, beyond(C, half), A, beyond(B, half));
-    }
-}
-
-/* For a column-major C, in pieces that fit the lane's room. False, with C untouched, if none does. */
-static bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B)
-{
-    const int64_t parts = is_complex(C.type) ? 2 : 1, depth = A.cols * parts;
-    const matrix real_shape = {.rows = C.rows * parts, .cols = C.cols};
-    const piece most = largest_piece(real_shape, (int64_t)g->scratch.operand_bytes[l],
-                                     split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
-    if (most.cols == 0) return false;
-    for (int64_t i = 0; i < C.rows; i += most.rows / parts)
-        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += most.cols) {
-            const int64_t rows = least(most.rows / parts, C.rows - i), cols = least(most.cols, C.cols - j);
-            cuda_ok(g,
-                    launch_split_product(queue_of(g, l), split_tiling(g->traits, depth, rows * parts * cols),
-                                         g->scratch.operand[l], block(C, i, j, rows, cols),
-                                         block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
-                    "multiplying");
-        }
-    return true;
-}
-
-static void update_columns(gpu *g, lane l, matrix C, matrix A, matrix B)
+static void subtract_column_major(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
     const bool pays = pays_to_emulate(g->traits, C, A.cols);
     if (pays && A.cols > deepest_emulation(C.type)) {
         const int64_t cut = round_up(A.cols / 2, deepest_emulation(C.type) / 2);
-        update_columns(g, l, C, left(A, cut), top(B, cut));
-        update_columns(g, l, C, beyond(A, cut), below(B, cut));
+        subtract_column_major(g, l, C, left(A, cut), top(B, cut));
+        subtract_column_major(g, l, C, beyond(A, cut), below(B, cut));
         return;
     }
     if (pays && (is_single(C.type) ? subtract_split_product : subtract_residue_product)(g, l, C, A, B))
         return;
-    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes[l]))
-        multiply_by_copies(g, l, C, A, B);
-    else
-        multiply(g, l, C, A, B);
+    subtract_native_product(g, l, C, A, B);
 }
 
 void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
@@ -129,7 +25,7 @@ void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
     if (is_thin_product(C, A))
         cuda_ok(g, launch_thin_product(queue_of(g, l), C, A, B), "multiplying");
     else if (C.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
-        update_columns(g, l, transposed(C), transposed(B), transposed(A));
+        subtract_column_major(g, l, transposed(C), transposed(B), transposed(A));
     else
-        update_columns(g, l, C, A, B);
+        subtract_column_major(g, l, C, A, B);
 }
