@@ -9,6 +9,7 @@
 #include "support/elements.h"
 #include "support/report.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct errand errand;
@@ -25,6 +26,17 @@ struct errand {
 /* An operation has no room for all that, so it holds an index. Graphs may run it at any later time. */
 static _Thread_local errand *errands;
 static _Thread_local int64_t errand_count;
+
+static pthread_key_t freed_at_thread_exit;
+static void create_key(void) { (void)pthread_key_create(&freed_at_thread_exit, free); }
+
+static void grow_errands(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
+    errands = needed(realloc(errands, (size_t)(2 * errand_count + 1) * sizeof *errands));
+    (void)pthread_setspecific(freed_at_thread_exit, errands);
+}
 
 static matrix checked(matrix A, reach r)
 {
@@ -80,8 +92,7 @@ static use hull(batch A, bool is_written, reach r)
 static void enqueue(gpu *g, lane l, const char *name, errand e, batch other, bool writes_pivots)
 {
     if (!REQUIRES(e.output.count > 0 && l < LANE_COUNT) || !accepts_work(g, name)) return;
-    if ((errand_count & (errand_count + 1)) == 0)
-        errands = needed(realloc(errands, (size_t)(2 * errand_count + 1) * sizeof e));
+    if ((errand_count & (errand_count + 1)) == 0) grow_errands();
     errands[errand_count] = e;
 
     const pivots p = e.p.of_first;
