@@ -159,7 +159,7 @@ DLU_API dlu_status dlu_logdet(dlu_handle *handle, dlu_type type, int64_t n, cons
 
 /* `count` matrices, `stride` elements apart; ipiv holds min(m, n) entries for each, and info one. Each member
  * fares as in dlu_getrf and dlu_getrs, whatever the others do. A blocking call returns DLU_SINGULAR if any
- * member is singular. */
+ * member is singular, and DLU_BAD_ARGUMENT if any has a pivot out of range; the others are solved even so. */
 DLU_API dlu_status dlu_getrf_batched(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *A,
                                      int64_t lda, int64_t stride, int32_t *ipiv, int32_t *info, int64_t count,
                                      const dlu_options *options);
@@ -168,7 +168,9 @@ DLU_API dlu_status dlu_getrs_batched(dlu_handle *handle, dlu_type type, dlu_tran
                                      const int32_t *ipiv, void *B, int64_t ldb, int64_t stride_b,
                                      int32_t *info, int64_t count, const dlu_options *options);
 
-/* The same for members that lie anywhere, given by arrays of `count` pointers. */
+/* The same for members that lie anywhere, given by arrays of `count` pointers. An array in host memory is
+ * read during the call, and its members are all in one kind of memory. One in device or managed memory cannot
+ * be checked: its members must be in device or managed memory too, and aligned to a whole element. */
 DLU_API dlu_status dlu_getrf_pointers(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *const *A,
                                       int64_t lda, int32_t *ipiv, int32_t *info, int64_t count,
                                       const dlu_options *options);
