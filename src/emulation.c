@@ -27,7 +27,7 @@ static int64_t least_diagonal(gpu_traits device, dlu_type type)
 {
     if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
     if (is_single(type)) return is_complex(type) ? 1536 : 3072;
-    return device.slow_doubles ? 1024 : is_complex(type) ? 8000 : 30000;
+    return device.slow_doubles ? 1024 : is_complex(type) ? 8000 : 32000;
 }
 
 int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
