@@ -82,12 +82,6 @@ static double time_call(const contender *c, const trial *t)
     return succeeded ? seconds_now() - start : NAN;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double median_time(const contender *c, const trial *t, timing how)
 {
     const double warm_up = time_call(c, t);
@@ -102,11 +96,9 @@ static double median_time(const contender *c, const trial *t, timing how)
         if (isnan(times[count++])) return NAN;
     } while (count < MOST_REPEATS &&
              (seconds_now() < deadline || (count < FEWEST_REPEATS && times[0] < STEADY_CALL_SECONDS)));
-    qsort(times, count, sizeof *times, ascending);
+    sort_times(times, count);
     return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
-
-static double worse(double a, double b) { return isnan(a) || a > b ? a : b; }
 
 static double residual_of_result(const trial *t, const number *Av, const number *Bv)
 {

@@ -17,6 +17,10 @@ void in_parallel(void (*task)(const void *job, int64_t share), const void *job);
 void *resident_zeros(size_t bytes);
 
 double seconds_now(void);
+void sort_times(double *times, size_t count);
 double next_uniform(uint64_t *state); /* in (-1, 1) */
+
+/* Unlike fmax, this keeps a NaN. */
+static inline double worse(double x, double y) { return __builtin_isnan(x) || x > y ? x : y; }
 
 #endif

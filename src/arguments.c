@@ -3,9 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Spans past this are mistakes, and below it no sum of a few sizes can overflow. */
-static const int64_t LARGEST_SPAN_BYTES = INT64_C(1) << 56;
-
 /* In this version, an earlier one or a later one. */
 static bool is_size_of_options(size_t size)
 {

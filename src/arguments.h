@@ -5,6 +5,9 @@
 #include "call.h"
 #include "failure.h"
 
+/* Spans past this are mistakes, and below it no sum of a few sizes can overflow. */
+static const int64_t LARGEST_SPAN_BYTES = INT64_C(1) << 56;
+
 typedef struct argument {
     const char *name;
     int64_t value;

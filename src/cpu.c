@@ -109,8 +109,6 @@ void cpu_factor_column(matrix column, pivots p)
         divide_slowly(below(column, 1), pivot);
 }
 
-#define INLINED static inline __attribute__((always_inline)) /* so that `size` is a constant */
-
 INLINED void exchange(char *x, char *y, int64_t count, size_t size)
 {
     for (size_t at = 0; x != y && at < (size_t)count * size; at += size) {

@@ -4,6 +4,9 @@
 
 #include "matrix.h"
 
+/* For loops that are compiled anew for each constant type or size, and for each vector width. */
+#define INLINED static inline __attribute__((always_inline))
+
 /* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
 typedef double _Complex cpu_number;
 

@@ -76,7 +76,6 @@ static inline int elect(const leaf *f, int member, int members, int64_t column, 
 #else
 #define FOR_EACH_VECTOR_WIDTH
 #endif
-#define INLINED static inline __attribute__((always_inline)) /* to be compiled for each width too */
 
 #define REAL float
 #define PARTS 1

@@ -5,7 +5,6 @@
 enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
 
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
-static int64_t bytes_in(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
 
 double products_per_element(bool factors, matrix A, matrix B)
 {
@@ -18,12 +17,15 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
     const double products = depth * (double)A.rows * (double)A.cols;
     /* Each element that crosses to the GPU must take part in enough products, and there must be many. But the
      * link reads large factors faster than the CPU's solve does. */
-    return (depth >= 32 && products >= 6e5) || (!factors && B.cols > 0 && bytes_in(A) >= 8 * MIB);
+    return (depth >= 32 && products >= 6e5) || (!factors && B.cols > 0 && packed_bytes(A) >= 8 * MIB);
 }
 
 /* More fill the link no better, and a member that loses its CPU holds up all the others. */
 int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 12; }
-int64_t copy_threads(matrix A, int64_t available) { return clamp(bytes_in(A) / (64 * KIB), 1, available); }
+int64_t copy_threads(matrix A, int64_t available)
+{
+    return clamp(packed_bytes(A) / (64 * KIB), 1, available);
+}
 
 int64_t leaf_threads(matrix A, int64_t available)
 {
@@ -38,12 +40,12 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A)
     return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
 }
 
-bool pays_to_stream(matrix A) { return bytes_in(A) >= MIB; }
+bool pays_to_stream(matrix A) { return packed_bytes(A) >= MIB; }
 
 int64_t slot_bytes(matrix A)
 {
-    const int64_t small = clamp(bytes_in(A) / 4, 1, 2 * MIB);
-    return round_up(clamp(bytes_in(A) / 16, small, 16 * MIB), 4 * KIB);
+    const int64_t small = clamp(packed_bytes(A) / 4, 1, 2 * MIB);
+    return round_up(clamp(packed_bytes(A) / 16, small, 16 * MIB), 4 * KIB);
 }
 
 /* Smaller slots would then stay in the cores' caches, where the device writes slowly. */

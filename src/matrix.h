@@ -44,6 +44,7 @@ static inline int64_t element_bytes(dlu_type type)
 
 static inline bool is_empty(matrix A) { return A.rows == 0 || A.cols == 0; }
 static inline int64_t diagonal_length(matrix A) { return least(A.rows, A.cols); }
+static inline int64_t packed_bytes(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
 
 /* Elements from one row to the next, and from one column to the next. */
 static inline int64_t row_step(matrix A) { return A.layout == DLU_COL_MAJOR ? 1 : A.ld; }

@@ -37,7 +37,6 @@ typedef struct multipliers {
 } multipliers;
 
 static double size_of(double complex x) { return fabs(creal(x)) + fabs(cimag(x)); }
-static double worse(double a, double b) { return isnan(a) || a > b ? a : b; }
 
 /* Keeps the rounding errors of the product and of the sum. */
 static inline void add_products(sums *restrict s, const double *restrict x, double y)

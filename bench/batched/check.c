@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "../accuracy/entries.h"
+#include "util.h"
 
 #include <float.h>
 #include <math.h>

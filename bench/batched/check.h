@@ -6,7 +6,4 @@
 /* max |b - op(A) x| / (n eps max |a_ij x_j|), for the last columns of B and X. All are on the host. */
 double scaled_residual(dlu_trans trans, matrix A, matrix B, matrix X);
 
-/* Unlike fmax, this keeps a NaN. */
-static inline double worse(double x, double y) { return __builtin_isnan(x) || x > y ? x : y; }
-
 #endif

@@ -86,11 +86,6 @@ static void close_trial(const trial *t, memory kind)
     for (int i = 0; i < 4; i++) t->gpu->release(kind, placed[i]), t->gpu->release(DEVICE, on_device[i]);
 }
 
-static int by_value(const void *x, const void *y)
-{
-    return (*(const double *)x > *(const double *)y) - (*(const double *)x < *(const double *)y);
-}
-
 /* Each call starts from the given input. */
 static double milliseconds(const trial *t, void (*run)(const trial *t), matrix input, matrix given)
 {
@@ -106,7 +101,7 @@ static double milliseconds(const trial *t, void (*run)(const trial *t), matrix i
         times[calls] = 1e3 * (seconds_now() - start);
         if (calls > 0) spent += times[calls];
     }
-    qsort(times + 1, (size_t)calls - 1, sizeof *times, by_value);
+    sort_times(times + 1, (size_t)calls - 1);
     return times[calls / 2];
 }
 

@@ -60,15 +60,9 @@ static double time_call(const problem *p, int i)
     return seconds;
 }
 
-static int by_time(const void *a, const void *b)
-{
-    const double gap = *(const double *)a - *(const double *)b;
-    return (gap > 0) - (gap < 0);
-}
-
 static double median(double *times, size_t count)
 {
-    qsort(times, count, sizeof *times, by_time);
+    sort_times(times, count);
     return times[count / 2];
 }
 

@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-static const int64_t LARGEST_BATCH_BYTES = INT64_C(1) << 56;
-
 /* Members that are `stride` elements apart or, if that has no name, a list of them. */
 typedef struct members {
     const void *data;
@@ -38,7 +36,7 @@ static bool set_stride(failure *f, batch *A, argument stride, bool is_written)
     if (stride.value < 0)
         return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is negative", stride.name, stride.value);
     if (A->count <= 1 || is_empty(A->shape)) return true;
-    if (stride.value > LARGEST_BATCH_BYTES / size / A->count)
+    if (stride.value > LARGEST_SPAN_BYTES / size / A->count)
         return fail(f, DLU_BAD_ARGUMENT,
                     "%s = %" PRId64 " with count = %" PRId64 " spans more than 2^56 bytes", stride.name,
                     stride.value, A->count);
@@ -66,7 +64,7 @@ static bool set_members(failure *f, batch_job *j, operand o, dlu_type type, memb
 static bool set_integers(failure *f, batch_job *j, const int32_t *ipiv, int32_t *info)
 {
     const int64_t count = count_of(j), length = diagonal_length(j->operands[OPERAND_A].shape);
-    if (count > LARGEST_BATCH_BYTES / (int64_t)sizeof(void *) / most(length, 1))
+    if (count > LARGEST_SPAN_BYTES / (int64_t)sizeof(void *) / most(length, 1))
         return fail(f, DLU_BAD_ARGUMENT, "count = %" PRId64 " spans more than 2^56 bytes", count);
     if (!set_pivots_and_info(f, &j->each, unless_unused(ipiv, OPERAND_IPIV, count),
                              unless_unused(info, OPERAND_INFO, count)))

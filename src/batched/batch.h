@@ -62,8 +62,6 @@ static inline batch each_transposed(batch A)
     return A;
 }
 
-static inline int64_t packed_bytes(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
-
 /* From a matrix's first element to the end of its last. */
 static inline int64_t span_bytes(matrix A)
 {

@@ -1,27 +1,25 @@
 #include "plain_solve.h"
 
-#include <complex.h>
+#include "cpu.h"
 
-#define INLINED static inline __attribute__((always_inline)) /* so that `type` is a constant */
+#include <complex.h>
 
 typedef struct parts {
     double re, im;
 } parts;
 
-INLINED bool has_floats(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
-
 INLINED parts parts_at(dlu_type type, const void *at)
 {
     const float *singles = at;
     const double *doubles = at;
-    if (has_floats(type)) return (parts){singles[0], is_complex(type) ? singles[1] : 0};
+    if (is_single(type)) return (parts){singles[0], is_complex(type) ? singles[1] : 0};
     return (parts){doubles[0], is_complex(type) ? doubles[1] : 0};
 }
 
 INLINED void set_parts(dlu_type type, void *at, parts x)
 {
     for (int i = 0; i <= is_complex(type); i++)
-        if (has_floats(type))
+        if (is_single(type))
             ((float *)at)[i] = (float)(i ? x.im : x.re);
         else
             ((double *)at)[i] = i ? x.im : x.re;

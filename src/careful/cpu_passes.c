@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define INLINED static inline __attribute__((always_inline)) /* so that the type is a constant */
-
 typedef cpu_number number;
 
 enum { RUN = 64, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
