@@ -48,6 +48,8 @@ int64_t slot_bytes(matrix A)
     return round_up(clamp(packed_bytes(A) / 16, small, 16 * MIB), 4 * KIB);
 }
 
+int64_t columns_in_cache(matrix A) { return pieces(256 * KIB, most(packed_bytes(left(A, 1)), 1)); }
+
 /* Smaller slots would then stay in the cores' caches, where the device writes slowly. */
 bool pays_to_bypass_cache(int64_t slot) { return slot >= 8 * MIB; }
 

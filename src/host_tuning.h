@@ -22,6 +22,9 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 bool pays_to_stream(matrix A);
 int64_t slot_bytes(matrix A);
 
+/* How many columns of A stay in a core's cache from one copy to the next. At least 1. */
+int64_t columns_in_cache(matrix A);
+
 /* Whether downloads through slots of this size are written past the cache. */
 bool pays_to_bypass_cache(int64_t slot);
 

@@ -9,6 +9,12 @@
 #include "crew.h"
 #include "gpu.h"
 
+/* What `device` holds goes to `home`, and `source` takes its place. Either of these may be empty. Doing both
+ * piece by piece keeps the link busy in both directions. */
+typedef struct trade {
+    matrix device, home, source;
+} trade;
+
 typedef struct ring {
     gpu *gpu;
     const failure *failure;
@@ -18,16 +24,15 @@ typedef struct ring {
 
     int next;
     bool in_flight[COPY_LANES];
-    matrix destination[COPY_LANES]; /* of a slot's contents; empty for an upload */
+    trade pending[COPY_LANES]; /* pieces that still need the crew */
 } ring;
 
-/* The host waits only for free slots. `kind` is the host matrix's: PAGEABLE or PINNED. */
-void ring_upload(ring *r, matrix device, matrix host, memory_kind kind);
-void ring_download(ring *r, matrix host, matrix device, memory_kind kind);
+/* The host waits only for free slots. `kind` is the host matrices': PAGEABLE or PINNED. */
+void ring_trade(ring *r, trade t, memory_kind kind);
 
 void ring_follow(ring *r); /* later transfers come after what the main lane holds now */
-void ring_join(ring *r);   /* the main lane waits for the transfers so far */
-void ring_finish(ring *r); /* the host does; only then are downloads complete */
+void ring_join(ring *r);   /* the main lane waits for the trades so far that have no home */
+void ring_finish(ring *r); /* the host waits for all of them */
 
 /* A whole copy to or from pageable memory, in order on the main lane. */
 void ring_copy(ring *r, matrix to, matrix from, bool downloads);

@@ -29,7 +29,7 @@ static inline matrix fetch_panel(streaming *s, matrix panel)
     const bool conjugated = panel.conjugated;
     panel.conjugated = false;
     matrix copy = staged_copy(panel, s->bays[s->next_bay]);
-    ring_upload(&s->ring, copy, panel, s->kind);
+    ring_trade(&s->ring, (trade){copy, .source = panel}, s->kind);
     s->next_bay = !s->next_bay;
     copy.conjugated = conjugated;
     return copy;

@@ -2,7 +2,7 @@
  * is then factored like any matrix on the device. As its rows become final they go home, and the same rows of
  * the next slab take their place. A matrix that fits is one slab.
  *
- * Until the end, a slab's L stays on the host as its own pivots left it. */
+ * The host applies a slab's interchanges to the L before it, panel by panel as the next slab fetches that. */
 #include "streamed.h"
 
 #include "host_tuning.h"
@@ -11,8 +11,7 @@ typedef struct passage {
     streaming *stream;
     matrix A, room;
     int64_t first, end; /* the slab's columns */
-    /* Its rows that are final by the time that the ring follows, on their way home, and replaced. */
-    int64_t final, sent, replaced;
+    int64_t final, sent; /* its rows that are final by the time that the ring follows, and on their way home */
 } passage;
 
 static matrix rows_of(matrix A, int64_t from, int64_t to) { return block(A, from, 0, to - from, A.cols); }
@@ -23,22 +22,19 @@ static double work_until(const passage *s, int64_t row)
     return elimination_work(left(s->A, s->end), row) - elimination_work(left(s->A, s->first), row);
 }
 
-/* Moves rows on by one stage, beside the work that is queued, which makes `final` rows final. */
+/* Trades final rows for the next slab's, beside the work that is queued, which makes `final` rows final. */
 static void pass_rows(passage *s, int64_t final, int64_t most_sent)
 {
     ring *r = &s->stream->ring;
-    const matrix home = columns_of(s->A, s->first, s->end);
-    const matrix next = columns_of(s->A, s->end, least(s->end + s->room.cols, s->A.cols));
     const int64_t sent = least(s->final, s->sent + most_sent);
+    const matrix rows = rows_of(s->A, s->sent, sent), home = columns_of(rows, s->first, s->end);
+    const matrix next = columns_of(rows, s->end, least(s->end + s->room.cols, s->A.cols));
+    const matrix held = left(rows_of(s->room, s->sent, sent), home.cols);
 
-    ring_upload(r, rows_of(left(s->room, next.cols), s->replaced, s->sent),
-                rows_of(next, s->replaced, s->sent), s->stream->kind);
-    ring_download(r, rows_of(home, s->sent, sent), rows_of(left(s->room, home.cols), s->sent, sent),
-                  s->stream->kind);
-    ring_join(r);   /* uploads have arrived, and rows have left before they are replaced */
+    ring_trade(r, (trade){left(held, next.cols), left(home, next.cols), next}, s->stream->kind);
+    ring_trade(r, (trade){beyond(held, next.cols), .home = beyond(home, next.cols)}, s->stream->kind);
     ring_follow(r); /* rows are final before they leave, and a bay is free before it is filled */
     advance(&s->stream->progress, work_until(s, sent) - work_until(s, s->sent));
-    s->replaced = s->sent;
     s->sent = sent;
     s->final = final;
 }
@@ -61,7 +57,7 @@ static int64_t receive_first_slab(passage *s, const getrf_setup *setup, pivots p
 
     for (int64_t j = 0, end = width; j < s->end; j = end, end = least(j + arrival_width(s->room), s->end)) {
         const matrix arrived = columns_of(s->room, j, end);
-        ring_upload(r, arrived, columns_of(s->A, j, end), s->stream->kind);
+        ring_trade(r, (trade){arrived, .source = columns_of(s->A, j, end)}, s->stream->kind);
         ring_join(r);
         if (j == 0) {
             getrf_from_column(setup, head, head_pivots, 0);
@@ -82,36 +78,6 @@ static void carry(const passage *s, int64_t j, matrix panel, pivots p)
     apply_panel(w, panel, below(s->stream->passenger, j));
 }
 
-static void apply_earlier_slabs(passage *s, pivots p)
-{
-    const worker w = on_lane(s->stream->ring.gpu, MAIN_LANE);
-    const matrix slab = left(s->room, s->end - s->first);
-
-    for (int64_t first = 0; first < least(s->first, p.count); first += s->room.cols) {
-        const int64_t end = least(first + s->room.cols, p.count);
-        swap_rows(w, below(slab, first), some_pivots(p, first, end - first));
-        for (int64_t j = first; j < end; j += s->stream->bay_cols) {
-            const matrix L = below(columns_of(s->A, j, least(j + s->stream->bay_cols, end)), j);
-            const matrix panel = fetch_panel(s->stream, L);
-            pass_rows(s, j, s->A.rows);
-            apply_panel(w, panel, below(slab, j));
-            carry(s, j, panel, some_pivots(p, first, j == first ? end - first : 0));
-        }
-    }
-}
-
-static void factor_slab(passage *s, const getrf_setup *setup, pivots p, int64_t factored)
-{
-    if (s->first >= p.count) return;
-    const matrix slab = below(left(s->room, s->end - s->first), s->first);
-    getrf_setup watched = *setup;
-    watched.rows_are_final = pass_factored_rows;
-    watched.context = s;
-    p = some_pivots(p, s->first, diagonal_length(slab));
-    getrf_from_column(&watched, slab, p, factored);
-    carry(s, s->first, slab, p);
-}
-
 typedef struct late_swaps {
     matrix L;
     pivots p;
@@ -124,29 +90,68 @@ static void swap_share(const void *context, int member, int members)
                      FORWARD);
 }
 
-static void apply_later_pivots(const ring *r, matrix A, int64_t width, pivots p, int32_t *host_pivots)
+/* Applies pivots on the host to those of A's columns from `first` to `end` that came before them. */
+static void swap_on_host(const ring *r, matrix A, int64_t first, int64_t end, pivots p)
 {
-    gpu_copy(r->gpu, MAIN_LANE, words(host_pivots, p.count), words(p.data, p.count));
-    gpu_finish(r->gpu, MAIN_LANE);
-    p.data = host_pivots;
-    for (int64_t end = width; end < p.count && !has_failed(r->failure); end += width) {
-        const late_swaps s = {below(columns_of(A, end - width, end), end),
-                              some_pivots(p, end, p.count - end)};
-        run_crew(r->crew, crew_size(r->crew), swap_share, &s);
+    end = least(end, p.first);
+    if (first >= end || p.count == 0 || has_failed(r->failure)) return;
+    run_crew(r->crew, crew_size(r->crew), swap_share, &(late_swaps){below(columns_of(A, first, end), p.first), p});
+}
+
+static void apply_earlier_slabs(passage *s, pivots earlier, pivots latest)
+{
+    ring *r = &s->stream->ring;
+    const worker w = on_lane(r->gpu, MAIN_LANE);
+    const matrix slab = left(s->room, s->end - s->first);
+
+    swap_rows(w, slab, earlier);
+    for (int64_t j = 0; j < earlier.count; j += s->stream->bay_cols) {
+        const int64_t end = least(j + s->stream->bay_cols, earlier.count);
+        swap_on_host(r, s->A, j, end, latest);
+        const matrix panel = fetch_panel(s->stream, below(columns_of(s->A, j, end), j));
+        ring_join(r); /* the panel has arrived */
+        pass_rows(s, j, s->A.rows);
+        apply_panel(w, panel, below(slab, j));
+        carry(s, j, panel, some_pivots(earlier, 0, j == 0 ? earlier.count : 0));
     }
+}
+
+static void factor_slab(passage *s, const getrf_setup *setup, pivots own, int64_t factored)
+{
+    if (own.count == 0) return;
+    const matrix slab = below(left(s->room, s->end - s->first), s->first);
+    getrf_setup watched = *setup;
+    watched.rows_are_final = pass_factored_rows;
+    watched.context = s;
+    getrf_from_column(&watched, slab, own, factored);
+    carry(s, s->first, slab, own);
+}
+
+/* Those that the L before them still needs. */
+static pivots fetch_pivots(const streaming *s, pivots p)
+{
+    if (p.first == 0 || p.fixed) return (pivots){0};
+    gpu_copy(s->ring.gpu, MAIN_LANE, words(s->host_pivots, p.count), words(p.data, p.count));
+    gpu_finish(s->ring.gpu, MAIN_LANE);
+    p.data = s->host_pivots;
+    return p;
 }
 
 void getrf_streamed(streaming *stream, const getrf_setup *setup, matrix A, matrix slab, pivots p)
 {
+    pivots latest = {0};
     for (int64_t first = 0; first < A.cols; first += slab.cols) {
         passage s = {stream, A, slab, first, .end = least(first + slab.cols, A.cols)};
+        const pivots earlier = some_pivots(p, 0, least(first, p.count));
+        const pivots own = some_pivots(p, earlier.count, least(s.end, p.count) - earlier.count);
+
         const int64_t factored = first == 0 ? receive_first_slab(&s, setup, p) : 0;
-        apply_earlier_slabs(&s, p);
+        apply_earlier_slabs(&s, earlier, latest);
         pass_rows(&s, least(first + factored, A.rows), A.rows);
-        factor_slab(&s, setup, p, factored);
-        while (s.replaced < A.rows) pass_rows(&s, A.rows, A.rows);
-        ring_finish(&stream->ring); /* L is home before it is read again */
+        factor_slab(&s, setup, own, factored);
+        while (s.sent < A.rows) pass_rows(&s, A.rows, A.rows);
+        ring_finish(&stream->ring); /* L is home before it is read again, and the next slab is whole */
+        latest = fetch_pivots(stream, own);
     }
-    if (slab.cols < A.cols && !p.fixed)
-        apply_later_pivots(&stream->ring, A, slab.cols, p, stream->host_pivots);
+    swap_on_host(&stream->ring, A, 0, A.cols, latest);
 }
