@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SEED_OF_A = 1, SEED_OF_B = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 25, LARGE = 4096, REHEARSAL = 1024 };
+enum { SEED_OF_A = 1, SEED_OF_B = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 201, LARGE = 4096, REHEARSAL = 1024 };
 enum { NULLITY = 64 };
 static const double ILL_RCOND = 1e-12;
 /* A steady call varies too little to need several repeats, and a long one needs no warm-up either. */

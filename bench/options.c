@@ -35,7 +35,7 @@ static const char USAGE[] =
     "                                    that fits, cusolver-x the 64-bit one; of both, the faster is "
     "shown.\n"
     "                                    dsgesv is cuSOLVER's DSgesv or ZCgesv, for solve\n"
-    "  --budget SECONDS                  for a contender's repeats, of which there are 1 to 25; default "
+    "  --budget SECONDS                  for a contender's repeats, of which there are 1 to 201; default "
     "0.15\n"
     "  --first-call                      time handle, workspace and one call, with no warm-up. Only the "
     "first\n"

@@ -38,8 +38,10 @@ static void move(const job *j, operand o, matrix to, matrix from)
 
 static matrix stage_in(const job *j, operand o)
 {
-    const matrix given = j->call->operands[o], copy = working(j, o, given);
-    if (j->plan.staged[o] && !(o == OPERAND_IPIV && j->call->factors)) move(j, o, copy, given);
+    const matrix *given = &j->call->operands[o];
+    if (!j->plan.staged[o]) return *given;
+    const matrix copy = working(j, o, *given);
+    if (!(o == OPERAND_IPIV && j->call->factors)) move(j, o, copy, *given);
     return copy;
 }
 
@@ -64,7 +66,7 @@ static cpu_team team_of(const job *j)
 {
     const plan *p = &j->plan;
     return (cpu_team){.crew = p->threads ? j->handle->crew : NULL,
-                      .room = p->leaf_width > 1 ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
+                      .room = p->has_tiles ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
                       .leaf_width = p->leaf_width,
                       .pinned_leaf = in_area(j, PINNED_AREA, p->panel_at),
                       .pinned_pivots = host_pivots(j),

@@ -1,12 +1,12 @@
 #include "cpu.h"
 
+#include "cpu_plain.h"
+#include "host_tuning.h"
 #include "numbers.h"
 
 #include <cblas.h>
 #include <complex.h>
-#include <float.h>
 #include <lapacke.h>
-#include <math.h>
 #include <string.h>
 
 #ifdef __SSE2__
@@ -15,53 +15,10 @@
 
 typedef cpu_number number;
 
-bool cpu_has_safe_reciprocal(dlu_type type, number x)
-{
-    const double tiny = 4 * (is_single(type) ? (double)FLT_MIN : DBL_MIN);
-    const double size = fabs(creal(x)) + fabs(cimag(x));
-    return size >= tiny && size <= 1 / tiny;
-}
-
 /* long double has the range to divide any two doubles, subnormal or complex, with no overflow on the way. */
 number cpu_quotient(dlu_type type, number x, number divisor)
 {
     return is_complex(type) ? (number)((long double complex)x / divisor) : creal(x) / creal(divisor);
-}
-
-static void divide_slowly(matrix A, number divisor)
-{
-    for (int64_t j = 0; j < A.cols; j++)
-        for (int64_t i = 0; i < A.rows; i++) put(A, i, j, cpu_quotient(A.type, get(A, i, j), divisor));
-}
-
-static void scale(matrix column, number factor)
-{
-    const int n = (int)column.rows, step = (int)row_step(column);
-    const float complex single = (float complex)factor;
-    void *x = column.data;
-    switch (column.type) {
-    case DLU_F32: cblas_sscal(n, crealf(single), x, step); break;
-    case DLU_F64: cblas_dscal(n, creal(factor), x, step); break;
-    case DLU_COMPLEX_F32: cblas_cscal(n, &single, x, step); break;
-    case DLU_COMPLEX_F64: cblas_zscal(n, &factor, x, step); break;
-    }
-}
-
-static int64_t largest_row(matrix column)
-{
-    const int n = (int)column.rows, step = (int)row_step(column);
-    const void *x = column.data;
-    const number first = get(column, 0, 0);
-    if (isnan(creal(first)) || isnan(cimag(first)))
-        return 0; /* as in reference BLAS; OpenBLAS may pass it over */
-    size_t row = 0;
-    switch (column.type) {
-    case DLU_F32: row = cblas_isamax(n, x, step); break;
-    case DLU_F64: row = cblas_idamax(n, x, step); break;
-    case DLU_COMPLEX_F32: row = cblas_icamax(n, x, step); break;
-    case DLU_COMPLEX_F64: row = cblas_izamax(n, x, step); break;
-    }
-    return row < (size_t)n ? (int64_t)row : 0; /* with a NaN, OpenBLAS may point past the end */
 }
 
 void cpu_copy(matrix to, matrix from)
@@ -95,19 +52,6 @@ void cpu_copy_past_cache(matrix to, matrix from)
 #else
 void cpu_copy_past_cache(matrix to, matrix from) { cpu_copy(to, from); }
 #endif
-
-void cpu_factor_column(matrix column, pivots p)
-{
-    const int64_t row = p.fixed ? 0 : largest_row(column);
-    p.data[0] = (int32_t)(p.first + row + 1);
-    cpu_permute_rows(column, p, FORWARD);
-
-    const number pivot = get(column, 0, 0);
-    if (cpu_has_safe_reciprocal(column.type, pivot))
-        scale(below(column, 1), is_complex(column.type) ? 1 / pivot : 1 / creal(pivot));
-    else if (pivot != 0)
-        divide_slowly(below(column, 1), pivot);
-}
 
 INLINED void exchange(char *x, char *y, int64_t count, size_t size)
 {
@@ -170,14 +114,13 @@ static CBLAS_TRANSPOSE reading(matrix input, matrix output)
     return input.layout == output.layout ? CblasNoTrans : input.conjugated ? CblasConjTrans : CblasTrans;
 }
 
-static bool has_safe_diagonal(triangle T)
+bool cpu_can_substitute(triangle T, matrix B)
 {
-    for (int64_t i = 0; !T.unit && i < T.square.rows; i++)
-        if (!cpu_has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
+    if (T.unit || is_tiny_substitution(B)) return true;
+    for (int64_t i = 0; i < T.square.rows; i++)
+        if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
     return true;
 }
-
-bool cpu_can_substitute(triangle T) { return T.square.rows == 1 || has_safe_diagonal(T); }
 
 /* trsv, unlike trsm, does not copy the triangle first. */
 static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
@@ -220,8 +163,8 @@ void cpu_substitute(triangle T, matrix B)
     const CBLAS_TRANSPOSE op = reading(T.square, B);
     const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
-    if (B.rows == 1)
-        divide_slowly(B, get(T.square, 0, 0));
+    if (is_tiny_substitution(B))
+        cpu_substitute_plainly(T, B);
     else
         (B.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, B);
 }

@@ -10,21 +10,18 @@
 /* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
 typedef double _Complex cpu_number;
 
-/* Whether x and 1 / x are both normal numbers of the type. False for NaN. */
-bool cpu_has_safe_reciprocal(dlu_type type, cpu_number x);
 cpu_number cpu_quotient(dlu_type type, cpu_number x, cpu_number divisor); /* slow, but for any divisor */
 
 void cpu_copy(matrix to, matrix from);            /* any leading dimension */
 void cpu_copy_past_cache(matrix to, matrix from); /* the same, without reading `to` into the cache first */
-void cpu_factor_column(matrix column, pivots p);
 void cpu_swap_rows(matrix A, pivots p);
 
 /* On the calling thread, with any leading dimension. The pivots must be in range. */
 void cpu_permute_rows(matrix B, pivots p, direction d);
 
 /* BLAS multiplies by the diagonal's reciprocals, which overflow for tiny entries. A triangle with such an
- * entry is taken only once it is split down to 1 x 1. */
-bool cpu_can_substitute(triangle T);
+ * entry is taken only once it is split down to a size for plain loops. */
+bool cpu_can_substitute(triangle T, matrix B);
 void cpu_substitute(triangle T, matrix B);
 
 void cpu_subtract_product(matrix C, matrix A, matrix B);

@@ -5,8 +5,9 @@
  * The products are not OpenBLAS's, because its threads can only be turned off for the whole process. */
 #include "cpu_leaf.h"
 
-#include "cpu.h"
+#include "cpu_plain.h"
 #include "host_tuning.h"
+#include "numbers.h"
 
 #include <string.h>
 #include <tgmath.h>
@@ -59,7 +60,6 @@ static inline int elect(const leaf *f, int member, int members, int64_t column, 
     note *own = note_of(f, member, column);
     own->size = size;
     own->row = row;
-    if (members == 1) return 0;
     atomic_store_explicit(&own->columns_searched, (unsigned)column + 1, memory_order_release);
 
     int winner = 0;
@@ -78,21 +78,25 @@ static inline int elect(const leaf *f, int member, int members, int64_t column, 
 #endif
 
 #define REAL float
+#define BITS int32_t
 #define PARTS 1
 #define TYPED(name) name##_s
 #include "cpu_leaf.inc"
 
 #define REAL double
+#define BITS int64_t
 #define PARTS 1
 #define TYPED(name) name##_d
 #include "cpu_leaf.inc"
 
 #define REAL float
+#define BITS int32_t
 #define PARTS 2
 #define TYPED(name) name##_c
 #include "cpu_leaf.inc"
 
 #define REAL double
+#define BITS int64_t
 #define PARTS 2
 #define TYPED(name) name##_z
 #include "cpu_leaf.inc"
@@ -106,8 +110,8 @@ int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 
 void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
 {
-    if (!team->room) {
-        cpu_factor_column(A, p);
+    if (!team->room || is_tiny_leaf(A)) {
+        cpu_factor_plainly(A, p);
         return;
     }
     crew_task *const tasks[] = {[DLU_F32] = factor_s,

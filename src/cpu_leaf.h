@@ -7,7 +7,7 @@
 
 typedef struct cpu_team {
     crew *crew;
-    char *room; /* cpu_leaf_bytes, for the largest leaf; NULL if leaves are single columns, done in place */
+    char *room; /* cpu_leaf_bytes, for the largest leaf; NULL if leaves are tiny or single columns */
     int64_t leaf_width;
 
     /* For leaves that come from the GPU: room for one, and for all of ipiv. */

@@ -4,6 +4,7 @@
  * can only stay zero or turn into NaN, and neither wins a search. */
 #define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
 #define EACH_LANE _Pragma("omp simd") for (int i = 0; i < LANES; i++)
+#define ROLLED _Pragma("GCC unroll 2")
 #define IM (PARTS - 1)
 #define scalar TYPED(scalar)
 #define chunk TYPED(chunk)
@@ -95,14 +96,15 @@ INLINED void TYPED(move_chunk)(chunk *restrict c, REAL *restrict a, int64_t step
                 a[i * step * PARTS + k] = c->part[k][i];
 }
 
-/* Between the rows of A and their tiles, in the order of A's storage. */
-INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, bool packs)
+/* Between A and chunks that are `pitch` apart down its columns and `step` across, in the order of its
+ * storage. */
+INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, int64_t step, bool packs)
 {
     const int64_t width = A.layout == DLU_COL_MAJOR ? 1 : A.cols, down = row_step(A), across = col_step(A);
     for (int64_t first = 0; first < A.cols; first += width)
         for (int64_t i = 0; i < A.rows; i += LANES)
             for (int64_t j = first; j < first + width; j++) {
-                chunk *c = &tiles[i / LANES * pitch + j];
+                chunk *c = &tiles[i / LANES * pitch + j * step];
                 REAL *a = (REAL *)A.data + (i * down + j * across) * PARTS;
                 if (down == 1 && i + LANES <= A.rows)
                     TYPED(move_chunk)(c, a, 1, LANES, packs);
@@ -114,22 +116,25 @@ INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, bool packs
 /* The first row with the largest entry in column j, if that is larger than *size; otherwise `row`. */
 INLINED int64_t TYPED(search)(const share *s, int64_t j, int64_t row, REAL *size)
 {
-    REAL largest[LANES] = {0}, overall = 0;
-    int32_t tile[LANES] = {0}, first = INT32_MAX;
+    REAL largest[LANES] = {0};
+    BITS tile[LANES] = {0}, bits[LANES], overall = 0, first = INT32_MAX;
     for (int64_t t = s->first_live_tile; t < s->tile_count; t++) EACH_LANE
         {
             const REAL here = TYPED(size_of)(&s->tiles[t * s->tile_pitch + j], i);
             const bool larger = here > largest[i];
-            tile[i] = larger ? (int32_t)t : tile[i];
+            tile[i] ^= (tile[i] ^ (BITS)t) & -(BITS)larger; /* a conditional store would get a branch */
             largest[i] = larger ? here : largest[i];
         }
-    for (int i = 0; i < LANES; i++) overall = largest[i] > overall ? largest[i] : overall;
-    if (!(overall > *size)) return row;
-    for (int i = 0; i < LANES; i++) {
-        const int32_t found = largest[i] == overall ? tile[i] * LANES + i : INT32_MAX;
+    /* Sizes order as their bits do, and only integers are reduced in vectors. */
+    memcpy(bits, largest, sizeof bits);
+    ROLLED for (int i = 0; i < LANES; i++) overall = bits[i] > overall ? bits[i] : overall;
+    ROLLED for (BITS i = 0; i < LANES; i++)
+    {
+        const BITS found = (tile[i] * LANES + i) | (bits[i] == overall ? 0 : INT32_MAX);
         first = found < first ? found : first;
     }
-    *size = overall;
+    if (!(largest[first % LANES] > *size)) return row;
+    *size = largest[first % LANES];
     return first;
 }
 
@@ -138,22 +143,48 @@ INLINED chunk *TYPED(posted_row)(const leaf *f, const share *s, int member, int6
     return (chunk *)(note_of(f, member, 0) + 2) + (j % 2 * 2 + is_diagonal) * s->row_pitch;
 }
 
-INLINED void TYPED(read_row)(const share *s, uint64_t i, chunk *row, bool clears)
+/* The entries of a row of the tiles are a chunk apart. */
+INLINED REAL *TYPED(row_at)(const share *s, uint64_t i)
 {
-    chunk *tile = s->tiles + (int64_t)(i / LANES) * s->tile_pitch;
-    for (const chunk *end = tile + s->A.cols; tile < end; tile += LANES, row++)
-        for (uint64_t j = 0, count = (uint64_t)least(LANES, end - tile); j < count; j++) {
-            TYPED(put)(row, 0, j, TYPED(get)(&tile[j], 0, i));
-            if (clears) TYPED(put)(&tile[j], 0, i, (scalar){0});
-        }
+    return s->tiles[(int64_t)(i / LANES) * s->tile_pitch].part[0] + i % LANES;
 }
 
-INLINED void TYPED(write_row)(const share *s, uint64_t i, const chunk *row)
+/* Copies a row of the tiles into `out`, and then replaces it by the row `in`, if any, which is cleared. */
+INLINED void TYPED(shift_row)(const share *s, chunk *out, REAL *row, REAL *in)
 {
-    chunk *tile = s->tiles + (int64_t)(i / LANES) * s->tile_pitch;
-    for (const chunk *end = tile + s->A.cols; tile < end; tile += LANES, row++)
-        for (uint64_t j = 0, count = (uint64_t)least(LANES, end - tile); j < count; j++)
-            TYPED(put)(&tile[j], 0, i, TYPED(get)(row, 0, j));
+    for (int64_t first = 0; first < s->A.cols; first += LANES)
+        for (int64_t j = 0, count = least(LANES, s->A.cols - first); j < count; j++)
+            for (int k = 0; k < PARTS; k++) {
+                const int64_t at = ((first + j) * PARTS + k) * LANES;
+                out[first / LANES].part[k][j] = row[at];
+                if (in) row[at] = in[at], in[at] = 0;
+            }
+}
+
+INLINED void TYPED(write_row)(const share *s, REAL *row, const chunk *in)
+{
+    for (int64_t first = 0; first < s->A.cols; first += LANES)
+        for (int64_t j = 0, count = least(LANES, s->A.cols - first); j < count; j++)
+            for (int k = 0; k < PARTS; k++)
+                row[((first + j) * PARTS + k) * LANES] = in[first / LANES].part[k][j];
+}
+
+/* Returns the row that wins among all the members' candidates, and brings it into `top`. */
+INLINED int64_t TYPED(contest)(const leaf *f, const share *s, int member, int members, int64_t j, int64_t row,
+                               REAL size)
+{
+    REAL *const candidate = TYPED(row_at)(s, (uint64_t)row), *const diagonal = TYPED(row_at)(s, (uint64_t)j);
+    chunk *const displaced = TYPED(posted_row)(f, s, 0, j, true);
+
+    TYPED(shift_row)(s, TYPED(posted_row)(f, s, member, j, false), candidate, NULL);
+    if (member == 0) TYPED(shift_row)(s, displaced, diagonal, diagonal);
+    const int winner = elect(f, member, members, j, size, member * f->rows_each + row);
+    const int64_t chosen = note_of(f, winner, j)->row;
+
+    memcpy(s->top + j * s->row_pitch, TYPED(posted_row)(f, s, winner, j, false),
+           (size_t)s->row_pitch * sizeof(chunk));
+    if (member == winner && chosen != j) TYPED(write_row)(s, candidate, displaced);
+    return chosen;
 }
 
 /* Brings the pivot row of column j into `top`, and the diagonal's row into its place. As in LAPACK, a NaN on
@@ -161,18 +192,16 @@ INLINED void TYPED(write_row)(const share *s, uint64_t i, const chunk *row)
 INLINED void TYPED(pivot)(const leaf *f, const share *s, int member, int members, int64_t j)
 {
     REAL size = member == 0 ? TYPED(size_of)(&s->tiles[j / LANES * s->tile_pitch + j], (int)(j % LANES)) : 0;
-    const int64_t first = member == 0 ? j : 0, row = f->p.fixed ? first : TYPED(search)(s, j, first, &size);
-    chunk *const displaced = TYPED(posted_row)(f, s, 0, j, true);
-
-    TYPED(read_row)(s, (uint64_t)row, TYPED(posted_row)(f, s, member, j, false), false);
-    if (member == 0) TYPED(read_row)(s, (uint64_t)j, displaced, true);
-    const int winner = elect(f, member, members, j, size, member * f->rows_each + row);
-    const int64_t chosen = note_of(f, winner, j)->row;
-
-    memcpy(s->top + j * s->row_pitch, TYPED(posted_row)(f, s, winner, j, false),
-           (size_t)s->row_pitch * sizeof(chunk));
-    if (member == winner && chosen != j) TYPED(write_row)(s, (uint64_t)row, displaced);
-    if (member == 0) f->p.data[j] = (int32_t)(f->p.first + chosen + 1);
+    const int64_t first = member == 0 ? j : 0;
+    int64_t row = f->p.fixed ? first : TYPED(search)(s, j, first, &size);
+    if (members > 1) {
+        row = TYPED(contest)(f, s, member, members, j, row, size);
+    } else {
+        chunk *const out = s->top + j * s->row_pitch;
+        out[(s->A.cols - 1) / LANES] = (chunk){0};
+        TYPED(shift_row)(s, out, TYPED(row_at)(s, (uint64_t)row), TYPED(row_at)(s, (uint64_t)j));
+    }
+    if (member == 0) f->p.data[j] = (int32_t)(f->p.first + row + 1);
 }
 
 INLINED cpu_number TYPED(widen)(scalar x)
@@ -188,7 +217,7 @@ INLINED cpu_number TYPED(widen)(scalar x)
 INLINED cpu_number TYPED(prepare_scaling)(const share *s, int64_t j)
 {
     const cpu_number pivot = TYPED(widen)(TYPED(in_top)(s, j, j));
-    if (cpu_has_safe_reciprocal(s->A.type, pivot)) return PARTS == 1 ? 1 / creal(pivot) : 1 / pivot;
+    if (has_safe_reciprocal(s->A.type, pivot)) return reciprocal(s->A.type, pivot);
     for (uint64_t i = 0; pivot != 0 && i < (uint64_t)s->A.rows; i++) {
         scalar x = TYPED(get)(s->tiles + j, s->tile_pitch, i);
         const cpu_number l = cpu_quotient(s->A.type, TYPED(widen)(x), pivot);
@@ -247,10 +276,10 @@ FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int member,
     s.tile_count = pieces(s.A.rows, LANES);
 
     /* Padding takes part in the arithmetic, which stray subnormal numbers would slow down. */
-    memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
+    if (members > 1) memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
     for (int64_t t = 0; n > STRIP && t < s.tile_count; t++)
         memset(s.tiles + t * s.tile_pitch + n, 0, (size_t)(s.tile_pitch - n) * sizeof(chunk));
-    TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, true);
+    TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, 1, true);
 
     for (int64_t first = 0; first < n; first += STRIP) {
         const int64_t end = least(first + STRIP, n);
@@ -266,10 +295,14 @@ FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int member,
         if (end < n) TYPED(solve_strip)(&s, first);
     }
 
-    for (int64_t i = 0; member == 0 && i < n; i++) TYPED(write_row)(&s, (uint64_t)i, s.top + i * s.row_pitch);
-    TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, false);
+    const int64_t skipped = member == 0 ? n / LANES : 0; /* tiles with nothing but pivot rows */
+    if (member > 0 || s.A.rows > n)
+        TYPED(move_tiles)
+        (below(s.A, skipped * LANES), s.tiles + skipped * s.tile_pitch, s.tile_pitch, 1, false);
+    if (member == 0) TYPED(move_tiles)(transposed(top(s.A, n)), s.top, 1, s.row_pitch, false);
 }
 
 #undef REAL
+#undef BITS
 #undef PARTS
 #undef TYPED

@@ -18,6 +18,10 @@ int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many 
 /* Of the leaves of A on the CPU; 1 if it is too tall for a copy of a wider one. */
 int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 
+/* Whether plain loops are quicker than the leaf's tiles, and than BLAS. */
+static inline bool is_tiny_leaf(matrix A) { return A.rows <= (is_complex(A.type) ? 12 : 16); }
+static inline bool is_tiny_substitution(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
+
 /* Whether a host matrix goes through the ring, and the size of a slot for it. */
 bool pays_to_stream(matrix A);
 int64_t slot_bytes(matrix A);

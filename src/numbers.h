@@ -12,7 +12,26 @@ static inline dlu_type widened(dlu_type type) { return is_complex(type) ? DLU_CO
 static inline dlu_type narrowed(dlu_type type) { return is_complex(type) ? DLU_COMPLEX_F32 : DLU_F32; }
 static inline double unit_roundoff(dlu_type type) { return is_single(type) ? 0x1p-24 : 0x1p-53; }
 
-static inline cpu_number get(matrix A, int64_t i, int64_t j)
+INLINED double size_of(cpu_number x) { return fabs(creal(x)) + fabs(cimag(x)); }
+
+/* Without the repairs of infinities that C's own product makes. */
+INLINED cpu_number product(dlu_type type, cpu_number a, cpu_number b)
+{
+    if (!is_complex(type)) return creal(a) * creal(b);
+    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
+                             creal(a) * cimag(b) + cimag(a) * creal(b));
+}
+
+/* Whether x and 1 / x are both normal numbers of the type. False for NaN. */
+INLINED bool has_safe_reciprocal(dlu_type type, cpu_number x)
+{
+    const double tiny = 4 * (is_single(type) ? (double)FLT_MIN : DBL_MIN);
+    return size_of(x) >= tiny && size_of(x) <= 1 / tiny;
+}
+
+INLINED cpu_number reciprocal(dlu_type type, cpu_number x) { return is_complex(type) ? 1 / x : 1 / creal(x); }
+
+INLINED cpu_number get(matrix A, int64_t i, int64_t j)
 {
     const void *at = element(A, i, j);
     cpu_number x = 0;
@@ -25,7 +44,7 @@ static inline cpu_number get(matrix A, int64_t i, int64_t j)
     return A.conjugated ? conj(x) : x;
 }
 
-static inline void put(matrix A, int64_t i, int64_t j, cpu_number x)
+INLINED void put(matrix A, int64_t i, int64_t j, cpu_number x)
 {
     void *at = element(A, i, j);
     switch (A.type) {

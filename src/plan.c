@@ -67,7 +67,8 @@ static void plan_copies(plan *p, const request *r)
 static void plan_leaves(plan *p, matrix A)
 {
     p->leaf_width = cpu_leaf_width(p->mode, A);
-    if (p->leaf_width > 1)
+    p->has_tiles = p->leaf_width > 1 && !is_tiny_leaf(A);
+    if (p->has_tiles)
         p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), most(p->threads, 1)));
 }
 

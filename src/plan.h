@@ -23,6 +23,7 @@ typedef struct plan {
     int64_t rhs_cols;            /* of B, solved for at a time */
     int64_t slot_bytes, threads; /* 0 for no ring, and for no crew */
     int64_t leaf_width;          /* on the CPU */
+    bool has_tiles;              /* for those leaves */
     int64_t operand_bytes[LANE_COUNT];
     dlu_arithmetic arithmetic; /* native, unless there is room to emulate */
     size_t bytes[AREA_COUNT];

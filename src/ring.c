@@ -111,7 +111,8 @@ void ring_trade(ring *r, trade t, memory_kind kind)
 {
     const matrix host = is_empty(t.home) ? t.source : t.home;
     if (is_empty(host)) return;
-    if (host.layout == DLU_ROW_MAJOR) t = (trade){transposed(t.device), transposed(t.home), transposed(t.source)};
+    if (host.layout == DLU_ROW_MAJOR)
+        t = (trade){transposed(t.device), transposed(t.home), transposed(t.source)};
     const int64_t capacity = r->slot_bytes / element_bytes(host.type);
     const int64_t height = least(t.device.rows, capacity), width = capacity / height;
     for (int64_t j = 0; j < t.device.cols; j += width)

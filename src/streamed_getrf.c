@@ -11,7 +11,8 @@ typedef struct passage {
     streaming *stream;
     matrix A, room;
     int64_t first, end; /* the slab's columns */
-    int64_t final, sent; /* its rows that are final by the time that the ring follows, and on their way home */
+    int64_t final,
+        sent; /* its rows that are final by the time that the ring follows, and on their way home */
 } passage;
 
 static matrix rows_of(matrix A, int64_t from, int64_t to) { return block(A, from, 0, to - from, A.cols); }
@@ -95,7 +96,8 @@ static void swap_on_host(const ring *r, matrix A, int64_t first, int64_t end, pi
 {
     end = least(end, p.first);
     if (first >= end || p.count == 0 || has_failed(r->failure)) return;
-    run_crew(r->crew, crew_size(r->crew), swap_share, &(late_swaps){below(columns_of(A, first, end), p.first), p});
+    run_crew(r->crew, crew_size(r->crew), swap_share,
+             &(late_swaps){below(columns_of(A, first, end), p.first), p});
 }
 
 static void apply_earlier_slabs(passage *s, pivots earlier, pivots latest)

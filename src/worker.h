@@ -3,6 +3,7 @@
 #define DLU_WORKER_H
 
 #include "cpu.h"
+#include "cpu_plain.h"
 #include "gpu.h"
 #include "hybrid.h"
 #include "tuning.h"
@@ -27,7 +28,7 @@ static inline void factor_leaf(worker w, matrix A, pivots p)
     if (w.team)
         w.gpu ? hybrid_factor_leaf(w.gpu, w.lane, w.team, A, p) : cpu_factor_leaf(w.team, A, p);
     else
-        w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : cpu_factor_column(A, p);
+        w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : cpu_factor_plainly(A, p);
 }
 
 static inline void swap_rows(worker w, matrix A, pivots p)
@@ -42,7 +43,7 @@ static inline void permute_rows(worker w, matrix B, pivots p, direction d)
 
 static inline bool can_substitute(worker w, triangle T, matrix B)
 {
-    return w.gpu ? B.rows <= substitution_rows(B) : cpu_can_substitute(T);
+    return w.gpu ? B.rows <= substitution_rows(B) : cpu_can_substitute(T, B);
 }
 
 static inline void substitute(worker w, triangle T, matrix B)

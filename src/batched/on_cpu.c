@@ -6,7 +6,6 @@
 #include "cpu_leaf.h"
 #include "getrf.h"
 #include "getrs.h"
-#include "plain_solve.h"
 
 /* At the start of each thread's room: its first singular member, and its first with a bad pivot. */
 typedef struct findings {
@@ -23,6 +22,12 @@ typedef struct shares {
 static findings *findings_of(const shares *s, int thread)
 {
     return (findings *)(s->room + thread * s->bytes_each);
+}
+
+static void substitute_plainly(void *context, worker w, triangle T, matrix B)
+{
+    (void)context, (void)w;
+    cpu_substitute_plainly(T, B);
 }
 
 static int32_t run_member(const batch_job *j, const cpu_team *team, int64_t k)

@@ -9,7 +9,6 @@ typedef cpu_number number;
 
 enum { RUN = 64, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
 
-INLINED double size_of(number x) { return fabs(creal(x)) + fabs(cimag(x)); }
 INLINED int shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
 
 INLINED number shifted(number x, int by)
@@ -20,14 +19,6 @@ INLINED number shifted(number x, int by)
     double power = 0;
     memcpy(&power, &bits, sizeof power);
     return x * power;
-}
-
-/* Without the repairs of infinities that C's own product makes. */
-INLINED number product(dlu_type type, number a, number b)
-{
-    if (!is_complex(type)) return creal(a) * creal(b);
-    return __builtin_complex(creal(a) * creal(b) - cimag(a) * cimag(b),
-                             creal(a) * cimag(b) + cimag(a) * creal(b));
 }
 
 /* A pass goes down S's columns, a run of at most RUN entries at a time. */
