@@ -16,7 +16,8 @@ __device__ inline Candidate nobody() { return {{-1, 0}, INT_MAX, 0}; }
 
 __device__ inline bool beats(Candidate a, Candidate b)
 {
-    const int64_t x = int64_t(a.size.high) << 32 | a.size.low, y = int64_t(b.size.high) << 32 | b.size.low;
+    const auto key = [](Magnitude m) { return int64_t(uint64_t(m.high) << 32 | m.low); };
+    const int64_t x = key(a.size), y = key(b.size);
     return (x > y) | ((x == y) & (a.row < b.row));
 }
 

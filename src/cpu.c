@@ -30,22 +30,25 @@ void cpu_copy(matrix to, matrix from)
 }
 
 #ifdef __SSE2__
+/* A core's prefetcher stops at the end of a page, so several streams keep more reads under way than one. */
 void cpu_copy_past_cache(matrix to, matrix from)
 {
-    enum { LINE = 64, PAGE = 4096 };
+    enum { LINE = 64, STREAMS = 4, AHEAD = 1024 };
     to = as_stored(to), from = as_stored(from);
     const size_t bytes = (size_t)(to.rows * element_bytes(to.type));
     for (int64_t j = 0; j < to.cols; j++) {
         char *target = element(to, 0, j);
         const char *source = element(from, 0, j);
-        size_t at = (size_t)least((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
-        memcpy(target, source, at);
-        for (; at + LINE <= bytes; at += LINE) {
-            __builtin_prefetch(source + at + PAGE, 0, 2); /* the hardware's stops at the end of a page */
-            for (size_t k = at; k < at + LINE; k += sizeof(__m128i))
-                _mm_stream_si128((void *)(target + k), _mm_loadu_si128((const void *)(source + k)));
-        }
-        memcpy(target + at, source + at, bytes - at);
+        const size_t head = (size_t)least((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
+        const size_t length = (bytes - head) / STREAMS / LINE * LINE, tail = head + STREAMS * length;
+        memcpy(target, source, head);
+        for (size_t first = head; first < head + length; first += LINE)
+            for (size_t at = first; at < tail; at += length) {
+                __builtin_prefetch(source + at + AHEAD, 0, 2);
+                for (size_t k = at; k < at + LINE; k += sizeof(__m128i))
+                    _mm_stream_si128((void *)(target + k), _mm_loadu_si128((const void *)(source + k)));
+            }
+        memcpy(target + tail, source + tail, bytes - tail);
     }
     _mm_sfence();
 }

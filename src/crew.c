@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,14 +18,13 @@ typedef struct hand {
     crew *crew;
     int member;
     pthread_t thread;
+    sem_t bell;
 } hand;
 
 struct crew {
     pid_t process;
     int size;
-    pthread_mutex_t lock;
-    pthread_cond_t bell;
-    atomic_uint round, busy;
+    atomic_uint busy;
 
     crew_task *task; /* NULL to quit */
     const void *context;
@@ -33,21 +33,17 @@ struct crew {
     hand hands[];
 };
 
-static bool spin_briefly(const atomic_uint *word, unsigned value)
+static void relax(unsigned spins)
 {
-    for (int spin = 0; spin < SPINS_BEFORE_YIELDING; spin++) {
-        if (atomic_load_explicit(word, memory_order_acquire) == value) return true;
 #ifdef __x86_64__
-        __builtin_ia32_pause();
+    __builtin_ia32_pause();
 #endif
-    }
-    sched_yield(); /* the thread that we wait for may need this CPU */
-    return false;
+    if (spins % SPINS_BEFORE_YIELDING == 0) sched_yield(); /* the thread that we wait for may need this CPU */
 }
 
 void spin_until(const atomic_uint *word, unsigned value)
 {
-    while (!spin_briefly(word, value)) continue;
+    for (unsigned spins = 1; atomic_load_explicit(word, memory_order_acquire) != value; spins++) relax(spins);
 }
 
 static double seconds_now(void)
@@ -57,25 +53,25 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void await_round(crew *c, unsigned round)
+static void await_bell(hand *self)
 {
-    for (const double bedtime = seconds_now() + WAKEFUL_SECONDS; seconds_now() < bedtime;)
-        if (spin_briefly(&c->round, round)) return;
-    pthread_mutex_lock(&c->lock);
-    while (c->round != round) pthread_cond_wait(&c->bell, &c->lock);
-    pthread_mutex_unlock(&c->lock);
+    const double bedtime = seconds_now() + WAKEFUL_SECONDS;
+    for (unsigned spins = 1; sem_trywait(&self->bell) != 0; spins++) {
+        relax(spins);
+        if (spins % SPINS_BEFORE_YIELDING == 0 && seconds_now() > bedtime && sem_wait(&self->bell) == 0)
+            return;
+    }
 }
 
 static void *serve(void *argument)
 {
-    const hand *self = argument;
+    hand *self = argument;
     crew *c = self->crew;
-    for (unsigned round = 1;; round++) {
-        await_round(c, round);
-        if (!c->task) return NULL;
-        if (self->member < c->members) c->task(c->context, self->member, c->members);
+    for (await_bell(self); c->task; await_bell(self)) {
+        c->task(c->context, self->member, c->members);
         c->busy--;
     }
+    return NULL;
 }
 
 static void start_round(crew *c, int members, crew_task *task, const void *context)
@@ -83,11 +79,8 @@ static void start_round(crew *c, int members, crew_task *task, const void *conte
     c->task = task;
     c->context = context;
     c->members = members;
-    c->busy = (unsigned)c->size - 1;
-    pthread_mutex_lock(&c->lock);
-    c->round++;
-    pthread_mutex_unlock(&c->lock);
-    pthread_cond_broadcast(&c->bell);
+    c->busy = (unsigned)members - 1;
+    for (int i = 1; i < members; i++) sem_post(&c->hands[i].bell);
 }
 
 void run_crew(crew *c, int members, crew_task *task, const void *context)
@@ -102,7 +95,7 @@ int crew_size(const crew *c) { return c ? c->size : 1; }
 void dismiss_crew(crew **c)
 {
     if (*c && (*c)->process == getpid()) { /* a forked child has none of the threads */
-        start_round(*c, 0, NULL, NULL);
+        start_round(*c, (*c)->size, NULL, NULL);
         for (int i = 1; i < (*c)->size; i++) pthread_join((*c)->hands[i].thread, NULL);
     }
     free(*c);
@@ -118,6 +111,7 @@ static void start_threads(crew *c, int size)
     for (; c->size < size; c->size++) {
         hand *h = &c->hands[c->size];
         *h = (hand){.crew = c, .member = c->size};
+        sem_init(&h->bell, 0, 0);
         if (pthread_create(&h->thread, NULL, serve, h) != 0) break;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -133,7 +127,7 @@ bool hire_crew(crew **c, int64_t wanted, failure *f)
     dismiss_crew(c);
     *c = malloc(sizeof **c + (size_t)size * sizeof(hand));
     if (*c) {
-        **c = (crew){getpid(), 1, PTHREAD_MUTEX_INITIALIZER, .bell = PTHREAD_COND_INITIALIZER};
+        **c = (crew){getpid(), .size = 1};
         start_threads(*c, size);
     }
     return crew_size(*c) == size || fail(f, DLU_NO_MEMORY, "cannot start %d threads", size - 1);

@@ -17,19 +17,21 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
     const double products = depth * (double)A.rows * (double)A.cols;
     /* Each element that crosses to the GPU must take part in enough products, and there must be many. But the
      * link reads large factors faster than the CPU's solve does. */
-    return (depth >= 32 && products >= 6e5) || (!factors && B.cols > 0 && packed_bytes(A) >= 8 * MIB);
+    const double enough = !factors ? 6e5 : is_complex(A.type) ? 1.4e6 : 1e6;
+    return (depth >= 32 && products >= enough) || (!factors && B.cols > 0 && packed_bytes(A) >= 8 * MIB);
 }
 
-/* More fill the link no better, and a member that loses its CPU holds up all the others. */
-int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 12; }
+/* Each core copies only a few GB/s. */
+int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 16; }
 int64_t copy_threads(matrix A, int64_t available)
 {
     return clamp(packed_bytes(A) / (64 * KIB), 1, available);
 }
 
+/* A member that loses its CPU holds up all the others, so a large crew leaves some CPUs free. */
 int64_t leaf_threads(matrix A, int64_t available)
 {
-    return clamp(A.rows / WIDEST_LEAF, 1, least(available, WIDEST_LEAF));
+    return clamp(A.rows / WIDEST_LEAF, 1, least(most(12, available * 3 / 4), least(available, WIDEST_LEAF)));
 }
 
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
@@ -48,7 +50,10 @@ int64_t slot_bytes(matrix A)
     return round_up(clamp(packed_bytes(A) / 16, small, 16 * MIB), 4 * KIB);
 }
 
-int64_t columns_in_cache(matrix A) { return pieces(256 * KIB, most(packed_bytes(left(A, 1)), 1)); }
+int64_t portion_bytes(matrix slot, int members)
+{
+    return clamp(packed_bytes(slot) / (4 * members), 32 * KIB, 256 * KIB);
+}
 
 /* Smaller slots would then stay in the cores' caches, where the device writes slowly. */
 bool pays_to_bypass_cache(int64_t slot) { return slot >= 8 * MIB; }

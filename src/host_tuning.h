@@ -26,10 +26,10 @@ static inline bool is_tiny_substitution(matrix B) { return B.rows == 1 || (B.row
 bool pays_to_stream(matrix A);
 int64_t slot_bytes(matrix A);
 
-/* How many columns of A stay in a core's cache from one copy to the next. At least 1. */
-int64_t columns_in_cache(matrix A);
+/* Of a slot's contents, the most that a member copies at a time. That stays in its core's cache. */
+int64_t portion_bytes(matrix slot, int members);
 
-/* Whether downloads through slots of this size are written past the cache. */
+/* Whether copies through slots of this size are written past the cache. */
 bool pays_to_bypass_cache(int64_t slot);
 
 /* Whether a streamed A's slabs become row-major on the device. */

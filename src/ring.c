@@ -5,39 +5,44 @@
 
 /* The crew's part of a trade: the slot is emptied into `home`, and filled from `source`. */
 typedef struct handover {
-    matrix slot, home, source; /* column-major */
+    trade piece; /* with the slot in the device's place */
     bool past_cache;
+    atomic_int *taken; /* portions */
 } handover;
 
-static matrix part_of(matrix A, int64_t i, int64_t j, int64_t rows, int64_t cols)
+/* Of the pieces of at most `bytes` that a column-major trade is cut into; empty after the last. */
+static trade piece_of(trade t, int64_t bytes, int64_t index)
 {
-    return is_empty(A) ? A : block(A, i, j, rows, cols);
+    const int64_t capacity = bytes / element_bytes(t.device.type);
+    const int64_t height = least(t.device.rows, capacity), width = capacity / height;
+    const int64_t down = pieces(t.device.rows, height), i = index % down * height, j = index / down * width;
+    if (j >= t.device.cols) return (trade){0};
+
+    const int64_t rows = least(height, t.device.rows - i), cols = least(width, t.device.cols - j);
+    return (trade){block(t.device, i, j, rows, cols),
+                   is_empty(t.home) ? t.home : block(t.home, i, j, rows, cols),
+                   is_empty(t.source) ? t.source : block(t.source, i, j, rows, cols)};
 }
 
-/* A column of the slot is filled while emptying it has left it in the cache. */
-static void hand_over_share(const void *context, int member, int members)
+/* Members take portions as they become free, so that a slow one delays nobody. */
+static void hand_over_portions(const void *context, int member, int members)
 {
     const handover *h = context;
-    const bool by_runs = h->slot.cols >= 4 * members;
-    const int64_t length = by_runs ? h->slot.cols : h->slot.rows;
-    const int64_t first = length * member / members, count = length * (member + 1) / members - first;
-    const int64_t i = by_runs ? 0 : first, rows = by_runs ? h->slot.rows : count;
-    const int64_t from = by_runs ? first : 0, end = by_runs ? first + count : h->slot.cols;
-    const int64_t step = columns_in_cache(top(h->slot, rows));
-
-    for (int64_t j = from; j < end; j += step) {
-        const int64_t cols = least(step, end - j);
-        const matrix slot = block(h->slot, i, j, rows, cols);
-        (h->past_cache ? cpu_copy_past_cache : cpu_copy)(part_of(h->home, i, j, rows, cols), slot);
-        if (!is_empty(h->source)) cpu_copy(slot, block(h->source, i, j, rows, cols));
+    const int64_t bytes = portion_bytes(h->piece.device, members);
+    (void)member;
+    for (trade t; t = piece_of(h->piece, bytes, (*h->taken)++), !is_empty(t.device);) {
+        const bool fills_only = is_empty(t.home); /* or else emptying the slot has left it in the cache */
+        if (!fills_only) (h->past_cache ? cpu_copy_past_cache : cpu_copy)(t.home, t.device);
+        if (!is_empty(t.source))
+            (h->past_cache && fills_only ? cpu_copy_past_cache : cpu_copy)(t.device, t.source);
     }
 }
 
 static void hand_over(const ring *r, matrix slot, trade t)
 {
-    const handover h = {slot, t.home, t.source, pays_to_bypass_cache(r->slot_bytes)};
+    const handover h = {{slot, t.home, t.source}, pays_to_bypass_cache(r->slot_bytes), &(atomic_int){0}};
     if (!has_failed(r->failure))
-        run_crew(r->crew, (int)copy_threads(slot, crew_size(r->crew)), hand_over_share, &h);
+        run_crew(r->crew, (int)copy_threads(slot, crew_size(r->crew)), hand_over_portions, &h);
 }
 
 static lane lane_of(int slot) { return (lane)(COPY_LANE_0 + slot); }
@@ -113,15 +118,9 @@ void ring_trade(ring *r, trade t, memory_kind kind)
     if (is_empty(host)) return;
     if (host.layout == DLU_ROW_MAJOR)
         t = (trade){transposed(t.device), transposed(t.home), transposed(t.source)};
-    const int64_t capacity = r->slot_bytes / element_bytes(host.type);
-    const int64_t height = least(t.device.rows, capacity), width = capacity / height;
-    for (int64_t j = 0; j < t.device.cols; j += width)
-        for (int64_t i = 0; i < t.device.rows; i += height) {
-            const int64_t rows = least(height, t.device.rows - i), cols = least(width, t.device.cols - j);
-            const trade piece = {block(t.device, i, j, rows, cols), part_of(t.home, i, j, rows, cols),
-                                 part_of(t.source, i, j, rows, cols)};
-            (kind == PAGEABLE ? trade_pageable_piece : trade_pinned_piece)(r, piece);
-        }
+    trade piece;
+    for (int64_t i = 0; piece = piece_of(t, r->slot_bytes, i), !is_empty(piece.device); i++)
+        (kind == PAGEABLE ? trade_pageable_piece : trade_pinned_piece)(r, piece);
 }
 
 void ring_follow(ring *r)
