@@ -1,7 +1,10 @@
 # All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
 file(GLOB core_sources CONFIGURE_DEPENDS *.c batched/*.c careful/*.c)
 add_library(dlu_core OBJECT ${core_sources})
-set_source_files_properties(cpu_leaf.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
+set_source_files_properties(cpu_leaf.c careful/cpu_passes.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
+# For vector square roots and selections. gcc would also turn short copies into slow string instructions.
+set_property(SOURCE careful/cpu_passes.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math
+             $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
 find_package(Threads REQUIRED)

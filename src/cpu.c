@@ -168,8 +168,11 @@ void cpu_substitute(triangle T, matrix B)
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
     if (is_tiny_substitution(B))
         cpu_substitute_plainly(T, B);
+    else if (pays_to_substitute_singly(B))
+        for (int64_t j = 0; j < B.cols; j++)
+            substitute_column(half, op, diagonal, T.square, block(B, 0, j, B.rows, 1));
     else
-        (B.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, B);
+        substitute_columns(half, op, diagonal, T.square, B);
 }
 
 void cpu_subtract_product(matrix C, matrix A, matrix B)

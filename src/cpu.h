@@ -6,6 +6,11 @@
 
 /* For loops that are compiled anew for each constant type or size, and for each vector width. */
 #define INLINED static inline __attribute__((always_inline))
+#ifdef __x86_64__
+#define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx512f", "fma", "default")))
+#else
+#define FOR_EACH_VECTOR_WIDTH
+#endif
 
 /* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
 typedef double _Complex cpu_number;

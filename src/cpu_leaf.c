@@ -71,12 +71,6 @@ static inline int elect(const leaf *f, int member, int members, int64_t column, 
     return winner;
 }
 
-#ifdef __x86_64__
-#define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx512f", "fma", "default")))
-#else
-#define FOR_EACH_VECTOR_WIDTH
-#endif
-
 #define REAL float
 #define BITS int32_t
 #define PARTS 1

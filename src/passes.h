@@ -1,5 +1,5 @@
 /* The seam's passes over a matrix, under the rules of gpu.h. They run on the main lane and need no scratch.
- * All arithmetic is in double precision, and in an order that depends only on the shapes. */
+ * All arithmetic is in double precision, and in an order that depends only on the shapes and the machine. */
 #ifndef DLU_PASSES_H
 #define DLU_PASSES_H
 
@@ -28,6 +28,14 @@ static inline scaled flipped(scaled S)
 {
     const scaled T = {transposed(S.A), S.cols, S.rows};
     return T;
+}
+
+static inline scaled scaled_block(scaled S, int64_t i, int64_t j, int64_t rows, int64_t cols)
+{
+    S.A = block(S.A, i, j, rows, cols);
+    if (S.rows.by) S.rows.by += i;
+    if (S.cols.by) S.cols.by += j;
+    return S;
 }
 
 /* The sum of a column's moduli, and the range of exponents of its entries other than zero. `highest` is

@@ -3,25 +3,18 @@
 #include "careful_tuning.h"
 #include "numbers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef cpu_number number;
 
-enum { RUN = 64, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
+/* Over a run, and on through the zeros that pad it to whole vectors. */
+#define EACH(i, count)                                                                                       \
+    for (int64_t lane0 = 0; lane0 < (count); lane0 += LANES)                                                 \
+    _Pragma("omp simd") for (int64_t i = lane0; (i) < lane0 + LANES; (i)++)
 
-INLINED int shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
+enum { LANES = 16, RUN = 4 * LANES, GROUP = 4, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
 
-INLINED number shifted(number x, int by)
-{
-    if (by <= -EXPONENT_BIAS || by > EXPONENT_BIAS)
-        return __builtin_complex(ldexp(creal(x), by), ldexp(cimag(x), by));
-    const uint64_t bits = (uint64_t)(by + EXPONENT_BIAS) << EXPONENT_AT;
-    double power = 0;
-    memcpy(&power, &bits, sizeof power);
-    return x * power;
-}
-
-/* A pass goes down S's columns, a run of at most RUN entries at a time. */
 typedef struct pass {
     enum { MEASURING, CONVERTING, SUBTRACTING } kind;
     scaled S;
@@ -30,123 +23,258 @@ typedef struct pass {
     matrix to, W, Y;
 } pass;
 
+/* A pass cuts S into tiles of RUN x RUN, and reads each by the runs of its storage. */
+typedef struct tile {
+    scaled runs;      /* column-major */
+    int64_t row, col; /* of S, at its corner */
+    bool across;      /* the runs are rows of S */
+    dlu_type wide;
+    const int32_t *shifts; /* of each place in a run, and of its padding */
+    int32_t reach;         /* the largest of those, in size */
+} tile;
+
+/* The parts lie apart, so that loops over a run fill the CPU's vectors. */
 typedef struct run {
-    matrix entries; /* before their scaling */
-    int64_t row, col;
-    shifts rows;
-    int col_shift;
+    _Alignas(64) double re[RUN], im[RUN];
 } run;
 
-INLINED int shift_in(run r, int64_t i) { return shift_at(r.rows, r.row + i) + r.col_shift; }
-INLINED number value_in(run r, int64_t i) { return shifted(get(r.entries, i, 0), shift_in(r, i)); }
+INLINED number entry(dlu_type wide, const run *x, int64_t i)
+{
+    return __builtin_complex(x->re[i], is_complex(wide) ? x->im[i] : 0);
+}
+
+INLINED void set_entry(dlu_type wide, run *x, int64_t i, number value)
+{
+    x->re[i] = creal(value);
+    if (is_complex(wide)) x->im[i] = cimag(value);
+}
+
+INLINED void move_entries(dlu_type wide, run *x, matrix column, dlu_type type, dlu_layout layout, bool reads)
+{
+    const double sign = column.conjugated ? -1 : 1;
+    column.type = type, column.layout = layout, column.conjugated = false;
+#pragma omp simd
+    for (int64_t i = 0; i < column.rows; i++) {
+        if (!reads) put(column, i, 0, entry(wide, x, i));
+        if (reads)
+            set_entry(wide, x, i,
+                      __builtin_complex(creal(get(column, i, 0)), sign * cimag(get(column, i, 0))));
+    }
+}
+
+/* Between a run and a column, which is real if `wide` is. */
+INLINED void move_run(dlu_type wide, run *x, matrix column, bool reads)
+{
+    if (reads && column.rows % LANES != 0)
+        EACH (i, 1) set_entry(wide, x, column.rows / LANES * LANES + i, 0);
+    if (row_step(column) != 1)
+        move_entries(wide, x, column, column.type, column.layout, reads);
+    else if (is_single(column.type))
+        move_entries(wide, x, column, narrowed(wide), DLU_COL_MAJOR, reads);
+    else
+        move_entries(wide, x, column, wide, DLU_COL_MAJOR, reads);
+}
+
+INLINED int32_t shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
+
+INLINED void fetch(tile t, int64_t j, run *x)
+{
+    move_run(t.wide, x, block(t.runs.A, 0, j, t.runs.A.rows, 1), true);
+}
+
+typedef union pun {
+    double value;
+    uint64_t bits;
+} pun;
+
+INLINED int32_t exponent_field(double x)
+{
+    return (int32_t)((pun){.value = x}.bits << 1U >> (EXPONENT_AT + 1U));
+}
+INLINED double power_of_two(int32_t exponent)
+{
+    return (pun){.bits = (uint64_t)(exponent + EXPONENT_BIAS) << EXPONENT_AT}.value;
+}
+
+INLINED void apply_shifts(tile t, int64_t j, run *x)
+{
+    const int32_t shared = shift_at(t.runs.cols, j), reach = t.reach + abs(shared);
+    if (reach > 0 && reach < EXPONENT_BIAS)
+        EACH (i, t.runs.A.rows)
+            set_entry(t.wide, x, i, entry(t.wide, x, i) * power_of_two(t.shifts[i] + shared));
+    for (int64_t i = 0; reach >= EXPONENT_BIAS && i < t.runs.A.rows; i++) {
+        x->re[i] = ldexp(x->re[i], t.shifts[i] + shared);
+        if (is_complex(t.wide)) x->im[i] = ldexp(x->im[i], t.shifts[i] + shared);
+    }
+}
 
 INLINED double modulus(dlu_type type, number x)
 {
     if (!is_complex(type)) return fabs(creal(x));
-    const double size = size_of(x);
-    if (size > 0x1p-500 && size < 0x1p500) return sqrt(creal(x) * creal(x) + cimag(x) * cimag(x));
-    return size > 0 ? cabs(x) : size;
+    const int32_t shift =
+        600 * ((size_of(x) < 0x1p-500) - (size_of(x) > 0x1p500)); /* for the squares' range */
+    x *= power_of_two(shift);
+    return sqrt(creal(x) * creal(x) + cimag(x) * cimag(x)) * power_of_two(-shift);
 }
 
-INLINED int exponent_of(double x)
+/* Of the larger part, after the shift. As in an extent, it is -NO_EXPONENT for 0, and NO_EXPONENT for NaN and
+ * Inf. */
+INLINED int32_t exponent_of(dlu_type type, number x, int32_t shift)
 {
-    uint64_t bits = 0;
-    memcpy(&bits, &x, sizeof bits);
-    return x >= DBL_MIN ? (int)(bits >> EXPONENT_AT) - EXPONENT_BIAS : ilogb(x);
+    const int32_t lift = 64 * (size_of(x) < 1); /* makes subnormal numbers normal */
+    const int32_t re = exponent_field(creal(x) * power_of_two(lift)),
+                  im = is_complex(type) ? exponent_field(cimag(x) * power_of_two(lift)) : 0;
+    const int32_t field = re > im ? re : im;
+    return field == 0                  ? -NO_EXPONENT
+           : field > 2 * EXPONENT_BIAS ? NO_EXPONENT
+                                       : field - EXPONENT_BIAS - lift + shift;
 }
 
-INLINED void measure_run(const pass *p, run r)
+/* An extent for each place in a run. */
+typedef struct extents {
+    _Alignas(64) double sum[RUN];
+    int32_t lowest[RUN], highest[RUN];
+} extents;
+
+INLINED void gather_extents(extent *e, const extents *parts, int64_t first, int64_t end)
 {
-    extent e = r.row == 0 ? (extent){0, NO_EXPONENT, -NO_EXPONENT} : p->columns[r.col];
     double sum = 0;
-    for (int64_t i = 0; i < r.entries.rows; i++) {
-        const number x = get(r.entries, i, 0);
-        const double re = fabs(creal(x)), im = fabs(cimag(x));
-        if (x == 0) continue;
-        const int exponent =
-            re <= DBL_MAX && im <= DBL_MAX ? exponent_of(re > im ? re : im) + shift_in(r, i) : NO_EXPONENT;
-        sum += modulus(r.entries.type, value_in(r, i));
-        e.lowest = exponent < e.lowest ? exponent : e.lowest;
-        e.highest = exponent > e.highest ? exponent : e.highest;
+    int32_t lowest = e->lowest, highest = e->highest;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t i = first; i < end; i++) sum += parts->sum[i];
+    for (int64_t i = first; i < end; i++) {
+        lowest = parts->lowest[i] < lowest ? parts->lowest[i] : lowest;
+        highest = parts->highest[i] > highest ? parts->highest[i] : highest;
     }
-    e.sum += sum;
-    p->columns[r.col] = e;
+    *e = (extent){e->sum + sum, lowest, highest};
 }
 
-INLINED void convert_run(const pass *p, run r)
+INLINED void measure_tile(const pass *p, tile t)
 {
-    const matrix to = block(p->to, r.row, r.col, r.entries.rows, 1);
-    for (int64_t i = 0; i < to.rows; i++) {
-        const number x = value_in(r, i);
-        if (p->how == ASSIGN)
-            put(to, i, 0, x);
-        else if (p->how == ASSIGN_MINUS_SIZE)
-            put(to, i, 0, -size_of(x));
-        else if (p->how != CLEAR_IF_SMALL)
-            put(to, i, 0, get(to, i, 0) + (p->how == ADD ? x : -x));
-        else if (size_of(x) < 1)
-            put(to, i, 0, 0);
-    }
-}
-
-/* Here S is transposed. Summing each run apart keeps the rounding errors of a long row small. */
-INLINED void subtract_run(const pass *p, run r)
-{
-    const dlu_type type = widened(r.entries.type);
-    const matrix Y = {element(p->Y, r.row, 0), r.entries.rows, p->Y.cols, p->Y.ld, type,
-                      DLU_COL_MAJOR,           false};
-    number a[RUN];
-    for (int64_t i = 0; i < Y.rows; i++) a[i] = value_in(r, i);
-    for (int64_t k = 0; k < Y.cols; k++) {
-        number sum = 0;
-        double sizes = 0;
-        for (int64_t i = 0; i < Y.rows; i++) {
-            sum += product(type, a[i], get(Y, i, k));
-            sizes += (is_complex(type) ? size_of(a[i]) : fabs(creal(a[i]))) * size_of(get(Y, i, k));
+    const int64_t length = t.runs.A.rows;
+    extents e;
+    run x;
+    for (int64_t j = 0; j < t.runs.A.cols; j++) {
+        if (j == 0 || !t.across)
+            EACH (i, length) e.sum[i] = 0, e.lowest[i] = NO_EXPONENT, e.highest[i] = -NO_EXPONENT;
+        const int32_t shared = shift_at(t.runs.cols, j);
+        fetch(t, j, &x);
+        EACH (i, length) {
+            const int32_t high = exponent_of(t.wide, entry(t.wide, &x, i), t.shifts[i] + shared);
+            const int32_t low = high == -NO_EXPONENT ? NO_EXPONENT : high;
+            e.lowest[i] = low < e.lowest[i] ? low : e.lowest[i];
+            e.highest[i] = high > e.highest[i] ? high : e.highest[i];
         }
-        put(p->to, r.col, k, get(p->to, r.col, k) - sum);
-        put(p->W, r.col, k, get(p->W, r.col, k) - sizes);
+        apply_shifts(t, j, &x);
+        EACH (i, length) e.sum[i] += modulus(t.wide, entry(t.wide, &x, i));
+        if (!t.across) gather_extents(&p->columns[t.col + j], &e, 0, round_up(length, LANES));
+    }
+    for (int64_t i = 0; t.across && i < length; i++) gather_extents(&p->columns[t.col + i], &e, i, i + 1);
+}
+
+INLINED number converted(conversion how, number old, number x)
+{
+    return how == ADD ? old + x : how == SUBTRACT ? old - x : size_of(x) < 1 ? 0 : old;
+}
+
+/* Here the runs are columns of S. */
+INLINED void convert_tile(const pass *p, tile t)
+{
+    const int64_t length = t.runs.A.rows;
+    run x, old;
+    for (int64_t j = 0; j < t.runs.A.cols; j++) {
+        const matrix to = block(p->to, t.row, t.col + j, length, 1);
+        fetch(t, j, &x);
+        apply_shifts(t, j, &x);
+        if (p->how == ASSIGN_MINUS_SIZE) {
+            EACH (i, length) x.re[i] = -size_of(entry(t.wide, &x, i));
+            move_run(DLU_F64, &x, to, false);
+            continue;
+        }
+        if (p->how != ASSIGN) {
+            move_run(t.wide, &old, to, true);
+            EACH (i, length)
+                set_entry(t.wide, &x, i, converted(p->how, entry(t.wide, &old, i), entry(t.wide, &x, i)));
+        }
+        move_run(t.wide, &x, to, false);
     }
 }
 
-/* Strided columns are read from a copy of a tile, since their entries can all fall into one set of the cache.
- */
-INLINED void run_columns(pass p, dlu_type type, int64_t from, int64_t to)
-{
-    enum { PITCH = 33 * sizeof(number) }; /* of the copy's rows */
-    number room[RUN * PITCH / sizeof(number)];
-    p.S.A.type = type;
-    const bool is_strided = p.S.A.layout == DLU_ROW_MAJOR;
-    const int64_t width = is_strided ? PITCH / element_bytes(type) : 1;
+/* Of the products with a column of Y, for each place in a run. */
+typedef struct sums {
+    _Alignas(64) double re[RUN], im[RUN], sizes[RUN];
+} sums;
 
-    for (int64_t left_col = from; left_col < to; left_col += width)
-        for (int64_t row = 0; row < p.S.A.rows; row += RUN) {
-            const matrix part =
-                block(p.S.A, row, left_col, least(RUN, p.S.A.rows - row), least(width, to - left_col));
-            const matrix tile = is_strided ? packed_like(part, room, width) : part;
-            if (is_strided) cpu_copy(tile, part);
-            for (int64_t j = 0; j < tile.cols; j++) {
-                const run r = {left(beyond(tile, j), 1), row, left_col + j, p.S.rows,
-                               shift_at(p.S.cols, left_col + j)};
-                switch (p.kind) {
-                case MEASURING: measure_run(&p, r); break;
-                case CONVERTING: convert_run(&p, r); break;
-                case SUBTRACTING: subtract_run(&p, r); break;
-                }
+INLINED void subtract_sums(const pass *p, tile t, int64_t row, int64_t k, const sums *s, int64_t first,
+                           int64_t end)
+{
+    double re = 0, im = 0, sizes = 0;
+#pragma omp simd reduction(+ : re, im, sizes)
+    for (int64_t i = first; i < end; i++)
+        re += s->re[i], im += is_complex(t.wide) ? s->im[i] : 0, sizes += s->sizes[i];
+    put(p->to, row, k, get(p->to, row, k) - __builtin_complex(re, im));
+    put(p->W, row, k, get(p->W, row, k) - sizes);
+}
+
+/* Here S is transposed. Summing each tile apart keeps the rounding errors of a long row small. */
+INLINED void subtract_tile(const pass *p, tile t, int64_t first)
+{
+    const int64_t length = t.runs.A.rows, cols = least(GROUP, p->Y.cols - first);
+    const matrix Y = {element(p->Y, t.row, first), RUN, cols, p->Y.ld, t.wide, DLU_COL_MAJOR, false};
+    sums all[GROUP];
+    run x, ys[GROUP];
+    for (int64_t k = 0; k < cols; k++)
+        move_run(t.wide, &ys[k], block(Y, 0, k, t.across ? t.runs.A.cols : length, 1), true);
+    for (int64_t j = 0; j < t.runs.A.cols; j++) {
+        fetch(t, j, &x);
+        apply_shifts(t, j, &x);
+        for (int64_t k = 0; k < cols; k++) {
+            sums *s = &all[k];
+            if (j == 0 || !t.across)
+                EACH (i, length) s->re[i] = s->im[i] = s->sizes[i] = 0;
+            EACH (i, length) {
+                const number a = entry(t.wide, &x, i), y = entry(t.wide, &ys[k], t.across ? j : i);
+                s->re[i] += creal(product(t.wide, a, y));
+                if (is_complex(t.wide)) s->im[i] += cimag(product(t.wide, a, y));
+                s->sizes[i] += size_of(a) * size_of(y);
             }
+            if (!t.across) subtract_sums(p, t, t.col + j, first + k, s, 0, round_up(length, LANES));
+        }
+    }
+    for (int64_t k = 0; t.across && k < cols; k++)
+        for (int64_t i = 0; i < length; i++) subtract_sums(p, t, t.col + i, first + k, &all[k], i, i + 1);
+}
+
+INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from, int64_t to)
+{
+    for (int64_t j = from; p->kind == MEASURING && j < to; j++)
+        p->columns[j] = (extent){0, NO_EXPONENT, -NO_EXPONENT};
+    for (int64_t col = from; col < to; col += RUN)
+        for (int64_t row = 0; row < p->S.A.rows; row += RUN) {
+            const scaled S =
+                scaled_block(p->S, row, col, least(RUN, p->S.A.rows - row), least(RUN, to - col));
+            _Alignas(64) int32_t along[RUN] = {0};
+            tile t = {across ? flipped(S) : S, row, col, across, wide, along, 0};
+            for (int64_t i = 0; t.runs.rows.by && i < t.runs.A.rows; i++) {
+                along[i] = shift_at(t.runs.rows, i);
+                t.reach = (int32_t)most(t.reach, abs(along[i]));
+            }
+            if (p->kind == MEASURING) measure_tile(p, t);
+            if (p->kind == CONVERTING && !across) convert_tile(p, t);
+            for (int64_t k = 0; p->kind == SUBTRACTING && k < p->Y.cols; k += GROUP) subtract_tile(p, t, k);
         }
 }
 
-static void run_share(const void *context, int member, int members)
+FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int member, int members)
 {
     const pass *p = context;
     const int64_t from = p->S.A.cols * member / members, to = p->S.A.cols * (member + 1) / members;
-    switch (p->S.A.type) {
-    case DLU_F32: run_columns(*p, DLU_F32, from, to); break;
-    case DLU_F64: run_columns(*p, DLU_F64, from, to); break;
-    case DLU_COMPLEX_F32: run_columns(*p, DLU_COMPLEX_F32, from, to); break;
-    case DLU_COMPLEX_F64: run_columns(*p, DLU_COMPLEX_F64, from, to); break;
-    }
+    if (p->S.A.layout == DLU_ROW_MAJOR)
+        is_complex(p->S.A.type) ? run_columns(p, DLU_COMPLEX_F64, true, from, to)
+                                : run_columns(p, DLU_F64, true, from, to);
+    else
+        is_complex(p->S.A.type) ? run_columns(p, DLU_COMPLEX_F64, false, from, to)
+                                : run_columns(p, DLU_F64, false, from, to);
 }
 
 static void share_out(crew *c, pass p) { run_crew(c, (int)pass_threads(p.S.A, crew_size(c)), run_share, &p); }
@@ -158,7 +286,7 @@ void cpu_measure(crew *c, extent *columns, scaled S)
 
 void cpu_convert(crew *c, matrix to, conversion how, scaled from)
 {
-    if (to.layout == DLU_ROW_MAJOR) to = transposed(to), from = flipped(from);
+    if (from.A.layout == DLU_ROW_MAJOR) to = transposed(to), from = flipped(from);
     share_out(c, (pass){CONVERTING, from, .how = how, .to = to});
 }
 

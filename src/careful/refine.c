@@ -147,11 +147,8 @@ static void subtract_by_products(const refinement *r)
         const int64_t depth = least(v->tile.cols, n - k);
         const matrix tile = left(v->tile, depth), tile_sizes = left(v->tile_sizes, depth);
         const matrix Y = top(below(r->Y, k), depth), sizes = block(v->sizes, 0, 0, depth, Y.cols);
-        scaled part = r->S;
-        part.A = left(beyond(part.A, k), depth);
-        if (part.cols.by) part.cols.by += k;
 
-        convert(r->s, tile, ASSIGN, part);
+        convert(r->s, tile, ASSIGN, scaled_block(r->S, 0, k, n, depth));
         convert(r->s, tile_sizes, ASSIGN_MINUS_SIZE, unscaled(tile));
         convert(r->s, sizes, ASSIGN_MINUS_SIZE, unscaled(Y));
         subtract_product(w, r->R, tile, Y);
