@@ -56,7 +56,8 @@ typedef struct dlu_options {
     int32_t no_wait;            /* may return early; results are ready for later work on `stream`.
                                    A call with any pageable argument, or a careful one, still blocks */
     struct CUstream_st *stream; /* the call runs after what is queued here; a cudaStream_t */
-    uint64_t max_device_bytes;  /* cap on the workspace that the call uses, kept or new, cuBLAS's included */
+    uint64_t max_device_bytes;  /* cap on the workspace that the call uses, kept or new. What CUDA and cuBLAS
+                                   take for themselves at their start is outside it */
     int64_t block_size;         /* panel width */
     int64_t threads; /* the most of the library's own that work on the CPU, the caller's included */
     /* Called on the calling thread with the part of the work that is done, which only grows: as a large host

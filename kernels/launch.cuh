@@ -50,10 +50,17 @@ template <class F> cudaError_t with_size(dlu_type type, F f)
 }
 
 template <class... Parameters, class... Arguments>
+cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared_bytes,
+                             queue q, Arguments... arguments)
+{
+    const cudaLaunchConfig_t config = {
+        dim3(unsigned(blocks)), dim3(unsigned(threads)), shared_bytes, q.stream, nullptr, 0};
+    return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
+template <class... Parameters, class... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q,
                    Arguments... arguments)
 {
-    const cudaLaunchConfig_t config = {
-        dim3(unsigned(blocks)), dim3(unsigned(threads)), 0, q.stream, nullptr, 0};
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
+    return launch_with_room(kernel, blocks, threads, 0, q, arguments...);
 }

@@ -21,16 +21,24 @@ __device__ inline bool beats(Candidate a, Candidate b)
     return (x > y) | ((x == y) & (a.row < b.row));
 }
 
-template <class Integer> __device__ Integer warp_max(Integer x)
+// Where the interchange of rows j and `pivot` takes a row.
+__device__ inline int interchanged(int row, int j, int pivot)
+{
+    return row == pivot ? j : row == j ? pivot : row;
+}
+
+// In each group of LANES neighbouring lanes.
+template <int LANES, class Integer> __device__ Integer group_max(Integer x)
 {
 #if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(ALL_LANES, x);
-#else
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
+    if (LANES == WARP) return __reduce_max_sync(ALL_LANES, x);
+#endif
+    STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
         x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
     return x;
-#endif
 }
+
+template <class Integer> __device__ Integer warp_max(Integer x) { return group_max<WARP>(x); }
 
 // The best of a warp's candidates for elements of type T, in every lane and with no branch.
 template <class T> __device__ Candidate warp_best(Candidate mine)

@@ -127,7 +127,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
 
     __device__ void interchange(int j, int pivot)
     {
-        STATIC_FOR (int &p : position) p = p == pivot ? j : p == j ? pivot : p;
+        STATIC_FOR (int &p : position) p = interchanged(p, j, pivot);
     }
 
     __device__ void peek_pivots(Columns &L, int j) const

@@ -145,15 +145,9 @@ template <class T, int K> cudaError_t launch_slabs(queue q, int width, triangle 
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<T, K>));
     for (int64_t j = 0; j < B.cols && !error; j += slab_cols) {
         const matrix slab = block(B, 0, j, B.rows, least(slab_cols, B.cols - j));
-        const cudaLaunchConfig_t config = {dim3(unsigned(levels * pieces(slab.cols, K))),
-                                           dim3(THREADS),
-                                           sizeof(Shared<T, K>),
-                                           q.stream,
-                                           nullptr,
-                                           0};
-        error = cudaLaunchKernelEx(&config, kernel, System<T>(q, given, slab),
-                                   reinterpret_cast<unsigned *>(q.mailbox),
-                                   reinterpret_cast<T *>(q.mailbox + LINE));
+        error = launch_with_room(kernel, levels * pieces(slab.cols, K), THREADS, sizeof(Shared<T, K>), q,
+                                 System<T>(q, given, slab), reinterpret_cast<unsigned *>(q.mailbox),
+                                 reinterpret_cast<T *>(q.mailbox + LINE));
     }
     return error;
 }

@@ -37,7 +37,7 @@ bool read_options(failure *f, dlu_options *o, const dlu_options *given)
            fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
 }
 
-bool check_size(failure *f, argument size)
+static bool check_size(failure *f, argument size)
 {
     return (size.value >= 0 && size.value <= INT32_MAX) ||
            fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is %s", size.name, size.value,
@@ -65,7 +65,7 @@ bool check_apart(failure *f, const char *name, matrix A, const char *other_name,
            fail(f, DLU_BAD_ARGUMENT, "%s is the same array as %s", name, other_name);
 }
 
-bool set_operand(failure *f, call *c, operand o, matrix A)
+static bool set_operand(failure *f, call *c, operand o, matrix A)
 {
     c->operands[o] = A;
     for (operand other = 0; other < OPERAND_COUNT; other++)

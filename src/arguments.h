@@ -15,7 +15,6 @@ typedef struct argument {
 #define NAMED(x) ((argument){#x, x})
 
 bool read_options(failure *f, dlu_options *o, const dlu_options *given);
-bool check_size(failure *f, argument size);
 bool check_trans(failure *f, dlu_trans trans);
 bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const void *data, argument rows,
                 argument cols, argument ld);
@@ -23,7 +22,6 @@ bool check_address(failure *f, const char *name, matrix A);
 bool check_apart(failure *f, const char *name, matrix A, const char *other_name, matrix other);
 
 /* These need the call's options to be read, and the last needs A to be set. */
-bool set_operand(failure *f, call *c, operand o, matrix A);
 bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows, argument cols,
                 argument ld);
 bool set_pivots_and_info(failure *f, call *c, const int32_t *ipiv, int32_t *info);

@@ -61,17 +61,14 @@ static bool prepare_mode(job *j, dlu_mode mode)
     dlu_handle *h = j->handle;
 
     if (involves_gpu(j, mode) && !j->began_gpu) {
-        if (!begin_gpu(h, j->call->options.stream)) return false;
+        if (!begin_gpu(h, j->call->options.stream, false)) return false;
         j->began_gpu = true;
     }
     if (!plan_job(j, mode)) return false;
 
     const bool host_waits =
         j->blocks || j->plan.streams || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
-    if (j->began_gpu && host_waits && gpu_is_capturing(h->gpu))
-        return fail(&h->failure, DLU_UNSUPPORTED,
-                    "graph capture takes only native no_wait calls with no pageable argument, that fit on "
-                    "the device");
+    if (j->began_gpu && host_waits && !check_may_wait(h)) return false;
     return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure) &&
            (j->plan.threads == 0 || hire_crew(&h->crew, j->plan.threads, &h->failure));
 }

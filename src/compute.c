@@ -19,12 +19,7 @@ static matrix working(const job *j, operand o, matrix part)
     return j->plan.staged[o] ? staged_copy(part, in_area(j, a, j->plan.copy_at[o])) : part;
 }
 
-/* Whether the call is still sound, once the host has waited for what it queued. */
-static bool finish(const job *j)
-{
-    if (j->began_gpu) gpu_finish(j->handle->gpu, MAIN_LANE);
-    return !has_failed(&j->handle->failure);
-}
+static bool finish(const job *j) { return wait_if_begun(j->handle, j->began_gpu); }
 
 static void move(const job *j, operand o, matrix to, matrix from)
 {

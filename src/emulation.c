@@ -2,7 +2,7 @@
 
 #include "../kernels/moduli.h"
 
-enum { MIB = 1 << 20, LEAST_ROOM = 32 * MIB };
+enum { LEAST_ROOM = 32 * MIB };
 
 bool emulates(gpu_traits device, dlu_type type)
 {
@@ -32,8 +32,7 @@ static int64_t least_diagonal(gpu_traits device, dlu_type type)
 
 int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
 {
-    const int64_t half = A.rows * A.cols * element_bytes(A.type) / 2,
-                  enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
+    const int64_t half = packed_bytes(A) / 2, enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
     if (!emulates(device, A.type) || diagonal_length(A) < least_diagonal(device, A.type)) return 0;
     return most(LEAST_ROOM, least(half, enough) / (l == MAIN_LANE ? 1 : 2));
 }
@@ -64,11 +63,9 @@ int most_moduli(gpu_traits device, dlu_type type)
                               : 18; /* 70 bits, which is what a fraction resolves */
 }
 
-/* As few parts as `limit` allows, all about as long. */
-static int64_t even_part(int64_t length, int64_t limit)
+static int64_t whole_tiles(int64_t length, int64_t limit)
 {
-    limit -= limit % RESIDUE_TILE;
-    return limit <= 0 ? 0 : round_up(pieces(length, pieces(length, limit)), RESIDUE_TILE);
+    return limit < RESIDUE_TILE ? 0 : even_part(length, limit - limit % RESIDUE_TILE, RESIDUE_TILE);
 }
 
 /* The columns are packed again for each piece of the rows, so the rows get all that a fair number of columns
@@ -78,9 +75,9 @@ piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_ea
     const int64_t fair =
         least(round_up(C.cols, RESIDUE_TILE),
               most(RESIDUE_TILE, least(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
-    const int64_t rows = even_part(C.rows, (room - fair * line_bytes) / (line_bytes + fair * bytes_each));
+    const int64_t rows = whole_tiles(C.rows, (room - fair * line_bytes) / (line_bytes + fair * bytes_each));
     return (piece){
-        rows, rows ? even_part(C.cols, (room - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
+        rows, rows ? whole_tiles(C.cols, (room - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
 }
 
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */

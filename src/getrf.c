@@ -31,7 +31,7 @@ void getrf_recursive(worker w, matrix A, pivots p)
     if (is_empty(A)) return;
     if (p.fixed && A.rows > A.cols) { /* L21 = A21 / U11 */
         getrf_recursive(w, top(A, A.cols), p);
-        solve_triangle(w, (triangle){.square = transposed(top(A, A.cols))}, transposed(below(A, A.cols)));
+        solve_from_right(w, (triangle){top(A, A.cols), .upper = true}, below(A, A.cols));
         return;
     }
     if (A.cols <= least(A.rows, widest_leaf(w, A, p))) {

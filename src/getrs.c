@@ -25,6 +25,11 @@ void solve_triangle(worker w, triangle T, matrix B)
     solve_triangle(w, part(T, at2, n2), B2);
 }
 
+void solve_from_right(worker w, triangle T, matrix B)
+{
+    solve_triangle(w, (triangle){transposed(T.square), !T.upper, T.unit}, transposed(B));
+}
+
 triangle factor_of(dlu_trans trans, matrix LU, bool upper)
 {
     if (trans == DLU_NO_TRANS) return (triangle){LU, upper, .unit = !upper};

@@ -4,8 +4,8 @@
 
 #include "worker.h"
 
-/* B = T \ B */
-void solve_triangle(worker w, triangle T, matrix B);
+void solve_triangle(worker w, triangle T, matrix B);   /* B = T \ B */
+void solve_from_right(worker w, triangle T, matrix B); /* B = B / T */
 
 /* The lower or the upper factor of op(L U). */
 triangle factor_of(dlu_trans trans, matrix LU, bool upper);

@@ -15,11 +15,28 @@ failure *begin_reporting(dlu_handle *handle)
     return f;
 }
 
-bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream)
+bool check_may_wait(dlu_handle *handle)
+{
+    return !gpu_is_capturing(handle->gpu) || fail(&handle->failure, DLU_UNSUPPORTED,
+                                                  "a call that waits cannot be captured in a graph, which "
+                                                  "takes only native no_wait calls with no "
+                                                  "pageable argument, that fit on the device, and whose "
+                                                  "pointers the host need not fetch from it");
+}
+
+bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream, bool host_waits)
 {
     if (!gpu_begin(handle->gpu, stream)) return false;
     handle->has_used_gpu = true;
-    return true;
+    if (!host_waits || check_may_wait(handle)) return true;
+    gpu_end(handle->gpu);
+    return false;
+}
+
+bool wait_if_begun(dlu_handle *handle, bool began_gpu)
+{
+    if (began_gpu) gpu_finish(handle->gpu, MAIN_LANE);
+    return !has_failed(&handle->failure);
 }
 
 bool check_reach(dlu_handle *handle, const char *name, memory_kind kind)
@@ -70,7 +87,7 @@ dlu_status dlu_trim(dlu_handle *handle)
     if (!handle) return f->status;
 
     const bool began = handle->has_used_gpu && gpu_begin(handle->gpu, NULL);
-    if (began) gpu_finish(handle->gpu, MAIN_LANE);
+    wait_if_begun(handle, began);
     release_workspace(&handle->workspace, handle->gpu);
     release_workspace(&handle->careful_room, handle->gpu);
     if (began) gpu_end(handle->gpu);

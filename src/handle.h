@@ -16,8 +16,14 @@ struct dlu_handle {
 /* Where a call reports, cleared: in its handle or, if that is NULL, a refusal in the thread's own record. */
 failure *begin_reporting(dlu_handle *handle);
 
-/* gpu_begin, after which dlu_trim has work to wait for. */
-bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream);
+/* Refuses a call in which the host waits, if the GPU, which has begun, is capturing a graph. */
+bool check_may_wait(dlu_handle *handle);
+
+/* gpu_begin, with that check if the host is going to wait. If it returns false, there is nothing to end. */
+bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream, bool host_waits);
+
+/* For the main lane. Returns whether the call is still sound. */
+bool wait_if_begun(dlu_handle *handle, bool began_gpu);
 
 /* Refuses an argument that lies on another GPU. */
 bool check_reach(dlu_handle *handle, const char *name, memory_kind kind);

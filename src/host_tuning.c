@@ -2,7 +2,7 @@
 
 #include "tuning.h"
 
-enum { KIB = 1 << 10, MIB = 1 << 20, WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
+enum { WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
 
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
 

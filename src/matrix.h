@@ -35,6 +35,14 @@ static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t pieces(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
 static inline int64_t round_up(int64_t x, int64_t step) { return pieces(x, step) * step; }
 
+/* Of each of as few parts as `limit` allows, all about as long, in whole steps. */
+static inline int64_t even_part(int64_t length, int64_t limit, int64_t step)
+{
+    return round_up(pieces(length, pieces(length, limit)), step);
+}
+
+enum { KIB = 1 << 10, MIB = 1 << 20 };
+
 static inline bool is_complex(dlu_type type) { return type == DLU_COMPLEX_F32 || type == DLU_COMPLEX_F64; }
 static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }
 static inline int64_t element_bytes(dlu_type type)

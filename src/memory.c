@@ -7,14 +7,6 @@
 
 #include <inttypes.h>
 
-static bool begin(dlu_handle *h, struct CUstream_st *stream, bool host_waits)
-{
-    if (!begin_gpu(h, stream)) return false;
-    if (!host_waits || !gpu_is_capturing(h->gpu)) return true;
-    gpu_end(h->gpu);
-    return fail(&h->failure, DLU_UNSUPPORTED, "a call that waits cannot be captured in a graph");
-}
-
 dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory)
 {
     failure *f = begin_reporting(handle);
@@ -25,7 +17,7 @@ dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void *
     if (kind != DLU_DEVICE_MEMORY && kind != DLU_PINNED_MEMORY)
         fail(f, DLU_BAD_ARGUMENT, "kind = %d is not a dlu_memory", (int)kind);
     if (bytes < 0) fail(f, DLU_BAD_ARGUMENT, "bytes = %" PRId64 " is negative", bytes);
-    if (!handle || !memory || has_failed(f) || bytes == 0 || !begin(handle, NULL, true)) return f->status;
+    if (!handle || !memory || has_failed(f) || bytes == 0 || !begin_gpu(handle, NULL, true)) return f->status;
 
     const memory_kind where = kind == DLU_DEVICE_MEMORY ? DEVICE : PINNED;
     void *allocated = gpu_allocate(handle->gpu, where, (size_t)bytes);
@@ -46,7 +38,7 @@ dlu_status dlu_free(dlu_handle *handle, void *memory)
     const memory_kind kind = gpu_memory_kind(handle->gpu, memory);
     if (kind != DEVICE && kind != PINNED) {
         fail(f, DLU_BAD_ARGUMENT, "memory is not from dlu_malloc on this GPU, or is already freed");
-    } else if (begin(handle, NULL, true)) {
+    } else if (begin_gpu(handle, NULL, true)) {
         gpu_finish(handle->gpu, MAIN_LANE);
         gpu_free(handle->gpu, kind, memory);
         gpu_end(handle->gpu);
@@ -82,7 +74,7 @@ void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *opti
     if (!check_reach(handle, "A", from) || !check_reach(handle, "B", to)) return;
     if (from == PAGEABLE && to == PAGEABLE && !options->stream) {
         cpu_copy(B, A);
-    } else if (begin(handle, options->stream, blocks)) {
+    } else if (begin_gpu(handle, options->stream, blocks)) {
         queue_copy(handle, B, to, A, from, options->threads);
         if (blocks) gpu_finish(handle->gpu, MAIN_LANE);
         gpu_end(handle->gpu);

@@ -72,10 +72,9 @@ static void plan_leaves(plan *p, matrix A)
         p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), most(p->threads, 1)));
 }
 
-/* As few slabs as `width` allows, all about as wide. */
 static int64_t slab_width(int64_t cols, int64_t width)
 {
-    return cols <= width ? cols : least(width, round_up(pieces(cols, pieces(cols, width)), SLAB_STEP));
+    return cols <= width ? cols : least(width, even_part(cols, width, SLAB_STEP));
 }
 
 static void plan_streaming(plan *p, const request *r, int64_t width)
@@ -172,6 +171,7 @@ static plan plan_slabs(const request *r, size_t budget, plan best)
 {
     const plan narrowest = plan_for_gpu(r, NARROWEST_SLAB, NOTHING);
     if (device_bytes(narrowest.bytes) < device_bytes(best.bytes)) best = narrowest;
+    if (device_bytes(best.bytes) > budget) return best;
 
     for (int64_t fits = 1, too_wide = WHOLE / NARROWEST_SLAB; too_wide - fits > 1;) {
         const int64_t middle = (fits + too_wide) / 2;

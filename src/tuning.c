@@ -101,8 +101,8 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
     const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
-    if (emulates(device, trailing.type) && emulated_panel_width(trailing))
-        return emulated_panel_width(trailing);
+    const int64_t emulated = emulates(device, trailing.type) ? emulated_panel_width(trailing) : 0;
+    if (emulated) return emulated;
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
     return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);

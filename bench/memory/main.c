@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 enum { MEMBER = 32 };
-static const double MIB = 0x1p20;
 
 typedef enum job { FACTOR, SUBSTITUTE, SOLVE_CAREFULLY, INVERT, FACTOR_BATCH, JOB_COUNT } job;
 static const char *const JOB_NAMES[JOB_COUNT] = {"getrf", "getrs", "solve", "getri", "getrf_batched"};

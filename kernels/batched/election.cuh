@@ -11,16 +11,6 @@ template <class T> __device__ Candidate candidacy(T x, int position, int j, bool
     return {{stands ? size.high : ~lane_index(), size.low}, position, 0};
 }
 
-template <int LANES, class Integer> __device__ Integer group_max(Integer x)
-{
-    if constexpr (LANES == WARP)
-        x = warp_max(x);
-    else
-        STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
-            x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
-    return x;
-}
-
 template <int LANES> __device__ __noinline__ unsigned break_ties(bool level, unsigned low, int row)
 {
     level &= low == group_max<LANES>(level ? low : 0);

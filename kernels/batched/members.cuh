@@ -1,6 +1,7 @@
-// What the batched kernels share: typed views of a batch, division, and a launch with shared memory.
+// What the batched kernels share: typed views of a batch, division, and their shared memory.
 #pragma once
 
+#include "../pivot.cuh"
 #include "../triangle.cuh"
 #include "launchers.h"
 
@@ -26,12 +27,6 @@ template <class T> struct Members {
 __device__ inline int32_t *pivot_list(batch_pivots p, int64_t member)
 {
     return p.of_first.data + member * p.stride;
-}
-
-// Where the interchange of rows j and `pivot` takes a row.
-__device__ inline int interchanged(int row, int j, int pivot)
-{
-    return row == pivot ? j : row == j ? pivot : row;
 }
 
 // For one thread of a member. `info` counts from row `first`; the rows above have had their say.
@@ -79,13 +74,4 @@ inline cudaError_t find_largest_room(int *bytes)
     int device = 0;
     const cudaError_t error = cudaGetDevice(&device);
     return error ? error : cudaDeviceGetAttribute(bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
-}
-
-template <class... Parameters, class... Arguments>
-cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t bytes,
-                             queue q, Arguments... arguments)
-{
-    const cudaLaunchConfig_t config = {
-        dim3(unsigned(blocks)), dim3(unsigned(threads)), bytes, q.stream, nullptr, 0};
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
 }

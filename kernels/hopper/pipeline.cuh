@@ -119,11 +119,9 @@ template <class... Parameters, class... Arguments>
 cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t blocks, queue q, Arguments... arguments)
 {
     constexpr int BYTES = RING_BYTES + RING_ALIGNMENT;
-    const cudaLaunchConfig_t config = {
-        dim3(unsigned(blocks)), dim3(PIPELINE_THREADS), BYTES, q.stream, nullptr, 0};
     const cudaError_t error =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, BYTES);
-    return error ? error : cudaLaunchKernelEx(&config, kernel, arguments...);
+    return error ? error : launch_with_room(kernel, blocks, PIPELINE_THREADS, BYTES, q, arguments...);
 }
 
 // The operands of an instruction on 64 sums, of the constraint c.

@@ -119,18 +119,3 @@ void run_batch(batch_job *j)
     if (has_failed(&j->verdict))
         fail(f, j->verdict.status, "member %" PRId64 ": %.200s", j->culprit, j->verdict.message);
 }
-
-bool begin_on_gpu(const batch_job *j, bool host_waits)
-{
-    dlu_handle *h = j->handle;
-    if (!begin_gpu(h, j->each.options.stream)) return false;
-    if (!host_waits) return true;
-    if (gpu_is_capturing(h->gpu))
-        fail(&h->failure, DLU_UNSUPPORTED,
-             "graph capture takes only native no_wait calls with no pageable argument, in which the host "
-             "need not read pointers from the device");
-    else
-        gpu_finish(h->gpu, MAIN_LANE);
-    if (has_failed(&h->failure)) gpu_end(h->gpu);
-    return !has_failed(&h->failure);
-}

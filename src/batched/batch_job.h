@@ -27,10 +27,6 @@ bool run_batch_on_gpu(batch_job *j);
 bool run_batch_on_cpu(batch_job *j);
 void run_one_by_one(batch_job *j);
 
-/* gpu_begin. A host that is going to wait first waits for the work that may still use operands or workspace.
- */
-bool begin_on_gpu(const batch_job *j, bool host_waits);
-
 /* Notes that a member's info is not 0. */
 void note_info(batch_job *j, int64_t member, int32_t info);
 void note_failure(batch_job *j, int64_t member, const failure *f);

@@ -2,8 +2,6 @@
 
 #include "host_tuning.h"
 
-enum { MIB = 1 << 20 };
-
 static double products_in(bool factors, batch A, matrix B)
 {
     return products_per_element(factors, A.shape, B) * (double)A.shape.rows * (double)A.shape.cols *

@@ -74,10 +74,11 @@ bool run_batch_on_cpu(batch_job *j)
         involves_gpu |= j->kinds[o] != PAGEABLE;
     }
     if (!pays_to_share_members(A)) return false;
-    if (involves_gpu) {
-        if (!begin_on_gpu(j, true)) return false;
-        gpu_end(h->gpu);
-    }
+    const bool began = involves_gpu && begin_gpu(h, j->each.options.stream, true);
+    const bool is_ready =
+        wait_if_begun(h, began); /* the caller's stream may still be writing host operands */
+    if (began) gpu_end(h->gpu);
+    if (!is_ready) return false;
 
     const int64_t wanted =
         member_threads(j->each.factors, A, j->operands[OPERAND_B].shape, j->each.options.threads);

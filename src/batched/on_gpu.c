@@ -184,9 +184,10 @@ static bool prepare_batch(const batch_job *j, batch_plan *plan)
 
 bool run_batch_on_gpu(batch_job *j)
 {
-    if (!begin_on_gpu(j, j->blocks)) return false;
+    if (!begin_gpu(j->handle, j->each.options.stream, j->blocks)) return false;
     batch_plan plan;
-    const bool is_ready = prepare_batch(j, &plan);
+    /* Earlier work may still use what the host is about to read and write. */
+    const bool is_ready = wait_if_begun(j->handle, j->blocks) && prepare_batch(j, &plan);
     if (is_ready) run_groups(j, &plan);
     gpu_end(j->handle->gpu);
     return is_ready;

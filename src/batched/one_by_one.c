@@ -9,7 +9,7 @@ static bool fetch_lists(batch_job *j, char **room)
 {
     gpu *g = j->handle->gpu;
     const int64_t count = count_of(j);
-    if (!begin_on_gpu(j, true)) return false;
+    if (!begin_gpu(j->handle, j->each.options.stream, true)) return false;
     for (operand o = 0; o < OPERAND_COUNT; o++) {
         if (!has_unread_list(j, o)) continue;
         gpu_copy(g, MAIN_LANE, list_as_words(room, count), list_as_words(j->operands[o].list, count));

@@ -43,6 +43,11 @@ bool pays_to_solve_on_cpu(matrix A, matrix B)
     return n * (n + 32) * (double)(B.cols + 10) * (is_complex(A.type) ? 2 : 1) < 2.5e5;
 }
 
+bool pays_to_form_inverse(gpu_traits device, matrix A)
+{
+    return A.rows <= (device.slow_doubles && !is_single(A.type) ? 128 : 1024);
+}
+
 bool pays_to_invert_by_getrs(matrix A) { return A.rows <= 1024; }
 
 int64_t inversion_width(bool on_device, matrix A)

@@ -1,16 +1,23 @@
 #include "estimate.h"
 
+#include "careful_tuning.h"
 #include "numbers.h"
 
 #include <lapacke.h>
 #include <stdlib.h>
 
-estimator take_estimator(room *r, dlu_type type, int64_t n)
+estimator take_estimator(const session *s, floor_plan *site, matrix A)
 {
+    room *r = &site->kept;
+    const bool inverts =
+        r->on_device && site->thrift == 0 && pays_to_form_inverse(gpu_describe(s->handle->gpu), A);
+    const dlu_type type = A.type;
+    const int64_t n = A.rows, cols = inverts ? n : 1;
     estimator e = {.x = take_near(r, n * element_bytes(type))};
     e.v = take_near(r, n * element_bytes(type));
-    e.at_home = take_at_home(r, n * element_bytes(type));
     e.signs = take_near(r, n * (int64_t)sizeof(int32_t));
+    e.at_home = packed_like(left(A, cols), take_at_home(r, n * cols * element_bytes(type)), 1);
+    e.columns = take_near(r, inverts ? n * (int64_t)sizeof(extent) : 0);
     return e;
 }
 
@@ -35,12 +42,10 @@ static void ask_lapack(dialogue *d, estimator e, matrix x)
     d->wish = wish == 0 ? FINISHED : wish == 1 ? WANTS_PRODUCT : WANTS_ADJOINT;
 }
 
-double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, double norm)
+/* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
+static double estimate_norm(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, int32_t shift)
 {
-    const matrix x = packed_like(left(LU, 1), e.x, 1), at_home = packed_like(x, e.at_home, 1);
-    /* The right-hand sides take half of A's scale, so that both they and the solutions are far from the ends
-     * of the type's range. */
-    const int32_t shift = abs(ilogb(norm)) > 32 ? ilogb(norm) / 2 : 0;
+    const matrix x = packed_like(left(LU, 1), e.x, 1), at_home = packed_like(x, e.at_home.data, 1);
     dialogue d = {0};
 
     for (ask_lapack(&d, e, x); d.wish != FINISHED; ask_lapack(&d, e, x)) {
@@ -49,11 +54,30 @@ double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matri
         transfer(s, at_home, x);
         solve_at_home(s, adjoint ? DLU_CONJ_TRANS : DLU_NO_TRANS, LU, ipiv, at_home);
         transfer(s, x, at_home);
-        if (!catch_up(s)) return 0;
+        if (!catch_up(s)) return NAN;
 
         extent solution = {0};
         cpu_measure(NULL, &solution, unscaled(x));
-        if (!isfinite(solution.sum)) return 0;
+        if (!isfinite(solution.sum)) return NAN;
     }
-    return d.estimate > 0 ? 1 / d.estimate / ldexp(norm, -shift) : 0;
+    return d.estimate;
+}
+
+static double norm_of_inverse(session *s, estimator e, bool transposes, matrix LU, matrix ipiv)
+{
+    const matrix X = packed_like(LU, e.at_home.data, 1);
+    overwrite(s, X, IDENTITY);
+    solve_at_home(s, transposes ? DLU_TRANS : DLU_NO_TRANS, LU, ipiv, X);
+    measure(s, e.columns, unscaled(X));
+    return catch_up(s) ? largest_sum(e.columns, X.cols) : NAN;
+}
+
+double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, double norm)
+{
+    /* The right-hand sides take half of A's scale, so that both they and the solutions are far from the ends
+     * of the type's range. */
+    const int32_t shift = abs(ilogb(norm)) > 32 ? ilogb(norm) / 2 : 0;
+    const double found = e.columns && !shift ? norm_of_inverse(s, e, transposes, LU, ipiv)
+                                             : estimate_norm(s, e, transposes, LU, ipiv, shift);
+    return found > 0 ? 1 / found / ldexp(norm, -shift) : 0;
 }

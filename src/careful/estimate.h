@@ -1,4 +1,4 @@
-/* Condition numbers, by LAPACK's estimator (Hager and Higham) over getrs. */
+/* Condition numbers, by LAPACK's estimator (Hager and Higham) over getrs, or from the inverse itself. */
 #ifndef DLU_ESTIMATE_H
 #define DLU_ESTIMATE_H
 
@@ -6,11 +6,13 @@
 
 /* Room for vectors of n elements, of the type or a narrower one. */
 typedef struct estimator {
-    void *x, *v, *at_home;
+    void *x, *v;
     int32_t *signs;
+    matrix at_home;  /* the right-hand sides of a solve */
+    extent *columns; /* of the inverse, if that is to be formed */
 } estimator;
 
-estimator take_estimator(room *r, dlu_type type, int64_t n);
+estimator take_estimator(const session *s, floor_plan *site, matrix A);
 
 /* 1 / (norm |op(A)^-1|_1), for P A = L U with no zero pivot and a finite norm above 0. It is 0 if a solve
  * gives NaN or Inf. */

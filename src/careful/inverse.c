@@ -9,15 +9,9 @@ typedef struct inversion {
     matrix given, given_ipiv, info;
     matrix LU, ipiv; /* at home */
     bool by_getrs;
-    matrix spare;  /* room for a panel, or for the identity that getrs turns into the inverse */
+    matrix spare;  /* room for a panel, or for a second matrix */
     int64_t width; /* of a panel */
 } inversion;
-
-/* B = B / T */
-static void solve_from_right(worker w, triangle T, matrix B)
-{
-    solve_triangle(w, (triangle){transposed(T.square), !T.upper, T.unit}, transposed(B));
-}
 
 /* Returns a copy of a panel of the factors, whose place the inverse takes. */
 static matrix take_out(const inversion *v, matrix panel, blank pattern)
@@ -65,9 +59,9 @@ static void divide_by_lower(const inversion *v, worker w)
 }
 
 /* X A = I. Its scratch also serves the inversion in place. */
-static call solving_for(const inversion *v, matrix X)
+static call solving_for(const inversion *v, matrix LU, matrix X)
 {
-    call step = solving_step(&v->s, DLU_TRANS, v->LU, v->ipiv, transposed(X));
+    call step = solving_step(&v->s, DLU_TRANS, LU, v->ipiv, transposed(X));
     step.operands[OPERAND_INFO] = v->info;
     return step;
 }
@@ -88,48 +82,51 @@ static bool arrange(void *context, const session *s, floor_plan *site)
     v->spare = v->by_getrs ? take_matrix(r, A.type, A.layout, n, n)
                            : take_matrix(r, A.type, r->on_device ? DLU_ROW_MAJOR : A.layout, round_up(n, 2),
                                          round_up(v->width, 2));
-    site->largest_step = solving_for(v, v->LU);
+    site->largest_step = solving_for(v, v->LU, v->LU);
     return v->width > 0;
-}
-
-static int32_t inspect(inversion *v)
-{
-    call step = solving_for(v, top(v->LU, 0));
-    if (!v->s.on_device) step.options.mode = DLU_CPU;
-    return run_step(&v->s, step);
 }
 
 static int32_t invert_in_place(inversion *v)
 {
-    const int32_t info = inspect(v);
+    const int32_t info = inspect_factors(&v->s, v->LU, v->ipiv, v->info);
     if (info != 0) return info;
-    const worker w = borrow_worker(&v->s, solving_for(v, v->LU));
+    const worker w = borrow_worker(&v->s, solving_for(v, v->LU, v->LU));
     invert_upper(v, w);
     divide_by_lower(v, w);
     if (is_sound(&v->s))
         permute_rows(w, transposed(v->LU), (pivots){(int32_t *)v->ipiv.data, .count = v->ipiv.rows},
                      BACKWARD);
+    transfer(&v->s, v->given, v->LU);
     return 0;
 }
 
-static int32_t invert_into_spare(inversion *v)
+static int32_t solve_for_identity(inversion *v, matrix LU, matrix X)
 {
-    call step = solving_for(v, v->spare);
+    call step = solving_for(v, LU, X);
     step.options.progress = v->s.options.progress;
-    overwrite(&v->s, v->spare, IDENTITY);
+    overwrite(&v->s, X, IDENTITY);
     return run_step(&v->s, step);
+}
+
+/* On the device the factors make way for the inverse at once, so that the host waits only once. */
+static int32_t invert_by_getrs(inversion *v)
+{
+    const bool makes_way = v->s.on_device && v->LU.data == v->given.data;
+    if (makes_way) transfer(&v->s, v->spare, v->LU);
+    const int32_t info =
+        makes_way ? solve_for_identity(v, v->spare, v->LU) : solve_for_identity(v, v->LU, v->spare);
+    if (makes_way ? info != 0 : info == 0) transfer(&v->s, v->given, v->spare);
+    return info;
 }
 
 static int32_t work(inversion *v)
 {
     session *s = &v->s;
-    if (is_empty(v->given)) return inspect(v);
+    if (is_empty(v->given)) return inspect_factors(s, v->LU, v->given_ipiv, v->info);
     if (!settle(s, EITHER_HOME, arrange, v, NULL)) return 0;
     transfer(s, v->LU, v->given);
     transfer(s, v->ipiv, v->given_ipiv);
-    const int32_t info = v->by_getrs ? invert_into_spare(v) : invert_in_place(v);
-    if (info == 0) transfer(s, v->given, v->by_getrs ? v->spare : v->LU);
-    return info;
+    return v->by_getrs ? invert_by_getrs(v) : invert_in_place(v);
 }
 
 void invert(dlu_handle *handle, matrix LU, matrix ipiv, matrix info, const dlu_options *options)

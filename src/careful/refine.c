@@ -289,9 +289,8 @@ static void summarize(const refinement *r, outcome *o)
         o->converged &= !c->is_finite || error <= tolerance(r->S.A);
     }
     if (probe == r->B.cols) return;
-    o->probe_error = v->errors[probe];
     o->probe_first_error = v->courses[probe].first_error;
-    o->probe_passed = o->probe_error <= tolerance(r->S.A) && is_plausible(o->probe_growth);
+    o->probe_passed = v->errors[probe] <= tolerance(r->S.A) && is_plausible(o->probe_growth);
 }
 
 outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,

@@ -31,7 +31,7 @@ typedef struct outcome {
 
     /* The probe is a random right-hand side. If it converges, and its first solution was of about the right
      * size, the factors stand for the matrix. */
-    double probe_error, probe_first_error, probe_growth;
+    double probe_first_error, probe_growth;
     bool probe_passed;
 } outcome;
 

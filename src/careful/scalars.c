@@ -54,10 +54,9 @@ static bool arrange_for_rcond(void *context, const session *s, floor_plan *site)
     const int64_t n = q->given.rows;
     arrange_for_norm(q, s, site);
     q->ipiv = take_matrix(&site->kept, DLU_F32, DLU_COL_MAJOR, n, 1);
-    q->estimator = take_estimator(&site->kept, q->A.type, n);
-    site->largest_step =
-        solving_step(s, DLU_NO_TRANS, q->A, q->ipiv, packed_like(left(q->A, 1), q->estimator.at_home, 1));
-    return site->thrift == 0;
+    q->estimator = take_estimator(s, site, q->A);
+    site->largest_step = solving_step(s, DLU_NO_TRANS, q->A, q->ipiv, q->estimator.at_home);
+    return site->thrift <= 1;
 }
 
 /* Interchanges change neither norm of the inverse, so the solves make none. */
@@ -69,9 +68,7 @@ static double rcond_of(inquiry *q, dlu_norm norm, double anorm, int32_t *info)
     transfer(s, q->ipiv, words(q->estimator.signs, n));
     transfer(s, q->A, q->given);
 
-    call inspection = solving_step(s, DLU_NO_TRANS, q->A, q->ipiv, left(q->A, 0));
-    if (!s->on_device) inspection.options.mode = DLU_CPU;
-    *info = run_step(s, inspection);
+    *info = inspect_factors(s, q->A, q->ipiv, words(NULL, 0));
     if (isnan(anorm) || !is_sound(s)) return NAN;
 
     double rcond = 0;

@@ -10,15 +10,6 @@ static memory_kind kind_of(const session *s, matrix A)
     return is_empty(A) ? PAGEABLE : gpu_memory_kind(s->handle->gpu, A.data);
 }
 
-static bool enter_gpu(session *s)
-{
-    dlu_handle *h = s->handle;
-    if (!begin_gpu(h, s->options.stream)) return false;
-    s->began_gpu = true;
-    return !gpu_is_capturing(h->gpu) ||
-           fail(&h->failure, DLU_UNSUPPORTED, "a call that waits cannot be captured in a graph");
-}
-
 /* DLU_AUTO does without a GPU that is missing or full. */
 static bool can_do_without_gpu(const session *s) { return !s->must_use_gpu && forgive_shortage(s->handle); }
 
@@ -38,7 +29,8 @@ bool open_session(session *s, dlu_handle *handle, const call *typical, const nam
     s->may_use_gpu = choose_mode(&c, kinds) != DLU_CPU;
     s->must_use_gpu = s->may_use_gpu && s->options.mode != DLU_AUTO;
 
-    if ((s->may_use_gpu || involves_gpu) && !enter_gpu(s)) {
+    s->began_gpu = (s->may_use_gpu || involves_gpu) && begin_gpu(handle, s->options.stream, true);
+    if (!is_sound(s)) {
         if (involves_gpu || !can_do_without_gpu(s)) return false;
         s->may_use_gpu = false;
     }
@@ -48,19 +40,13 @@ bool open_session(session *s, dlu_handle *handle, const call *typical, const nam
 
 void close_session(const session *s)
 {
-    if (s->began_gpu) {
-        if (!gpu_is_capturing(s->handle->gpu)) gpu_finish(s->handle->gpu, MAIN_LANE);
-        gpu_end(s->handle->gpu);
-    }
+    catch_up(s);
+    if (s->began_gpu) gpu_end(s->handle->gpu);
     if (s->options.progress && s->handle->failure.status >= DLU_OK)
         s->options.progress(1, s->options.progress_context);
 }
 
-bool catch_up(const session *s)
-{
-    if (s->began_gpu) gpu_finish(s->handle->gpu, MAIN_LANE);
-    return is_sound(s);
-}
+bool catch_up(const session *s) { return wait_if_begun(s->handle, s->began_gpu); }
 
 static void *take(room *r, area a, int64_t bytes)
 {
@@ -215,6 +201,14 @@ int32_t run_step(session *s, call step)
 {
     job j = job_for(s, &step);
     return prepare_step(s, &j) ? compute(&j) : 0;
+}
+
+int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info)
+{
+    call step = solving_step(s, DLU_NO_TRANS, LU, ipiv, left(LU, 0));
+    step.operands[OPERAND_INFO] = info;
+    if (!s->on_device) step.options.mode = DLU_CPU;
+    return run_step(s, step);
 }
 
 void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B)

@@ -63,6 +63,9 @@ call solving_step(const session *s, dlu_trans trans, matrix LU, matrix ipiv, mat
 int32_t run_step(session *s, call step);  /* returns info */
 bool reserve_step(session *s, call step); /* so that it will not be refused later */
 
+/* getrs's info for factors at home, which also goes to `info` unless that is empty. */
+int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info);
+
 /* For factors with no zero pivot. Like a pass, it may still be queued when it returns. */
 void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B);
 

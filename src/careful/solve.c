@@ -63,7 +63,8 @@ static void arrange_factors(task *t, const session *s, floor_plan *site)
     F->system.ipiv = take_matrix(lasting, DLU_F32, DLU_COL_MAJOR, A.rows, 1);
 }
 
-/* The first saving is mixed precision's history. Each further one halves the columns that go together. */
+/* The first savings are mixed precision's history and the estimator's inverse. Each further one halves the
+ * columns that go together. */
 static bool arrange(void *context, const session *s, floor_plan *site)
 {
     enum { MOST_HALVINGS = 24 };
@@ -75,7 +76,7 @@ static bool arrange(void *context, const session *s, floor_plan *site)
 
     if (t->is_new) arrange_factors(t, s, site);
     t->mixes = would_mix(t, s, site);
-    t->estimator = take_estimator(&site->kept, t->A.type, n);
+    t->estimator = take_estimator(s, site, F->room_for_LU);
     t->refiner = take_refiner(&site->kept, left(t->e.B, least(t->e.B.cols, widest)), t->mixes, widest);
 
     const matrix D = packed_like(left(F->room_for_LU, t->refiner.B.cols), t->refiner.correction, 1);

@@ -12,8 +12,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20 };
-
 /* In bursts, so that the other process meets both a busy GPU and an idle one. */
 static void products(problem p)
 {

@@ -1,5 +1,6 @@
 /* What only the simulator can cause or count, and proof that it and the checks see faults. */
 #include "cases.h"
+#include "cpu.h"
 #include "simulator/simulator.h"
 
 #include <string.h>
@@ -142,7 +143,24 @@ static void checks_see_faults(problem p)
     }
 }
 
+/* The ring does this only for matrices too large for a quick test. */
+static void copies_past_the_cache(problem p)
+{
+    for (int64_t rows = 1; rows < 300; rows += 13) {
+        problem q = factoring(all_in(p, PAGEABLE), rows, 17);
+        q.storage = (storage)(rows % STORAGE_COUNT);
+        open_problem(&q);
+        send_array(&q.A);
+        for (int64_t i = 0; i < rows * q.n; i++) set_entry(q.A.placed, i % rows, i / rows, 0);
+        cpu_copy_past_cache(q.A.placed, q.A.given);
+        receive_array(&q.A);
+        expect_unchanged(&q.A);
+        close_problem(&q);
+    }
+}
+
 const test simulated_tests[] = {
+    {"simulated/copies_past_the_cache", copies_past_the_cache, CPU},
     {"simulated/stays_within_the_cap_and_the_device", stays_within_the_cap_and_the_device,
      GPU_MODES | AUTO | ONCE},
     {"simulated/workspace_is_kept", workspace_is_kept, WITH_GPU | ONCE},

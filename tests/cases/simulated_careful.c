@@ -47,7 +47,7 @@ static void fail_each(problem p, int64_t n, int *countdown, dlu_status status, v
 void careful_failed_allocations(problem p)
 {
     fail_each(p, 170, &simulator.failing_allocation, DLU_NO_MEMORY, run_trial);
-    fail_each(p, 130, &simulator.failing_allocation, DLU_NO_MEMORY, run_factored);
+    fail_each(p, 160, &simulator.failing_allocation, DLU_NO_MEMORY, run_factored);
 }
 
 /* The solve replaces the single-precision factors. */
