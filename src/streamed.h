@@ -18,8 +18,8 @@ typedef struct streaming {
     int next_bay;
     int32_t *host_pivots; /* pinned room for ipiv */
 
-    /* A copy of B on the device, or empty. It becomes L \ (P B) beside the last slab, while L passes anyway.
-     */
+    /* A copy of B on the device, or empty. It meets L as that passes for the last slab, and then that slab's
+     * U. Afterwards this is its rows that are still to be solved for. */
     matrix passenger;
 } streaming;
 
@@ -41,7 +41,7 @@ static inline matrix fetch_panel(streaming *s, matrix panel)
  * there too; if not, the bays and host_pivots are needed. */
 void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
-/* B is on the device. A passenger has only U left to meet. */
+/* B is on the device. If it is the passenger, it has only the earlier slabs' U left to meet. */
 void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B);
 
 #endif

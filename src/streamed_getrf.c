@@ -5,6 +5,7 @@
  * The host applies a slab's interchanges to the L before it, panel by panel as the next slab fetches that. */
 #include "streamed.h"
 
+#include "getrs.h"
 #include "host_tuning.h"
 
 typedef struct passage {
@@ -118,6 +119,17 @@ static void apply_earlier_slabs(passage *s, pivots earlier, pivots latest)
     }
 }
 
+/* X2 = U22 \ B2;  B1 -= U12 X2, while the last slab is still on the device */
+static void carry_back(const passage *s)
+{
+    const worker w = on_lane(s->stream->ring.gpu, MAIN_LANE);
+    const matrix B = s->stream->passenger, U = left(s->room, s->end - s->first);
+    if (s->end < s->A.cols || is_empty(B)) return;
+    solve_triangle(w, (triangle){below(U, s->first), .upper = true}, below(B, s->first));
+    subtract_product(w, top(B, s->first), top(U, s->first), below(B, s->first));
+    s->stream->passenger = top(B, s->first);
+}
+
 static void factor_slab(passage *s, const getrf_setup *setup, pivots own, int64_t factored)
 {
     if (own.count == 0) return;
@@ -127,6 +139,7 @@ static void factor_slab(passage *s, const getrf_setup *setup, pivots own, int64_
     watched.context = s;
     getrf_from_column(&watched, slab, own, factored);
     carry(s, s->first, slab, own);
+    carry_back(s);
 }
 
 /* Those that the L before them still needs. */

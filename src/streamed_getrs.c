@@ -27,8 +27,9 @@ static void solve_streamed(void *context, worker w, triangle T, matrix B)
 void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
     const worker w = on_lane(s->ring.gpu, MAIN_LANE);
+    const int64_t unsolved = s->passenger.rows;
     if (is_empty(s->passenger))
         getrs_by(solve_streamed, s, w, trans, LU, p, B);
     else
-        solve_streamed(s, w, factor_of(trans, LU, true), B);
+        solve_streamed(s, w, factor_of(trans, block(LU, 0, 0, unsolved, unsolved), true), s->passenger);
 }

@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     if (exists && i == 0) report(out, member, info, p.of_first.first);
 }
 
-template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+template <class T, int N = 1> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
 {
     if constexpr (N < WARP)
         if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);

@@ -2,6 +2,7 @@
 
 #include "careful_tuning.h"
 #include "copy.h"
+#include "getrs.h"
 #include "host_tuning.h"
 #include "job.h"
 
@@ -213,9 +214,13 @@ int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info)
 
 void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B)
 {
-    call step = solving_step(s, trans, LU, ipiv, B);
-    step.options.no_wait = s->on_device && B.rows <= substitution_rows(B); /* a product may gain by waiting */
-    run_step(s, step);
+    const call step = solving_step(s, trans, LU, ipiv, B);
+    if (!s->on_device && s->options.mode != DLU_CPU) {
+        run_step(s, step);
+        return;
+    }
+    const worker w = borrow_worker(s, step);
+    if (is_sound(s)) getrs(w, trans, LU, (pivots){(int32_t *)ipiv.data, .count = ipiv.rows}, B);
 }
 
 bool reserve_step(session *s, call step)

@@ -66,7 +66,8 @@ bool reserve_step(session *s, call step); /* so that it will not be refused late
 /* getrs's info for factors at home, which also goes to `info` unless that is empty. */
 int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info);
 
-/* For factors with no zero pivot. Like a pass, it may still be queued when it returns. */
+/* For factors with no zero pivot, and with ipiv in range. Like a pass, it may still be queued when it
+ * returns. */
 void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B);
 
 /* The worker at home, until the next step, with the scratch that `step` would have. */
