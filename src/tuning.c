@@ -117,7 +117,10 @@ int swap_blocks(gpu_traits device, matrix A, lane l)
                                             : 64 * device.multiprocessors;
 }
 
-bool is_tiny_solve(matrix B) { return !is_empty(B) && B.rows <= WARP && B.cols <= 2048; }
+bool is_tiny_solve(matrix B)
+{
+    return !is_empty(B) && B.rows <= (B.cols <= 8 || B.type == DLU_F32 ? 2 * WARP : WARP) && B.cols <= 2048;
+}
 
 int64_t substitution_rows(matrix B)
 {

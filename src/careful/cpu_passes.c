@@ -202,21 +202,39 @@ INLINED void convert_tile(const pass *p, tile t)
 
 /* Of the products with a column of Y, for each place in a run. */
 typedef struct sums {
-    _Alignas(64) double re[RUN], im[RUN], sizes[RUN];
+    run rounded, lost;
+    double sizes[RUN];
 } sums;
+
+/* Knuth's two-sum. Rounding errors along a row would otherwise cost refinement steps. */
+INLINED void add_product(dlu_type wide, sums *s, int64_t i, number a, number y)
+{
+    const number before = entry(wide, &s->rounded, i), term = product(wide, a, y);
+    const number after = before + term, added = after - before;
+    set_entry(wide, &s->rounded, i, after);
+    set_entry(wide, &s->lost, i, entry(wide, &s->lost, i) + ((before - (after - added)) + (term - added)));
+    s->sizes[i] += size_of(a) * size_of(y);
+}
+
+INLINED void clear_sums(dlu_type wide, sums *s, int64_t length)
+{
+    EACH (i, length) set_entry(wide, &s->rounded, i, 0), set_entry(wide, &s->lost, i, 0), s->sizes[i] = 0;
+}
 
 INLINED void subtract_sums(const pass *p, tile t, int64_t row, int64_t k, const sums *s, int64_t first,
                            int64_t end)
 {
     double re = 0, im = 0, sizes = 0;
 #pragma omp simd reduction(+ : re, im, sizes)
-    for (int64_t i = first; i < end; i++)
-        re += s->re[i], im += is_complex(t.wide) ? s->im[i] : 0, sizes += s->sizes[i];
+    for (int64_t i = first; i < end; i++) {
+        const number sum = entry(t.wide, &s->rounded, i) + entry(t.wide, &s->lost, i);
+        re += creal(sum), im += cimag(sum), sizes += s->sizes[i];
+    }
     put(p->to, row, k, get(p->to, row, k) - __builtin_complex(re, im));
     put(p->W, row, k, get(p->W, row, k) - sizes);
 }
 
-/* Here S is transposed. Summing each tile apart keeps the rounding errors of a long row small. */
+/* Here S is transposed. */
 INLINED void subtract_tile(const pass *p, tile t, int64_t first)
 {
     const int64_t length = t.runs.A.rows, cols = least(GROUP, p->Y.cols - first);
@@ -230,14 +248,9 @@ INLINED void subtract_tile(const pass *p, tile t, int64_t first)
         apply_shifts(t, j, &x);
         for (int64_t k = 0; k < cols; k++) {
             sums *s = &all[k];
-            if (j == 0 || !t.across)
-                EACH (i, length) s->re[i] = s->im[i] = s->sizes[i] = 0;
-            EACH (i, length) {
-                const number a = entry(t.wide, &x, i), y = entry(t.wide, &ys[k], t.across ? j : i);
-                s->re[i] += creal(product(t.wide, a, y));
-                if (is_complex(t.wide)) s->im[i] += cimag(product(t.wide, a, y));
-                s->sizes[i] += size_of(a) * size_of(y);
-            }
+            if (j == 0 || !t.across) clear_sums(t.wide, s, length);
+            EACH (i, length)
+                add_product(t.wide, s, i, entry(t.wide, &x, i), entry(t.wide, &ys[k], t.across ? j : i));
             if (!t.across) subtract_sums(p, t, t.col + j, first + k, s, 0, round_up(length, LANES));
         }
     }
