@@ -21,9 +21,17 @@ number cpu_quotient(dlu_type type, number x, number divisor)
     return is_complex(type) ? (number)((long double complex)x / divisor) : creal(x) / creal(divisor);
 }
 
+/* A's columns are its runs in memory: a single one, if neither it nor its counterpart has gaps. */
+static matrix runs_of(matrix A, matrix other)
+{
+    A = as_stored(A);
+    if (A.ld == A.rows && other.ld == A.rows) A.rows *= A.cols, A.cols = 1;
+    return A;
+}
+
 void cpu_copy(matrix to, matrix from)
 {
-    to = as_stored(to), from = as_stored(from);
+    to = runs_of(to, from), from = as_stored(from);
     if (is_empty(to)) return;
     for (int64_t j = 0; j < to.cols; j++)
         memcpy(element(to, 0, j), element(from, 0, j), (size_t)(to.rows * element_bytes(to.type)));
@@ -34,7 +42,7 @@ void cpu_copy(matrix to, matrix from)
 void cpu_copy_past_cache(matrix to, matrix from)
 {
     enum { LINE = 64, STREAMS = 4, AHEAD = 1024 };
-    to = as_stored(to), from = as_stored(from);
+    to = runs_of(to, from), from = as_stored(from);
     const size_t bytes = (size_t)(to.rows * element_bytes(to.type));
     for (int64_t j = 0; j < to.cols; j++) {
         char *target = element(to, 0, j);
@@ -163,16 +171,18 @@ static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG d
 void cpu_substitute(triangle T, matrix B)
 {
     if (is_empty(B) || (T.unit && B.rows == 1)) return;
+    if (is_tiny_substitution(B)) {
+        cpu_substitute_plainly(T, B);
+        return;
+    }
     const CBLAS_TRANSPOSE op = reading(T.square, B);
     const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
-    if (is_tiny_substitution(B))
-        cpu_substitute_plainly(T, B);
-    else if (pays_to_substitute_singly(B))
-        for (int64_t j = 0; j < B.cols; j++)
-            substitute_column(half, op, diagonal, T.square, block(B, 0, j, B.rows, 1));
-    else
-        substitute_columns(half, op, diagonal, T.square, B);
+    const int64_t width = blas_solve_width(B);
+    for (int64_t j = 0; j < B.cols; j += width) {
+        const matrix part = block(B, 0, j, B.rows, least(width, B.cols - j));
+        (part.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, part);
+    }
 }
 
 void cpu_subtract_product(matrix C, matrix A, matrix B)

@@ -63,14 +63,16 @@ static void await_bell(hand *self)
     }
 }
 
+static void work_as(crew *c, int member)
+{
+    c->task(c->context, member, c->members);
+    c->busy--;
+}
+
 static void *serve(void *argument)
 {
     hand *self = argument;
-    crew *c = self->crew;
-    for (await_bell(self); c->task; await_bell(self)) {
-        c->task(c->context, self->member, c->members);
-        c->busy--;
-    }
+    for (await_bell(self); self->crew->task; await_bell(self)) work_as(self->crew, self->member);
     return NULL;
 }
 
@@ -87,6 +89,9 @@ void run_crew(crew *c, int members, crew_task *task, const void *context)
 {
     if (members > 1) start_round(c, members, task, context);
     task(context, 0, members);
+    /* A member that has not even begun may be waiting for a CPU. */
+    for (int i = members - 1; i > 0; i--)
+        if (sem_trywait(&c->hands[i].bell) == 0) work_as(c, i);
     if (members > 1) spin_until(&c->busy, 0);
 }
 

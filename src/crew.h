@@ -15,7 +15,8 @@ void dismiss_crew(crew **c);
 
 int crew_size(const crew *c); /* NULL is the caller alone */
 
-/* Runs the task on the first `members` members at once, and waits for them. */
+/* Runs the task on the first `members` members at once, and waits for them. Once the caller is done with its
+ * own part, it takes those that are not yet begun. */
 typedef void crew_task(const void *context, int member, int members);
 void run_crew(crew *c, int members, crew_task *task, const void *context);
 

@@ -11,14 +11,17 @@ double products_per_element(bool factors, matrix A, matrix B)
     return ((factors ? (double)diagonal_length(A) / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
 }
 
+/* There must be many products, and each element that crosses to the GPU must take part in enough of them. But
+ * the link also reads a large matrix faster than one core works through it. */
 bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 {
     const double depth = products_per_element(factors, A, B);
     const double products = depth * (double)A.rows * (double)A.cols;
-    /* Each element that crosses to the GPU must take part in enough products, and there must be many. But the
-     * link reads large factors faster than the CPU's solve does. */
-    const double enough = !factors ? 6e5 : is_complex(A.type) ? 1.4e6 : 1e6;
-    return (depth >= 32 && products >= enough) || (!factors && B.cols > 0 && packed_bytes(A) >= 8 * MIB);
+    if (!factors)
+        return (B.cols >= 4 && A.rows >= 16 && products >= (B.cols < 16 ? 1e6 : 3e5)) ||
+               (B.cols > 0 && packed_bytes(A) >= 8 * MIB);
+    return (depth >= 32 && products >= (is_complex(A.type) ? 1.4e6 : 1e6)) ||
+           (A.rows > A.cols && packed_bytes(A) >= MIB);
 }
 
 /* Each core copies only a few GB/s. */
@@ -40,6 +43,14 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A)
     const int64_t width = mode == DLU_HYBRID ? 64 : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 32;
     const int64_t fits = LARGEST_LEAF_BYTES / (most(A.rows, 1) * element_bytes(A.type));
     return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
+}
+
+int64_t blas_solve_width(matrix B)
+{
+    if (B.cols <= 2 && B.rows <= 256) return 1; /* trsv twice, from the cache */
+    /* OpenBLAS shares out a B of this many elements, which for a small solve takes longer than the work. */
+    const int64_t shared_from = is_complex(B.type) ? 512 : 1024;
+    return B.cols <= B.rows && B.rows <= (is_complex(B.type) ? 44 : 64) ? (shared_from - 1) / B.rows : B.cols;
 }
 
 bool pays_to_stream(matrix A) { return packed_bytes(A) >= MIB; }

@@ -22,11 +22,8 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 static inline bool is_tiny_leaf(matrix A) { return A.rows <= (is_complex(A.type) ? 12 : 16); }
 static inline bool is_tiny_substitution(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
 
-/* Whether to solve for one column after another, while the triangle stays in the cache. */
-static inline bool pays_to_substitute_singly(matrix B)
-{
-    return B.cols == 1 || (B.cols == 2 && B.rows <= 256);
-}
+/* The most columns of B for one call to BLAS's triangular solve. */
+int64_t blas_solve_width(matrix B);
 
 /* Whether a host matrix goes through the ring, and the size of a slot for it. */
 bool pays_to_stream(matrix A);

@@ -16,8 +16,9 @@ bool pays_to_transpose(dlu_mode mode, matrix A)
 
 bool is_very_tall(matrix A)
 {
-    const bool is_one_strip = A.cols <= 16 && A.rows <= 1 << 19; /* which is read only once */
-    return !is_one_strip && A.cols > 1 && A.rows >= most(200000, 256 * A.cols);
+    const bool is_one_strip = A.cols <= 16 && A.rows <= 1 << 19;               /* which is read only once */
+    const bool has_short_rows = A.cols <= (A.type == DLU_COMPLEX_F64 ? 4 : 6); /* of a sector or two */
+    return !is_one_strip && !has_short_rows && A.rows >= most(200000, 256 * A.cols);
 }
 
 int64_t power_at_most(int64_t x)
