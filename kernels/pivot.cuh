@@ -31,10 +31,12 @@ __device__ inline int interchanged(int row, int j, int pivot)
 template <int LANES, class Integer> __device__ Integer group_max(Integer x)
 {
 #if __CUDA_ARCH__ >= 800
-    if (LANES == WARP) return __reduce_max_sync(ALL_LANES, x);
+    if constexpr (LANES == WARP)
+        x = __reduce_max_sync(ALL_LANES, x);
+    else
 #endif
-    STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
-        x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
+        STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
+            x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
     return x;
 }
 

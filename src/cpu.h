@@ -12,7 +12,7 @@
 #define FOR_EACH_VECTOR_WIDTH
 #endif
 
-/* Holds an element of any type. Only diagonals, pivots and rare cases are read this way. */
+/* Holds an element of any type. */
 typedef double _Complex cpu_number;
 
 cpu_number cpu_quotient(dlu_type type, cpu_number x, cpu_number divisor); /* slow, but for any divisor */

@@ -65,10 +65,11 @@ INLINED void substitute(triangle T, matrix B)
     for (int64_t k = 0; k < B.cols; k++)
         for (int64_t done = 0; done < n; done++) {
             const int64_t j = T.upper ? n - 1 - done : done;
+            const number divisor = T.unit ? 1 : get(T.square, j, j);
             if (!T.unit && is_complex(B.type))
-                divide(B, k, get(T.square, j, j), j, j + 1);
-            else if (!T.unit)
-                put(B, j, k, creal(get(B, j, k)) / creal(get(T.square, j, j)));
+                divide(B, k, divisor, j, j + 1);
+            else if (!T.unit && divisor != 0)
+                put(B, j, k, creal(get(B, j, k)) / creal(divisor));
             subtract_multiple(B, k, T.square, j, get(B, j, k), T.upper ? 0 : j + 1, T.upper ? j : n);
         }
 }

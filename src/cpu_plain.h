@@ -8,7 +8,7 @@
 /* P A = L U, for A no wider than it is tall. */
 void cpu_factor_plainly(matrix A, pivots p);
 
-/* B = T \ B, for any diagonal with no zero. */
+/* B = T \ B, for any diagonal. A zero there is passed over. */
 void cpu_substitute_plainly(triangle T, matrix B);
 
 #endif

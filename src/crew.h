@@ -16,7 +16,8 @@ void dismiss_crew(crew **c);
 int crew_size(const crew *c); /* NULL is the caller alone */
 
 /* Runs the task on the first `members` members at once, and waits for them. Once the caller is done with its
- * own part, it takes those that are not yet begun. */
+ * own part, it takes those that are not yet begun; so if any members wait for each other, member 0 must wait
+ * for them all. */
 typedef void crew_task(const void *context, int member, int members);
 void run_crew(crew *c, int members, crew_task *task, const void *context);
 

@@ -12,8 +12,8 @@ typedef struct passage {
     streaming *stream;
     matrix A, room;
     int64_t first, end; /* the slab's columns */
-    int64_t final,
-        sent; /* its rows that are final by the time that the ring follows, and on their way home */
+    /* Its rows that are final by the time that the ring follows, and those on their way home. */
+    int64_t final, sent;
 } passage;
 
 static matrix rows_of(matrix A, int64_t from, int64_t to) { return block(A, from, 0, to - from, A.cols); }

@@ -53,6 +53,7 @@ template <int N, class T> __device__ __noinline__ Step<T> choose_exactly(T x, in
 // By the leading bits, and again if any member of the warp has a tie, or a pivot with no safe reciprocal.
 template <int N, class T> __device__ Step<T> choose_pivot(T x, Candidate mine, int j, int &info)
 {
+    static_assert(N > 1, "a second vote in a group is the alarm");
     const int largest = group_max<N>(mine.size.high);
     const unsigned winners =
         __ballot_sync(ALL_LANES, (mine.size.high == largest) | !has_safe_reciprocal<T>({largest, 0}));
@@ -102,7 +103,7 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     if (exists && i == 0) report(out, member, info, p.of_first.first);
 }
 
-template <class T, int N = 1> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
 {
     if constexpr (N < WARP)
         if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);

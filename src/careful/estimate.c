@@ -6,11 +6,9 @@
 #include <lapacke.h>
 #include <stdlib.h>
 
-estimator take_estimator(const session *s, floor_plan *site, matrix A)
+estimator take_estimator(const session *s, room *r, matrix A, bool may_invert)
 {
-    room *r = &site->kept;
-    const bool inverts =
-        r->on_device && site->thrift == 0 && pays_to_form_inverse(gpu_describe(s->handle->gpu), A);
+    const bool inverts = may_invert && r->on_device && pays_to_form_inverse(gpu_describe(s->handle->gpu), A);
     const dlu_type type = A.type;
     const int64_t n = A.rows, cols = inverts ? n : 1;
     estimator e = {.x = take_near(r, n * element_bytes(type))};

@@ -4,7 +4,7 @@
 
 #include "session.h"
 
-/* Room for vectors of n elements, of the type or a narrower one. */
+/* Room for work on factors like A, of its type or a narrower one. */
 typedef struct estimator {
     void *x, *v;
     int32_t *signs;
@@ -12,7 +12,7 @@ typedef struct estimator {
     extent *columns; /* of the inverse, if that is to be formed */
 } estimator;
 
-estimator take_estimator(const session *s, floor_plan *site, matrix A);
+estimator take_estimator(const session *s, room *r, matrix A, bool may_invert);
 
 /* 1 / (norm |op(A)^-1|_1), for P A = L U with no zero pivot and a finite norm above 0. It is 0 if a solve
  * gives NaN or Inf. */

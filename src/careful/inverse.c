@@ -100,22 +100,21 @@ static int32_t invert_in_place(inversion *v)
     return 0;
 }
 
-static int32_t solve_for_identity(inversion *v, matrix LU, matrix X)
-{
-    call step = solving_for(v, LU, X);
-    step.options.progress = v->s.options.progress;
-    overwrite(&v->s, X, IDENTITY);
-    return run_step(&v->s, step);
-}
-
 /* On the device the factors make way for the inverse at once, so that the host waits only once. */
 static int32_t invert_by_getrs(inversion *v)
 {
-    const bool makes_way = v->s.on_device && v->LU.data == v->given.data;
-    if (makes_way) transfer(&v->s, v->spare, v->LU);
-    const int32_t info =
-        makes_way ? solve_for_identity(v, v->spare, v->LU) : solve_for_identity(v, v->LU, v->spare);
-    if (makes_way ? info != 0 : info == 0) transfer(&v->s, v->given, v->spare);
+    session *s = &v->s;
+    const bool makes_way = s->on_device && v->LU.data == v->given.data;
+    const matrix LU = makes_way ? v->spare : v->LU, X = makes_way ? v->LU : v->spare;
+    call step = solving_for(v, LU, X);
+    step.options.progress = s->options.progress;
+    job j;
+    if (!prepare_step(s, &j, &step)) return 0;
+
+    transfer(s, LU, v->LU);
+    overwrite(s, X, IDENTITY);
+    const int32_t info = compute(&j);
+    if (info == 0 || makes_way) transfer(s, v->given, info == 0 ? X : LU);
     return info;
 }
 

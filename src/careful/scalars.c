@@ -54,7 +54,7 @@ static bool arrange_for_rcond(void *context, const session *s, floor_plan *site)
     const int64_t n = q->given.rows;
     arrange_for_norm(q, s, site);
     q->ipiv = take_matrix(&site->kept, DLU_F32, DLU_COL_MAJOR, n, 1);
-    q->estimator = take_estimator(s, site, q->A);
+    q->estimator = take_estimator(s, &site->kept, q->A, site->thrift == 0);
     site->largest_step = solving_step(s, DLU_NO_TRANS, q->A, q->ipiv, q->estimator.at_home);
     return site->thrift <= 1;
 }

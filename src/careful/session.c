@@ -4,7 +4,6 @@
 #include "copy.h"
 #include "getrs.h"
 #include "host_tuning.h"
-#include "job.h"
 
 static memory_kind kind_of(const session *s, matrix A)
 {
@@ -80,14 +79,6 @@ shifts send_shifts(session *s, shift_list list, int64_t count)
 {
     transfer(s, words(list.at_home, count), words(list.near, count));
     return (shifts){list.at_home, 1};
-}
-
-static job job_for(const session *s, const call *step)
-{
-    job j = {s->handle, step, .blocks = !step->options.no_wait, .began_gpu = s->began_gpu,
-             .spares_careful_room = s->on_device};
-    for (operand o = 0; o < OPERAND_COUNT; o++) j.kinds[o] = kind_of(s, step->operands[o]);
-    return j;
 }
 
 /* The least that a step needs on the device, once its operands lie there. */
@@ -191,8 +182,11 @@ call solving_step(const session *s, dlu_trans trans, matrix LU, matrix ipiv, mat
     return step;
 }
 
-static bool prepare_step(session *s, job *j)
+bool prepare_step(session *s, job *j, const call *step)
 {
+    *j = (job){s->handle, step, .blocks = true, .began_gpu = s->began_gpu,
+               .spares_careful_room = s->on_device};
+    for (operand o = 0; o < OPERAND_COUNT; o++) j->kinds[o] = kind_of(s, step->operands[o]);
     const bool prepared = is_sound(s) && prepare(j);
     s->began_gpu = j->began_gpu;
     return prepared;
@@ -200,8 +194,8 @@ static bool prepare_step(session *s, job *j)
 
 int32_t run_step(session *s, call step)
 {
-    job j = job_for(s, &step);
-    return prepare_step(s, &j) ? compute(&j) : 0;
+    job j;
+    return prepare_step(s, &j, &step) ? compute(&j) : 0;
 }
 
 int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info)
@@ -225,15 +219,15 @@ void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B
 
 bool reserve_step(session *s, call step)
 {
-    job j = job_for(s, &step);
-    return prepare_step(s, &j);
+    job j;
+    return prepare_step(s, &j, &step);
 }
 
 worker borrow_worker(session *s, call step)
 {
     if (!s->on_device) return THE_CPU;
-    job j = job_for(s, &step);
-    if (prepare_step(s, &j)) lend_scratch(&j);
+    job j;
+    if (prepare_step(s, &j, &step)) lend_scratch(&j);
     return on_lane(s->handle->gpu, MAIN_LANE);
 }
 

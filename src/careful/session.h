@@ -6,9 +6,8 @@
 #ifndef DLU_SESSION_H
 #define DLU_SESSION_H
 
-#include "call.h"
 #include "cpu_passes.h"
-#include "handle.h"
+#include "job.h"
 #include "worker.h"
 
 typedef struct session {
@@ -62,6 +61,9 @@ call solving_step(const session *s, dlu_trans trans, matrix LU, matrix ipiv, mat
 
 int32_t run_step(session *s, call step);  /* returns info */
 bool reserve_step(session *s, call step); /* so that it will not be refused later */
+
+/* run_step's first half, after which compute refuses nothing. Passes may come between the two. */
+bool prepare_step(session *s, job *j, const call *step);
 
 /* getrs's info for factors at home, which also goes to `info` unless that is empty. */
 int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info);

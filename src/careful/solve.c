@@ -63,7 +63,7 @@ static void arrange_factors(task *t, const session *s, floor_plan *site)
     F->system.ipiv = take_matrix(lasting, DLU_F32, DLU_COL_MAJOR, A.rows, 1);
 }
 
-/* The first savings are mixed precision's history and the estimator's inverse. Each further one halves the
+/* The first saving is mixed precision's history or the estimator's inverse. Each further one halves the
  * columns that go together. */
 static bool arrange(void *context, const session *s, floor_plan *site)
 {
@@ -76,12 +76,14 @@ static bool arrange(void *context, const session *s, floor_plan *site)
 
     if (t->is_new) arrange_factors(t, s, site);
     t->mixes = would_mix(t, s, site);
-    t->estimator = take_estimator(s, site, F->room_for_LU);
+    const bool may_factor = !F->is_judged || has_single_factors(F);
+    t->estimator =
+        take_estimator(s, &site->kept, F->room_for_LU, may_factor && !t->mixes && site->thrift == 0);
     t->refiner = take_refiner(&site->kept, left(t->e.B, least(t->e.B.cols, widest)), t->mixes, widest);
 
     const matrix D = packed_like(left(F->room_for_LU, t->refiner.B.cols), t->refiner.correction, 1);
     site->largest_step = solving_step(s, t->e.trans, F->room_for_LU, F->system.ipiv, D);
-    site->largest_step.factors = !F->is_judged || has_single_factors(F);
+    site->largest_step.factors = may_factor;
     return true;
 }
 

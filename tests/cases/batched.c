@@ -258,6 +258,12 @@ static number sometimes_singular(const problem *p, int64_t i, int64_t j)
                                                  : random_entries(p, i, j);
 }
 
+static void singular_at_every_size(problem p)
+{
+    p.entries = sometimes_singular;
+    for (int n = 1; n <= 34; n++) check_batch(varied(factoring(p, n, n), n));
+}
+
 static void any_memory(problem p)
 {
     const int64_t sizes[] = {5, 24, 40, 6, 200};
@@ -514,6 +520,7 @@ const test batched_tests[] = {
     {"batched/no_pivoting", no_pivoting, BOTH_PATHS},
     {"batched/counts_past_a_grid_dimension", counts_past_a_grid_dimension, BOTH_PATHS | ONCE},
     {"batched/singular_beside_identity", singular_beside_identity, EVERYWHERE},
+    {"batched/singular_at_every_size", singular_at_every_size, BOTH_PATHS},
     {"batched/any_memory", any_memory, (EVERYWHERE & ~HYBRID)},
     {"batched/host_members_in_groups", host_members_in_groups, NATIVE},
     {"batched/shared_among_threads", shared_among_threads, AUTO | CPU_ALONE},
