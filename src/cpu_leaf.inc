@@ -4,7 +4,7 @@
  * can only stay zero or turn into NaN, and neither wins a search. */
 #define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
 #define EACH_LANE _Pragma("omp simd") for (int i = 0; i < LANES; i++)
-#define ROLLED _Pragma("GCC unroll 2")
+#define ROLLED _Pragma("GCC unroll 2") /* unrolled whole, a reduction would stay scalar */
 #define IM (PARTS - 1)
 #define scalar TYPED(scalar)
 #define chunk TYPED(chunk)
@@ -118,11 +118,11 @@ INLINED int64_t TYPED(search)(const share *s, int64_t j, int64_t row, REAL *size
 {
     REAL largest[LANES] = {0};
     BITS tile[LANES] = {0}, bits[LANES], overall = 0, first = INT32_MAX;
-    for (int64_t t = s->first_live_tile; t < s->tile_count; t++) EACH_LANE
+    for (BITS t = (int32_t)s->first_live_tile; t < s->tile_count; t++) EACH_LANE
         {
             const REAL here = TYPED(size_of)(&s->tiles[t * s->tile_pitch + j], i);
             const bool larger = here > largest[i];
-            tile[i] ^= (tile[i] ^ (BITS)t) & -(BITS)larger; /* a conditional store would get a branch */
+            tile[i] ^= (tile[i] ^ t) & -(BITS)larger; /* a conditional store would get a branch */
             largest[i] = larger ? here : largest[i];
         }
     /* Sizes order as their bits do, and only integers are reduced in vectors. */

@@ -34,7 +34,8 @@ int64_t copy_threads(matrix A, int64_t available)
 /* A member that loses its CPU holds up all the others, so a large crew leaves some CPUs free. */
 int64_t leaf_threads(matrix A, int64_t available)
 {
-    return clamp(A.rows / WIDEST_LEAF, 1, least(most(12, available * 3 / 4), least(available, WIDEST_LEAF)));
+    const int64_t crew = least(available, WIDEST_LEAF);
+    return clamp(A.rows / WIDEST_LEAF, 1, least(crew, most(12, crew * 3 / 4)));
 }
 
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)

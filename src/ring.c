@@ -40,7 +40,8 @@ static void hand_over_portions(const void *context, int member, int members)
 
 static void hand_over(const ring *r, matrix slot, trade t)
 {
-    const handover h = {{slot, t.home, t.source}, pays_to_bypass_cache(r->slot_bytes), &(atomic_int){0}};
+    atomic_int taken = 0;
+    const handover h = {{slot, t.home, t.source}, pays_to_bypass_cache(r->slot_bytes), &taken};
     if (!has_failed(r->failure))
         run_crew(r->crew, (int)copy_threads(slot, crew_size(r->crew)), hand_over_portions, &h);
 }

@@ -49,8 +49,8 @@ static usage usage_now(void)
     MUST(cudaMemGetInfo(&available, &total));
     const double pinned = pinned_bytes();
     const struct mallinfo2 heap = mallinfo2();
-    return (usage){(double)(total - available) / MIB, pinned / MIB,
-                   (double)(heap.uordblks + heap.hblkhd) / MIB};
+    return (usage){(double)(total - available) / (double)MIB, pinned / (double)MIB,
+                   (double)(heap.uordblks + heap.hblkhd) / (double)MIB};
 }
 
 static void print_freed_since(usage held)
@@ -109,7 +109,7 @@ static void measure(dlu_handle *h, int64_t n, bool on_device)
         const usage held = usage_now();
         MUST(dlu_trim(h));
         printf("%-14s %-9s %6" PRId64 " %10.1f", JOB_NAMES[j], on_device ? "device" : "pageable", n,
-               (double)(n * n) * sizeof(double) / MIB);
+               (double)(n * n) * sizeof(double) / (double)MIB);
         print_freed_since(held);
     }
     release(on_device, a.A), release(on_device, a.b), release(on_device, a.ipiv);

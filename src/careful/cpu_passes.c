@@ -45,6 +45,11 @@ typedef struct extents {
     int32_t lowest[RUN], highest[RUN];
 } extents;
 
+INLINED void clear_extents(extents *e, int64_t length)
+{
+    EACH (i, length) e->sum[i] = 0, e->lowest[i] = NO_EXPONENT, e->highest[i] = -NO_EXPONENT;
+}
+
 INLINED void gather_extents(extent *e, const extents *parts, int64_t first, int64_t end)
 {
     double sum = 0;
@@ -62,10 +67,9 @@ INLINED void measure_tile(const pass *p, tile t)
 {
     const int64_t length = t.runs.A.rows;
     extents e;
+    clear_extents(&e, length);
     run x;
     for (int64_t j = 0; j < t.runs.A.cols; j++) {
-        if (j == 0 || !t.across)
-            EACH (i, length) e.sum[i] = 0, e.lowest[i] = NO_EXPONENT, e.highest[i] = -NO_EXPONENT;
         const int32_t shared = shift_at(t.runs.cols, j);
         fetch(t, j, &x);
         EACH (i, length) {
@@ -76,7 +80,9 @@ INLINED void measure_tile(const pass *p, tile t)
         }
         apply_shifts(t, j, &x);
         EACH (i, length) e.sum[i] += modulus(t.wide, entry(t.wide, &x, i));
-        if (!t.across) gather_extents(&p->columns[t.col + j], &e, 0, round_up(length, LANES));
+        if (t.across) continue;
+        gather_extents(&p->columns[t.col + j], &e, 0, round_up(length, LANES));
+        clear_extents(&e, length);
     }
     for (int64_t i = 0; t.across && i < length; i++) gather_extents(&p->columns[t.col + i], &e, i, i + 1);
 }
@@ -177,10 +183,7 @@ INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from
                 scaled_block(p->S, row, col, least(RUN, p->S.A.rows - row), least(RUN, to - col));
             _Alignas(64) int32_t along[RUN] = {0};
             tile t = {across ? flipped(S) : S, row, col, across, wide, along, 0};
-            for (int64_t i = 0; t.runs.rows.by && i < t.runs.A.rows; i++) {
-                along[i] = shift_at(t.runs.rows, i);
-                t.reach = (int32_t)most(t.reach, abs(along[i]));
-            }
+            t.reach = spell_out(along, t.runs.rows, t.runs.A.rows);
             if (p->kind == MEASURING) measure_tile(p, t);
             if (p->kind == CONVERTING && !across) convert_tile(p, t);
             for (int64_t k = 0; p->kind == SUBTRACTING && k < p->Y.cols; k += GROUP) subtract_tile(p, t, k);

@@ -9,7 +9,7 @@
 
 /* Over a run, and on through the zeros that pad it to whole vectors. */
 #define EACH(i, count)                                                                                       \
-    for (int64_t lane0 = 0; lane0 < (count); lane0 += LANES)                                                 \
+    for (int64_t lane0 = 0; lane0 < round_up(count, LANES); lane0 += LANES)                                  \
     _Pragma("omp simd") for (int64_t i = lane0; (i) < lane0 + LANES; (i)++)
 
 enum { LANES = 16, RUN = 4 * LANES, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
@@ -67,6 +67,17 @@ INLINED void move_run(dlu_type wide, run *x, matrix column, bool reads)
 }
 
 INLINED int32_t shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
+
+/* Returns the largest, in size. */
+INLINED int32_t spell_out(int32_t *list, shifts s, int64_t count)
+{
+    int32_t reach = 0;
+    for (int64_t i = 0; s.by && i < count; i++) {
+        list[i] = shift_at(s, i);
+        reach = (int32_t)most(reach, abs(list[i]));
+    }
+    return reach;
+}
 
 INLINED void fetch(tile t, int64_t j, run *x)
 {
