@@ -45,9 +45,9 @@ typedef struct extents {
     int32_t lowest[RUN], highest[RUN];
 } extents;
 
-INLINED void clear_extents(extents *e, int64_t length)
+INLINED void clear_extents(extents *e)
 {
-    EACH (i, length) e->sum[i] = 0, e->lowest[i] = NO_EXPONENT, e->highest[i] = -NO_EXPONENT;
+    EACH (i, RUN) e->sum[i] = 0, e->lowest[i] = NO_EXPONENT, e->highest[i] = -NO_EXPONENT;
 }
 
 INLINED void gather_extents(extent *e, const extents *parts, int64_t first, int64_t end)
@@ -67,7 +67,7 @@ INLINED void measure_tile(const pass *p, tile t)
 {
     const int64_t length = t.runs.A.rows;
     extents e;
-    clear_extents(&e, length);
+    clear_extents(&e);
     run x;
     for (int64_t j = 0; j < t.runs.A.cols; j++) {
         const int32_t shared = shift_at(t.runs.cols, j);
@@ -82,7 +82,7 @@ INLINED void measure_tile(const pass *p, tile t)
         EACH (i, length) e.sum[i] += modulus(t.wide, entry(t.wide, &x, i));
         if (t.across) continue;
         gather_extents(&p->columns[t.col + j], &e, 0, round_up(length, LANES));
-        clear_extents(&e, length);
+        clear_extents(&e);
     }
     for (int64_t i = 0; t.across && i < length; i++) gather_extents(&p->columns[t.col + i], &e, i, i + 1);
 }

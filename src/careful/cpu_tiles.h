@@ -9,7 +9,7 @@
 
 /* Over a run, and on through the zeros that pad it to whole vectors. */
 #define EACH(i, count)                                                                                       \
-    for (int64_t lane0 = 0; lane0 < round_up(count, LANES); lane0 += LANES)                                  \
+    for (int64_t lane0 = 0; lane0 < (count); lane0 += LANES)                                                 \
     _Pragma("omp simd") for (int64_t i = lane0; (i) < lane0 + LANES; (i)++)
 
 enum { LANES = 16, RUN = 4 * LANES, EXPONENT_BIAS = 1023, EXPONENT_AT = 52 };
