@@ -12,7 +12,7 @@
 
 /* Waking a thread takes longer than most tasks, so one stays awake for the next. */
 static const double WAKEFUL_SECONDS = 2e-3;
-enum { SPINS_BEFORE_YIELDING = 2000 };
+enum { SPINS_BEFORE_YIELDING = 256 };
 
 typedef struct hand {
     crew *crew;
