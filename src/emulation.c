@@ -30,11 +30,14 @@ static int64_t least_diagonal(gpu_traits device, dlu_type type)
     return device.slow_doubles ? 1024 : is_complex(type) ? 8000 : 32000;
 }
 
-int64_t emulation_bytes(gpu_traits device, matrix A, lane l)
+/* A slab's products are taller than a square's, and their room comes out of the slab. */
+int64_t emulation_bytes(gpu_traits device, matrix A, bool is_slab, lane l)
 {
-    const int64_t half = packed_bytes(A) / 2, enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
-    if (!emulates(device, A.type) || diagonal_length(A) < least_diagonal(device, A.type)) return 0;
-    return most(LEAST_ROOM, least(half, enough) / (l == MAIN_LANE ? 1 : 2));
+    const int64_t share = packed_bytes(A) / (is_slab ? 8 : 2),
+                  enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
+    const int64_t size = diagonal_length(A) * (is_slab && A.type != DLU_F64 ? 2 : 1);
+    if (!emulates(device, A.type) || size < least_diagonal(device, A.type)) return 0;
+    return most(LEAST_ROOM, least(share, enough) / (l == MAIN_LANE ? 1 : 2));
 }
 
 int64_t emulated_panel_width(matrix trailing)

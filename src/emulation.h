@@ -9,7 +9,7 @@
 bool emulates(gpu_traits device, dlu_type type);
 
 /* A lane's room for the products that factor A, or that solve for it; 0 if too few of them would pay. */
-int64_t emulation_bytes(gpu_traits device, matrix A, lane l);
+int64_t emulation_bytes(gpu_traits device, matrix A, bool is_slab, lane l);
 
 /* Emulated products want deeper panels than native ones; 0 if those of native arithmetic will do. */
 int64_t emulated_panel_width(matrix trailing);

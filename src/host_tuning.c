@@ -77,7 +77,10 @@ bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
     return !is_empty(slab) && (is_part ? mode == DLU_NATIVE : pays_to_transpose(mode, block(A, 0, 0, k, k)));
 }
 
-bool is_bound_by_link(int64_t slab_cols) { return slab_cols < 16384; }
+bool is_bound_by_link(dlu_type type, int64_t slab_cols)
+{
+    return slab_cols < (type == DLU_F64 ? 16384 : 4096);
+}
 
 int64_t head_width(matrix slab)
 {

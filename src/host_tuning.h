@@ -40,7 +40,7 @@ bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
 
 /* Whether slabs of this width wait for the link more than for the products, so that room is best spent on
  * them. */
-bool is_bound_by_link(int64_t slab_cols);
+bool is_bound_by_link(dlu_type type, int64_t slab_cols);
 
 enum { SLAB_STEP = 128 }; /* whole tiles of a product */
 

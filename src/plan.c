@@ -117,9 +117,9 @@ static void plan_products(plan *p, const request *r, matrix A, matrix B, spendin
     device.arithmetic = may_emulate ? r->call->options.arithmetic : DLU_NATIVE_ARITHMETIC;
     const matrix factored = r->call->factors ? A : left(A, 0);
 
-    p->operand_bytes[MAIN_LANE] =
-        most(emulation_bytes(device, factored, MAIN_LANE), emulation_bytes(device, B, MAIN_LANE));
-    p->operand_bytes[PANEL_LANE] = emulation_bytes(device, factored, PANEL_LANE);
+    p->operand_bytes[MAIN_LANE] = most(emulation_bytes(device, factored, p->bay_cols > 0, MAIN_LANE),
+                                       emulation_bytes(device, B, false, MAIN_LANE));
+    p->operand_bytes[PANEL_LANE] = emulation_bytes(device, factored, p->bay_cols > 0, PANEL_LANE);
     p->arithmetic = p->operand_bytes[MAIN_LANE] ? device.arithmetic : DLU_NATIVE_ARITHMETIC;
     if (s >= ON_COPIES)
         p->operand_bytes[MAIN_LANE] =
@@ -169,6 +169,7 @@ static plan plan_for_cpu(const request *r)
 /* By bisection, the widest slabs that fit. If none do, the smaller of the narrowest and `best`. */
 static plan plan_slabs(const request *r, size_t budget, plan best)
 {
+    const dlu_type type = r->call->operands[OPERAND_A].type;
     const plan narrowest = plan_for_gpu(r, NARROWEST_SLAB, NOTHING);
     if (device_bytes(narrowest.bytes) < device_bytes(best.bytes)) best = narrowest;
     if (device_bytes(best.bytes) > budget) return best;
@@ -176,7 +177,7 @@ static plan plan_slabs(const request *r, size_t budget, plan best)
     for (int64_t fits = 1, too_wide = WHOLE / NARROWEST_SLAB; too_wide - fits > 1;) {
         const int64_t middle = (fits + too_wide) / 2;
         const int64_t width = middle * NARROWEST_SLAB;
-        const plan p = plan_for_gpu(r, width, is_bound_by_link(width) ? NOTHING : ON_EMULATION_TOO);
+        const plan p = plan_for_gpu(r, width, is_bound_by_link(type, width) ? NOTHING : ON_EMULATION_TOO);
         if (device_bytes(p.bytes) <= budget)
             best = p, fits = middle;
         else
