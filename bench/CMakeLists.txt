@@ -15,6 +15,7 @@ add_executable(dlu_large_solve large_solve.c util.c)
 target_compile_definitions(dlu_large_solve PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(dlu_large_solve PRIVATE dlu::dlu Threads::Threads m)
 add_test(NAME large_solve COMMAND dlu_large_solve 300)
+add_test(NAME large_solve_complex COMMAND dlu_large_solve 300z)
 
 add_test(NAME bench COMMAND dlu_bench --routine getrf,getrs,gesv --type s,z --layout col,row --pad 1
                             --sizes 1,150,300x20,20x300 --trans N,T,C --nrhs 1,5 --pivoting on,off --budget 0)

@@ -134,6 +134,19 @@ static void complex_4096_in_64_mib(problem p)
     check_problem(solving(all_in(p, PAGEABLE), GESV, backend.is_fast ? 4096 : 1500, 2));
 }
 
+/* On a real GPU, two slabs that are wide enough for emulated products. */
+static void wide_slabs(problem p)
+{
+    const int64_t n = backend.is_fast ? 8300 : 830;
+    p.options.arithmetic = DLU_EMULATED_ARITHMETIC;
+    for (int i = 0; i < 2; i++) {
+        p.type = i == 0 ? DLU_COMPLEX_F32 : DLU_COMPLEX_F64;
+        p.options.max_device_bytes =
+            (uint64_t)(n * n * element_bytes(p.type) + (backend.is_fast ? 40 : 9) * MIB);
+        check_problem(solving(all_in(p, PAGEABLE), GESV, n, 2));
+    }
+}
+
 static void factors_stay_on_the_device(problem p)
 {
     p.type = DLU_COMPLEX_F64;
@@ -234,6 +247,7 @@ const test host_tests[] = {
     {"host/streams_after_the_callers_work", streams_after_the_callers_work, GPU_MODES | ONCE},
     {"host/factors_while_columns_arrive", factors_while_columns_arrive, GPU_MODES},
     {"host/complex_4096_in_64_mib", complex_4096_in_64_mib, GPU_MODES | ONCE},
+    {"host/wide_slabs", wide_slabs, GPU_MODES | ONCE},
     {"host/factors_stay_on_the_device", factors_stay_on_the_device, NATIVE | ONCE},
     {"host/too_tall_for_a_copy_of_a_leaf", too_tall_for_a_copy_of_a_leaf, HYBRID | CPU_ALONE | ONCE},
     {"host/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
