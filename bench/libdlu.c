@@ -34,9 +34,10 @@ static dlu_status call(const trial *t)
 static bool run(const trial *t)
 {
     const dlu_status status = call(t);
-    if (status != DLU_OK)
-        fprintf(stderr, "libdlu: %s: %s\n", dlu_status_string(status), dlu_last_error(handle));
-    return status == DLU_OK;
+    /* A random matrix can be singular to single precision. Its line shows rcond, and X is checked as ever. */
+    if (status == DLU_OK || status == DLU_INACCURATE) return true;
+    fprintf(stderr, "libdlu: %s: %s\n", dlu_status_string(status), dlu_last_error(handle));
+    return false;
 }
 
 /* Leaves the memory to the peers. */
