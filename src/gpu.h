@@ -55,8 +55,9 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream);
 void gpu_end(gpu *g);
 
 gpu_traits gpu_describe(const gpu *g);
-bool gpu_is_capturing(const gpu *g); /* into a graph: the host may neither wait nor allocate */
-size_t gpu_free_bytes(gpu *g);       /* that can be allocated now; not during capture */
+bool gpu_is_capturing(const gpu *g);     /* into a graph: the host may neither wait nor allocate */
+bool gpu_has_earlier_work(const gpu *g); /* that another call queued, and that the host has not waited for */
+size_t gpu_free_bytes(gpu *g);           /* that can be allocated now; not during capture */
 
 /* DEVICE memory, with every bit set, or PINNED memory. NULL, with DLU_NO_MEMORY, if there is none. */
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);

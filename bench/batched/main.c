@@ -15,6 +15,7 @@ static const char USAGE[] =
     "  --trans N|T|C      default: N\n"
     "  --row-major        for libdlu; cuBLAS takes the same memory as column-major\n"
     "  --pointers         pass arrays of pointers, in device memory\n"
+    "  --no-wait          libdlu leaves info on the device, as cuBLAS does\n"
     "  --memory KIND      device, pinned or pageable; cuBLAS takes only the first\n"
     "  --mode MODE        auto, native or cpu\n"
     "  --peer PEER        cublas, loop (over dlu_getrf and dlu_getrs) or none\n"
@@ -163,11 +164,17 @@ static int one_of_three(const char *word, const char *first, const char *second,
 
 static settings read_settings(int argc, char **argv)
 {
-    const struct option flags[] = {{"types", 1, NULL, 't'},    {"nrhs", 1, NULL, 'k'},
-                                   {"trans", 1, NULL, 'o'},    {"row-major", 0, NULL, 'r'},
-                                   {"pointers", 0, NULL, 'p'}, {"memory", 1, NULL, 'm'},
-                                   {"mode", 1, NULL, 'd'},     {"peer", 1, NULL, 'v'},
-                                   {"help", 0, NULL, 'h'},     {0}};
+    const struct option flags[] = {{"types", 1, NULL, 't'},
+                                   {"nrhs", 1, NULL, 'k'},
+                                   {"trans", 1, NULL, 'o'},
+                                   {"row-major", 0, NULL, 'r'},
+                                   {"pointers", 0, NULL, 'p'},
+                                   {"memory", 1, NULL, 'm'},
+                                   {"mode", 1, NULL, 'd'},
+                                   {"peer", 1, NULL, 'v'},
+                                   {"no-wait", 0, NULL, 'n'},
+                                   {"help", 0, NULL, 'h'},
+                                   {0}};
     const contender *const peers[] = {&batched_cublas, &looped_dlu, NULL};
     settings s = {{.options = DLU_OPTIONS_INIT, .trans = DLU_NO_TRANS}, "d", 1, DEVICE, peers[0]};
     for (int flag = 0; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) switch (flag) {
@@ -175,6 +182,7 @@ static settings read_settings(int argc, char **argv)
         case 'k': s.nrhs = strtoll(optarg, NULL, 10); break;
         case 'o': s.common.trans = (dlu_trans) "NTC"[one_of_three(optarg, "N", "T", "C")]; break;
         case 'r': s.common.options.layout = DLU_ROW_MAJOR; break;
+        case 'n': s.common.options.no_wait = 1; break;
         case 'p': s.common.by_pointers = true; break;
         case 'm':
             s.kind =

@@ -182,12 +182,19 @@ static bool prepare_batch(const batch_job *j, batch_plan *plan)
            (!plan->packs || hire_crew(&h->crew, crew_threads(j->each.options.threads), &h->failure));
 }
 
+/* Queued work may still use what the host is about to touch: pageable operands, and the pinned workspace. */
+static bool must_wait_first(const batch_job *j)
+{
+    bool must = j->blocks && gpu_has_earlier_work(j->handle->gpu);
+    for (operand o = 0; o < OPERAND_COUNT; o++) must |= is_used(j, o) && j->kinds[o] == PAGEABLE;
+    return must;
+}
+
 bool run_batch_on_gpu(batch_job *j)
 {
     if (!begin_gpu(j->handle, j->each.options.stream, j->blocks)) return false;
     batch_plan plan;
-    /* Earlier work may still use what the host is about to read and write. */
-    const bool is_ready = wait_if_begun(j->handle, j->blocks) && prepare_batch(j, &plan);
+    const bool is_ready = wait_if_begun(j->handle, must_wait_first(j)) && prepare_batch(j, &plan);
     if (is_ready) run_groups(j, &plan);
     gpu_end(j->handle->gpu);
     return is_ready;

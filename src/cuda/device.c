@@ -197,6 +197,7 @@ void gpu_end(gpu *g)
 
 gpu_traits gpu_describe(const gpu *g) { return g->traits; }
 bool gpu_is_capturing(const gpu *g) { return g->capturing; }
+bool gpu_has_earlier_work(const gpu *g) { return g->left_work_queued; }
 
 size_t gpu_free_bytes(gpu *g)
 {

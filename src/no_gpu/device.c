@@ -33,6 +33,7 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); 
 void gpu_end(gpu *g) {}
 gpu_traits gpu_describe(const gpu *g) { return (gpu_traits){0}; }
 bool gpu_is_capturing(const gpu *g) { return false; }
+bool gpu_has_earlier_work(const gpu *g) { return false; }
 size_t gpu_free_bytes(gpu *g) { return 0; }
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes) { return NULL; }
 void gpu_free(gpu *g, memory_kind kind, void *memory) {}

@@ -471,6 +471,28 @@ static void streams_and_graphs(problem p)
     backend.destroy_stream(p.options.stream);
 }
 
+/* The first call's last panel is still to be sent from the pinned workspace, which the second call writes. */
+static void follows_a_queued_call(problem p)
+{
+    problem first = factoring(all_in(p, DEVICE), 60, 60);
+    first.options.mode = DLU_HYBRID;
+    first.options.no_wait = 1;
+    batch_problem b = batch_of(factoring(all_in(p, PINNED), 70, 70), 120);
+    open_problem(&first);
+    open_batch(&b);
+    run_batch_problem(&b); /* an allocation would wait too */
+    run_problem(&first);
+
+    send_inputs(&b.all);
+    send_inputs(&first);
+    call_library(&first);
+    call_batched(&b);
+    receive_results(&first);
+    verify(&first);
+    close_batch(&b);
+    close_problem(&first);
+}
+
 /* Past 2^32 bytes. The device fills itself by doubling. */
 static void ten_million_identities(problem p)
 {
@@ -530,5 +552,6 @@ const test batched_tests[] = {
     {"batched/unusual_strides", unusual_strides, EVERYWHERE | ONCE},
     {"batched/refusals", refusals, BOTH_PATHS | ONCE},
     {"batched/streams_and_graphs", streams_and_graphs, NATIVE},
+    {"batched/follows_a_queued_call", follows_a_queued_call, NATIVE | ONCE},
     {"batched/ten_million_identities", ten_million_identities, NATIVE | ONCE},
     {0}};

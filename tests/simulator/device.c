@@ -89,6 +89,8 @@ gpu_traits gpu_describe(const gpu *g)
 
 bool gpu_is_capturing(const gpu *g) { return is_in_call(g, __func__) && is_recording(); }
 
+bool gpu_has_earlier_work(const gpu *g) { return is_in_call(g, __func__) && !has_run(g->end_of_last_call); }
+
 size_t gpu_free_bytes(gpu *g)
 {
     (void)may_block(g, __func__);

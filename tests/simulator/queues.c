@@ -65,12 +65,14 @@ bool has_joined(queue *q, queue *other)
     return clock_of(q).of[index_of(other)] == length_of(or_default(other));
 }
 
-bool is_idle(queue *q)
+bool has_run(vector_clock time)
 {
-    bool idle = true;
-    for (size_t i = 0; i < MOST_QUEUES; i++) idle &= clock_of(q).of[i] <= host.of[i];
-    return idle;
+    bool all = true;
+    for (size_t i = 0; i < MOST_QUEUES; i++) all &= time.of[i] <= host.of[i];
+    return all;
 }
+
+bool is_idle(queue *q) { return has_run(clock_of(q)); }
 
 static bool clash(use a, use b) { return (a.writes || b.writes) && overlap(a.view, b.view); }
 

@@ -47,6 +47,7 @@ void submit_copy(queue *q, matrix to, matrix from);
 vector_clock clock_of(queue *q);
 void order_after(queue *q, vector_clock time);
 bool has_joined(queue *q, queue *other); /* whether q comes after all that `other` holds */
+bool has_run(vector_clock time);
 bool is_idle(queue *q);
 void run_until(vector_clock time);
 
