@@ -35,7 +35,9 @@ static bool run(const trial *t)
 {
     const dlu_status status = call(t);
     /* A random matrix can be singular to single precision. Its line shows rcond, and X is checked as ever. */
-    if (status == DLU_OK || status == DLU_INACCURATE) return true;
+    const bool is_unlucky =
+        status == DLU_INACCURATE && is_single(t->problem.type) && t->report->rcond <= 0x1p-24;
+    if (status == DLU_OK || is_unlucky) return true;
     fprintf(stderr, "libdlu: %s: %s\n", dlu_status_string(status), dlu_last_error(handle));
     return false;
 }

@@ -94,7 +94,7 @@ static void estimate_from_streamed_factors(problem p)
     /* With room for the factors but not for their inverse, and then for neither. */
     for (int64_t copies = 1; copies >= 0; copies--) {
         p.options.max_device_bytes = (uint64_t)(11 * MIB + copies * packed_bytes(p.A.given));
-        expect_rcond(call_gecon(&p, DLU_ONE_NORM, anorm), rcond);
+        CHECK(fabs(call_gecon(&p, DLU_ONE_NORM, anorm) / rcond - 1) < 1e-6);
     }
     close_problem(&p);
 }
