@@ -75,8 +75,8 @@ bool run_batch_on_cpu(batch_job *j)
     }
     if (!pays_to_share_members(A)) return false;
     const bool began = involves_gpu && begin_gpu(h, j->each.options.stream, true);
-    const bool is_ready =
-        wait_if_begun(h, began); /* the caller's stream may still be writing host operands */
+    /* The caller's stream may still be writing host operands. */
+    const bool is_ready = wait_if_begun(h, began);
     if (began) gpu_end(h->gpu);
     if (!is_ready) return false;
 

@@ -24,8 +24,7 @@ int64_t residual_depth(bool on_device, int64_t cols);
 /* Whether DLU_AUTO solves on the CPU even for device data, because launches and waits would take longer. */
 bool pays_to_solve_on_cpu(matrix A, matrix B);
 
-/* On the device, whether one solve for the whole inverse is quicker than the five of an estimate of its norm.
- */
+/* On the device, whether one solve for the whole inverse is quicker than an estimate's five. */
 bool pays_to_form_inverse(gpu_traits device, matrix A);
 
 /* On the device, whether to invert by solving for the identity, and if not the width of the panels. */

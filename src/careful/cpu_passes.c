@@ -20,8 +20,8 @@ typedef struct pass {
 INLINED double modulus(dlu_type type, number x)
 {
     if (!is_complex(type)) return fabs(creal(x));
-    const int32_t shift =
-        600 * ((size_of(x) < 0x1p-500) - (size_of(x) > 0x1p500)); /* for the squares' range */
+    /* The shift keeps the squares in range. */
+    const int32_t shift = 600 * ((size_of(x) < 0x1p-500) - (size_of(x) > 0x1p500));
     x *= power_of_two(shift);
     return sqrt(creal(x) * creal(x) + cimag(x) * cimag(x)) * power_of_two(-shift);
 }
