@@ -1,9 +1,9 @@
 #include "estimate.h"
 
 #include "careful_tuning.h"
+#include "lacn2.h"
 #include "numbers.h"
 
-#include <lapacke.h>
 #include <stdlib.h>
 
 estimator take_estimator(const session *s, room *r, matrix A, bool may_invert)
@@ -19,26 +19,7 @@ estimator take_estimator(const session *s, room *r, matrix A, bool may_invert)
     return e;
 }
 
-typedef struct dialogue {
-    enum { FINISHED, WANTS_PRODUCT, WANTS_ADJOINT } wish;
-    double estimate;
-    lapack_int saved[3];
-} dialogue;
-
-static void ask_lapack(dialogue *d, estimator e, matrix x)
-{
-    const lapack_int n = (lapack_int)x.rows;
-    lapack_int wish = (lapack_int)d->wish;
-    float single = (float)d->estimate;
-    switch (x.type) {
-    case DLU_F32: LAPACKE_slacn2_work(n, e.v, e.x, e.signs, &single, &wish, d->saved); break;
-    case DLU_F64: LAPACKE_dlacn2_work(n, e.v, e.x, e.signs, &d->estimate, &wish, d->saved); break;
-    case DLU_COMPLEX_F32: LAPACKE_clacn2_work(n, e.v, e.x, &single, &wish, d->saved); break;
-    case DLU_COMPLEX_F64: LAPACKE_zlacn2_work(n, e.v, e.x, &d->estimate, &wish, d->saved); break;
-    }
-    if (is_single(x.type)) d->estimate = single;
-    d->wish = wish == 0 ? FINISHED : wish == 1 ? WANTS_PRODUCT : WANTS_ADJOINT;
-}
+static void ask_lapack(dialogue *d, estimator e, matrix x) { lacn2(d, x, e.v, e.signs); }
 
 /* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
 static double estimate_norm(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, int32_t shift)
