@@ -24,7 +24,8 @@ if(DLU_WERROR)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(cpu_blas REQUIRED IMPORTED_TARGET openblas lapacke)
+pkg_check_modules(openblas REQUIRED openblas)
+list(GET openblas_LINK_LIBRARIES 0 blas_file)
 
 if(DLU_CUDA)
   find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
@@ -61,6 +62,7 @@ install(FILES LICENSE TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(src/petsc)
+  pkg_check_modules(cpu_blas REQUIRED IMPORTED_TARGET openblas lapacke) # for tests, benchmarks and examples
   check_language(CXX) # only for an example
   if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
@@ -83,6 +85,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   # Not cuBLAS, which need not come from a package, nor PETSc, which a program that loads the plug-in has.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libopenblas0, liblapacke")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, libopenblas0")
   include(CPack)
 endif()

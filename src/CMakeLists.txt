@@ -8,7 +8,21 @@ set_property(SOURCE careful/cpu_passes.c APPEND PROPERTY COMPILE_OPTIONS -fno-ma
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
 find_package(Threads REQUIRED)
-target_link_libraries(dlu_core PUBLIC PkgConfig::cpu_blas Threads::Threads m)
+target_link_libraries(dlu_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+
+# cpu_blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${blas_file} OUTPUT_VARIABLE blas_headers COMMAND_ERROR_IS_FATAL ANY)
+if(NOT blas_headers MATCHES "SONAME +([^\n]+)")
+  message(FATAL_ERROR "libdlu needs its BLAS as a shared library, but found ${blas_file}")
+endif()
+set(blas_soname ${CMAKE_MATCH_1})
+cmake_path(REPLACE_FILENAME blas_file ${blas_soname} OUTPUT_VARIABLE blas_path)
+string(REGEX MATCHALL "NEEDED +[^\n]+" blas_dependencies "${blas_headers}")
+list(TRANSFORM blas_dependencies REPLACE "NEEDED +(.+)" "\"\\1\"")
+list(JOIN blas_dependencies , blas_dependencies)
+set_property(SOURCE cpu_blas.c PROPERTY COMPILE_DEFINITIONS BLAS_PATH="${blas_path}" BLAS_SONAME="${blas_soname}"
+                                                            BLAS_DEPENDENCIES=${blas_dependencies})
+target_include_directories(dlu_core SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
 add_library(dlu SHARED)
 add_library(dlu::dlu ALIAS dlu)
@@ -16,13 +30,14 @@ target_link_libraries(dlu PRIVATE dlu_core)
 target_include_directories(dlu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(dlu PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
+target_link_options(dlu PRIVATE LINKER:-z,nodelete) # so that it loads its BLAS only once
 set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
 
 if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
   file(GLOB gpu_sources CONFIGURE_DEPENDS cuda/*.c)
-  target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static)
   set_property(TARGET dlu APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
 else()
   file(GLOB gpu_sources CONFIGURE_DEPENDS no_gpu/*.c)

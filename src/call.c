@@ -1,6 +1,7 @@
 /* Runs a call: finds the operands, and prepares all that it needs before anything is written. */
 #include "call.h"
 
+#include "cpu_blas.h"
 #include "job.h"
 
 #include <inttypes.h>
@@ -60,6 +61,7 @@ static bool prepare_mode(job *j, dlu_mode mode)
 {
     dlu_handle *h = j->handle;
 
+    if (mode == DLU_CPU && !check_cpu_blas(&h->failure)) return false;
     if (involves_gpu(j, mode) && !j->began_gpu) {
         if (!begin_gpu(h, j->call->options.stream, false)) return false;
         j->began_gpu = true;

@@ -1,12 +1,11 @@
 #include "cpu.h"
 
+#include "cpu_blas.h"
 #include "cpu_plain.h"
 #include "host_tuning.h"
 #include "numbers.h"
 
-#include <cblas.h>
 #include <complex.h>
-#include <lapacke.h>
 #include <string.h>
 
 #ifdef __SSE2__
@@ -101,19 +100,20 @@ void cpu_permute_rows(matrix B, pivots p, direction d)
 void cpu_swap_rows(matrix A, pivots p)
 {
     if (is_empty(A) || p.count == 0) return;
-    if (A.layout == DLU_ROW_MAJOR) { /* LAPACKE would transpose a copy */
+    if (A.layout == DLU_ROW_MAJOR) { /* laswp takes only columns */
         cpu_permute_rows(A, p, FORWARD);
         return;
     }
     /* laswp counts rows and pivots from the top of the whole matrix. */
     void *a = element(A, -p.first, 0);
     const int32_t *ipiv = p.data - p.first;
-    const int n = (int)A.cols, ld = (int)A.ld, from = (int)p.first + 1, to = (int)(p.first + p.count);
+    const int n = (int)A.cols, ld = (int)A.ld, step = 1;
+    const int from = (int)p.first + 1, to = (int)(p.first + p.count);
     switch (A.type) {
-    case DLU_F32: LAPACKE_slaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
-    case DLU_F64: LAPACKE_dlaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
-    case DLU_COMPLEX_F32: LAPACKE_claswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
-    case DLU_COMPLEX_F64: LAPACKE_zlaswp_work(LAPACK_COL_MAJOR, n, a, ld, from, to, ipiv, 1); break;
+    case DLU_F32: cpu_blas()->slaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_F64: cpu_blas()->dlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_COMPLEX_F32: cpu_blas()->claswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_COMPLEX_F64: cpu_blas()->zlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
     }
 }
 
@@ -141,10 +141,10 @@ static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG di
     const void *t = T.data;
     void *b = x.data;
     switch (x.type) {
-    case DLU_F32: cblas_strsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_F64: cblas_dtrsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_COMPLEX_F32: cblas_ctrsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_COMPLEX_F64: cblas_ztrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_F32: cpu_blas()->cblas_strsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_F64: cpu_blas()->cblas_dtrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F32: cpu_blas()->cblas_ctrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F64: cpu_blas()->cblas_ztrsv(order, half, op, diagonal, n, t, ld, b, step); break;
     }
 }
 
@@ -157,13 +157,17 @@ static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG d
     const float complex c_one = 1;
     const number z_one = 1;
     switch (B.type) {
-    case DLU_F32: cblas_strsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb); break;
-    case DLU_F64: cblas_dtrsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb); break;
+    case DLU_F32:
+        cpu_blas()->cblas_strsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
+        break;
+    case DLU_F64:
+        cpu_blas()->cblas_dtrsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
+        break;
     case DLU_COMPLEX_F32:
-        cblas_ctrsm(order, CblasLeft, half, op, diagonal, m, n, &c_one, t, ldt, b, ldb);
+        cpu_blas()->cblas_ctrsm(order, CblasLeft, half, op, diagonal, m, n, &c_one, t, ldt, b, ldb);
         break;
     case DLU_COMPLEX_F64:
-        cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
+        cpu_blas()->cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
         break;
     }
 }
@@ -197,13 +201,13 @@ void cpu_subtract_product(matrix C, matrix A, matrix B)
     const float complex c_minus = -1, c_one = 1;
     const number z_minus = -1, z_one = 1;
     switch (C.type) {
-    case DLU_F32: cblas_sgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
-    case DLU_F64: cblas_dgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_F32: cpu_blas()->cblas_sgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_F64: cpu_blas()->cblas_dgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
     case DLU_COMPLEX_F32:
-        cblas_cgemm(order, op_a, op_b, m, n, k, &c_minus, a, lda, b, ldb, &c_one, c, ldc);
+        cpu_blas()->cblas_cgemm(order, op_a, op_b, m, n, k, &c_minus, a, lda, b, ldb, &c_one, c, ldc);
         break;
     case DLU_COMPLEX_F64:
-        cblas_zgemm(order, op_a, op_b, m, n, k, &z_minus, a, lda, b, ldb, &z_one, c, ldc);
+        cpu_blas()->cblas_zgemm(order, op_a, op_b, m, n, k, &z_minus, a, lda, b, ldb, &z_one, c, ldc);
         break;
     }
 }

@@ -19,7 +19,7 @@ add_custom_command(OUTPUT wrapped_core.o DEPENDS dlu_core $<TARGET_OBJECTS:dlu_c
                            --wrap=calloc --wrap=free --wrap=pthread_create --wrap=pthread_join)
 file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated*.c cases/simulated*.c simulator/*.c)
 add_executable(test_simulator ${simulator_sources} wrapped_core.o)
-target_link_libraries(test_simulator PRIVATE suite)
+target_link_libraries(test_simulator PRIVATE suite ${CMAKE_DL_LIBS})
 add_test(NAME simulated_h100 COMMAND test_simulator --device=h100)
 add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native --seed=1000 small factor/panels factor/ties random)
 

@@ -3,6 +3,7 @@
 #include "batch_job.h"
 
 #include "batch_tuning.h"
+#include "cpu_blas.h"
 #include "cpu_leaf.h"
 #include "getrf.h"
 #include "getrs.h"
@@ -73,7 +74,7 @@ bool run_batch_on_cpu(batch_job *j)
         if (j->kinds[o] == DEVICE || j->operands[o].shape.ld > INT32_MAX) return false;
         involves_gpu |= j->kinds[o] != PAGEABLE;
     }
-    if (!pays_to_share_members(A)) return false;
+    if (!pays_to_share_members(A) || !check_cpu_blas(&h->failure)) return false;
     const bool began = involves_gpu && begin_gpu(h, j->each.options.stream, true);
     /* The caller's stream may still be writing host operands. */
     const bool is_ready = wait_if_begun(h, began);
