@@ -1,15 +1,19 @@
 find_package(Threads REQUIRED)
-add_executable(dlu_bench host_machine.c libdlu.c main.c measure.c openblas.c options.c probe.c report.c util.c)
-target_include_directories(dlu_bench PRIVATE ../src) # for matrix.h's views; libdlu is reached only by dlu.h
-target_compile_definitions(dlu_bench PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(dlu_bench PRIVATE dlu::dlu PkgConfig::cpu_blas Threads::Threads m)
+# The libraries under test, and the machine that they run on.
+add_library(contenders STATIC host_machine.c libdlu.c openblas.c util.c)
+target_include_directories(contenders PUBLIC . ../src) # for matrix.h's views; libdlu is reached only by dlu.h
+target_compile_definitions(contenders PUBLIC _POSIX_C_SOURCE=200809L)
+target_link_libraries(contenders PUBLIC dlu::dlu PkgConfig::cpu_blas Threads::Threads m)
 
 if(DLU_HAS_CUDA)
-  target_sources(dlu_bench PRIVATE cusolver.c gpu_machine.c)
-  target_link_libraries(dlu_bench PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cudart_static)
+  target_sources(contenders PRIVATE cusolver.c gpu_machine.c)
+  target_link_libraries(contenders PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cudart_static)
 else()
-  target_sources(dlu_bench PRIVATE no_gpu.c)
+  target_sources(contenders PRIVATE no_gpu.c)
 endif()
+
+add_executable(dlu_bench main.c measure.c options.c probe.c report.c)
+target_link_libraries(dlu_bench PRIVATE contenders)
 
 add_executable(dlu_large_solve large_solve.c util.c)
 target_compile_definitions(dlu_large_solve PRIVATE _POSIX_C_SOURCE=200809L)

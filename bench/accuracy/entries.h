@@ -2,9 +2,20 @@
 #ifndef ACCURACY_ENTRIES_H
 #define ACCURACY_ENTRIES_H
 
-#include "matrix.h"
+#include "machine.h"
+#include "util.h"
 
 #include <complex.h>
+#include <math.h>
+
+static inline double size_of(double complex x) { return fabs(creal(x)) + fabs(cimag(x)); }
+
+/* Column-major, for free(). */
+static inline matrix zero_matrix(dlu_type type, int64_t rows, int64_t cols)
+{
+    const matrix shape = column_shape(type, rows, cols);
+    return packed_like(shape, resident_zeros(bytes_of(shape)), 1);
+}
 
 static inline double complex load(matrix A, int64_t i, int64_t j)
 {

@@ -18,7 +18,7 @@ typedef struct point {
 typedef struct column {
     double complex *entries;
     int64_t n, j;
-    uint64_t state;
+    uint64_t seed, state; /* of the matrix, and of this column's generator */
     bool is_complex;
     int scale_bits;
     const point *points;
@@ -69,7 +69,7 @@ static void m_matrix(column *c)
 
 static void scaled_rows(column *c)
 {
-    uint64_t same_in_every_column = 7;
+    uint64_t same_in_every_column = c->seed;
     for (int64_t i = 0; i < c->n; i++)
         c->entries[i] = random_scale(c, &same_in_every_column) * random_entry(c);
 }
@@ -128,23 +128,98 @@ static void laplacian(column *c)
     c->entries[c->j] = 4 * phase(c);
 }
 
+/* The single layer in a medium that absorbs a factor of e in each third of a wavelength. */
+static void lossy(column *c)
+{
+    const double absorption = 3 / (POINTS_PER_WAVELENGTH * sqrt(4 * PI / (double)c->n));
+    single_layer(c);
+    for (int64_t i = 0; i < c->n; i++)
+        c->entries[i] *= exp(-absorption * distance(&c->points[i], &c->points[c->j]));
+}
+
+/* Interpolation by inverse quadratics, three spacings wide, with a little smoothing. */
+static void radial_basis(column *c)
+{
+    const double width = 3 * sqrt(4 * PI / (double)c->n);
+    for (int64_t i = 0; i < c->n; i++) {
+        const double r = distance(&c->points[i], &c->points[c->j]) / width;
+        c->entries[i] = phase(c) / (1 + r * r);
+    }
+    c->entries[c->j] += phase(c) / 100;
+}
+
+/* Three components at each site of a cubic lattice, coupled by the field of a dipole, which is static in the
+ * real types. */
+static void dipoles(column *c)
+{
+    const int64_t side = (int64_t)ceil(cbrt((double)pieces(c->n, 3))), source = c->j / 3;
+    const double k = c->is_complex ? 2 * PI / POINTS_PER_WAVELENGTH : 0;
+    for (int64_t i = 0; i < c->n; i++) {
+        const int64_t site = i / 3,
+                      d[3] = {site % side - source % side, site / side % side - source / side % side,
+                              site / side / side - source / side / side};
+        const double squared = (double)(d[0] * d[0] + d[1] * d[1] + d[2] * d[2]), r = sqrt(squared);
+        const double along = (double)(d[i % 3] * d[c->j % 3]) / squared, same = i % 3 == c->j % 3;
+        const double complex field = k * k * squared * (same - along) + (1 - I * k * r) * (3 * along - same);
+        c->entries[i] =
+            site == source ? same * (10 - I * k) : -(cos(k * r) + I * sin(k * r)) * field / (r * squared);
+    }
+}
+
+/* These three give the weights of a Markov chain's transitions. */
+static void even_weights(column *c)
+{
+    for (int64_t i = 0; i < c->n; i++) c->entries[i] = (1 + next_uniform(&c->state)) / 2;
+}
+
+static void peaked_weights(column *c)
+{
+    even_weights(c);
+    for (int64_t i = 0; i < c->n; i++) {
+        double weight = creal(c->entries[i]);
+        for (int power = 1; power < 16; power *= 2) weight *= weight;
+        c->entries[i] = weight < 0x1p-64 ? 0 : weight;
+    }
+}
+
+/* Between random points of a square. */
+static void kernel_weights(column *c)
+{
+    uint64_t same_in_every_column = c->seed;
+    for (int64_t i = 0; i < c->n; i++) {
+        const double x = next_uniform(&same_in_every_column) / 2;
+        c->entries[i] = x + I * next_uniform(&same_in_every_column) / 2;
+    }
+    const double complex own = c->entries[c->j];
+    for (int64_t i = 0; i < c->n; i++) {
+        const double complex d = c->entries[i] - own;
+        c->entries[i] = exp(-8 * sqrt(creal(d) * creal(d) + cimag(d) * cimag(d)));
+    }
+}
+
 static const struct family {
     const char *name;
     void (*fill)(column *c);
-    bool whole_range;
-} FAMILIES[] = {{"random", uniform, false},
-                {"positive", positive, false},
-                {"same-sign", same_sign, false},
-                {"m-matrix", m_matrix, false},
-                {"rows", scaled_rows, false},
-                {"rows-wide", scaled_rows, true},
-                {"columns", scaled_columns, false},
-                {"columns-wide", scaled_columns, true},
-                {"entries", scaled_entries, false},
-                {"entries-wide", scaled_entries, true},
-                {"single-layer", single_layer, false},
-                {"second-kind", second_kind, false},
-                {"laplacian", laplacian, false},
+    enum { PLAIN, WHOLE_RANGE, MARKOV } kind;
+} FAMILIES[] = {{"random", uniform, PLAIN},
+                {"positive", positive, PLAIN},
+                {"same-sign", same_sign, PLAIN},
+                {"m-matrix", m_matrix, PLAIN},
+                {"markov", even_weights, MARKOV},
+                {"markov-peaked", peaked_weights, MARKOV},
+                {"markov-kernel", kernel_weights, MARKOV},
+                {"rows", scaled_rows, PLAIN},
+                {"rows-wide", scaled_rows, WHOLE_RANGE},
+                {"columns", scaled_columns, PLAIN},
+                {"columns-wide", scaled_columns, WHOLE_RANGE},
+                {"entries", scaled_entries, PLAIN},
+                {"entries-wide", scaled_entries, WHOLE_RANGE},
+                {"single-layer", single_layer, PLAIN},
+                {"second-kind", second_kind, PLAIN},
+                {"lossy", lossy, PLAIN},
+                {"rbf", radial_basis, PLAIN},
+                {"dipoles", dipoles, PLAIN},
+                {"laplacian", laplacian, PLAIN},
                 {0}};
 
 const char *family_name(int family) { return FAMILIES[family].name; }
@@ -183,25 +258,49 @@ typedef struct order {
     struct family family;
     matrix A;
     const point *points;
+    int64_t seed;
+    double factor; /* gives each seed its own roundings, even in a family with no random entries */
 } order;
 
 static void fill_columns(const void *job, int64_t share)
 {
     const order o = *(const order *)job;
     const int wide_bits = (is_single(o.A.type) ? FLT_MAX_EXP : DBL_MAX_EXP) - HEADROOM_BITS;
-    column c = {zeros(o.A.rows, sizeof *c.entries), o.A.rows, .is_complex = is_complex(o.A.type),
-                .scale_bits = o.family.whole_range ? wide_bits : MODERATE_BITS, .points = o.points};
+    column c = {zeros(o.A.rows, sizeof *c.entries),
+                o.A.rows,
+                .seed = seed_of(-2 - o.seed),
+                .is_complex = is_complex(o.A.type),
+                .scale_bits = o.family.kind == WHOLE_RANGE ? wide_bits : MODERATE_BITS,
+                .points = o.points};
     for (c.j = share; c.j < c.n; c.j += SHARES) {
-        c.state = seed_of(c.j);
+        c.state = seed_of(o.seed * c.n + c.j);
         o.family.fill(&c);
-        for (int64_t i = 0; i < c.n; i++) store(o.A, i, c.j, c.entries[i]);
+        for (int64_t i = 0; i < c.n; i++) store(o.A, i, c.j, o.factor * c.entries[i]);
     }
     free(c.entries);
 }
 
-void generate(int family, matrix A)
+/* Weights become I - 0.999 P, where P's rows sum to 1. */
+static void make_markov_rows(const void *job, int64_t share)
+{
+    const order o = *(const order *)job;
+    const int64_t first = o.A.rows * share / SHARES;
+    const matrix A = block(o.A, first, 0, o.A.rows * (share + 1) / SHARES - first, o.A.cols);
+    const double complex factor = o.factor * phase(&(column){.is_complex = is_complex(A.type)});
+    double *sums = zeros(A.rows + 1, sizeof *sums);
+    for (int64_t j = 0; j < A.cols; j++)
+        for (int64_t i = 0; i < A.rows; i++) sums[i] += creal(load(A, i, j));
+    for (int64_t j = 0; j < A.cols; j++)
+        for (int64_t i = 0; i < A.rows; i++)
+            store(A, i, j, factor * ((first + i == j) - 0.999 * creal(load(A, i, j)) / sums[i]));
+    free(sums);
+}
+
+void generate(int family, int64_t seed, matrix A)
 {
     point *points = points_on_sphere(A.rows);
-    in_parallel(fill_columns, &(order){FAMILIES[family], A, points});
+    const order o = {FAMILIES[family], A, points, seed, 1 + fmod((double)seed * (sqrt(5) - 1) / 2, 1)};
+    in_parallel(fill_columns, &o);
+    if (o.family.kind == MARKOV) in_parallel(make_markov_rows, &o);
     free(points);
 }

@@ -1,7 +1,7 @@
-/* Holds the factors that emulated arithmetic gives against those of native arithmetic. */
-#include "backward_error.h"
+/* Holds libdlu's errors against those of cuSOLVER, or without a GPU against those of OpenBLAS. */
 #include "families.h"
 #include "market.h"
+#include "routines.h"
 #include "settings.h"
 #include "util.h"
 
@@ -9,163 +9,155 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_SIZE = 1 << 24 };
-static const double ALLOWED_RATIO = 4;
+enum { MOST_VARIANTS = 9, MORE_SEEDS = 8 };
+static const double ALLOWED_RATIO = 3, LEAST_COUNTED = 8;
 
-typedef struct result {
-    matrix LU;
-    int32_t *ipiv;
-    double seconds, error;
-} result;
+/* The root mean square of each error over the matrices so far, with the sign of their sum. */
+typedef struct tally {
+    errors squares[TASKS], sums[TASKS];
+    int64_t count;
+    double seconds;
+} tally;
 
-/* What all the matrices of one type and size share. */
-typedef struct trial {
-    dlu_handle *handle;
-    const settings *settings;
-    matrix A;
-    result native, tested;
-    void *device; /* NULL on the CPU */
-    bool warm;
-} trial;
-
-static void require(const trial *t, dlu_status status)
+static void add_findings(tally *t, findings f)
 {
-    if (status != DLU_OK && status != DLU_SINGULAR) die("%s", dlu_last_error(t->handle));
+    for (task k = 0; k < TASKS; k++)
+        for (measure m = 0; m < MEASURES; m++) {
+            t->squares[k].of[m] += f.of[k].of[m] * f.of[k].of[m];
+            t->sums[k].of[m] += f.of[k].of[m];
+        }
+    t->seconds = t->count++ ? fmin(t->seconds, f.seconds) : f.seconds;
 }
 
-static trial begin_trial(dlu_handle *handle, const settings *s, dlu_type type, int64_t n)
+static double error_in(const tally *t, task k, measure m)
 {
-    if (n > LARGEST_SIZE) die("n = %lld is too large for a dense matrix", (long long)n);
-    const int64_t bytes = n * n * element_bytes(type);
-    trial t = {handle, s, .A = {resident_zeros((size_t)bytes), n, n, n, .type = type}};
-    t.native =
-        (result){packed_like(t.A, resident_zeros((size_t)bytes), 1), .ipiv = zeros(n, sizeof(int32_t))};
-    t.tested =
-        (result){packed_like(t.A, resident_zeros((size_t)bytes), 1), .ipiv = zeros(n, sizeof(int32_t))};
-    if (s->options.mode != DLU_CPU) require(&t, dlu_malloc(handle, DLU_DEVICE_MEMORY, bytes, &t.device));
-    return t;
+    return copysign(sqrt(t->squares[k].of[m] / (double)t->count), t->sums[k].of[m]);
 }
 
-static void end_trial(const trial *t)
+/* The worst over the measures. One that the peer has no finite value for is not judged. */
+static double ratio_of(const tally *ours, const tally *peer, task k)
 {
-    require(t, dlu_free(t->handle, t->device));
-    free(t->A.data);
-    free(t->native.LU.data);
-    free(t->native.ipiv);
-    free(t->tested.LU.data);
-    free(t->tested.ipiv);
+    double worst = 0;
+    for (measure m = 0; m < MEASURES; m++)
+        if (isfinite(error_in(peer, k, m)))
+            worst =
+                worse(worst, fabs(error_in(ours, k, m)) / fmax(fabs(error_in(peer, k, m)), LEAST_COUNTED));
+    return worst;
 }
 
-static void factor(const trial *t, dlu_arithmetic arithmetic, result *r)
-{
-    const int64_t n = t->A.rows;
-    dlu_options options = t->settings->options;
-    options.arithmetic = arithmetic;
-    void *work = t->device ? t->device : r->LU.data;
-    for (int runs = t->warm ? 1 : 2; runs > 0; runs--) {
-        require(t, dlu_copy(t->handle, t->A.type, n, n, t->A.data, n, work, n, NULL));
-        const double start = seconds_now();
-        require(t, dlu_getrf(t->handle, t->A.type, n, n, work, n, r->ipiv, NULL, &options));
-        r->seconds = seconds_now() - start;
-    }
-    if (t->device) require(t, dlu_copy(t->handle, t->A.type, n, n, work, n, r->LU.data, n, NULL));
-}
+typedef struct bench {
+    const machine *machine;
+    const contender *peer;
+    settings settings;
+    problem variants[MOST_VARIANTS]; /* libdlu's options */
+    int variant_count;
+    bool has_failed;
+} bench;
 
-typedef struct comparison {
-    matrix A, B;
-    bool *differs; /* for each share */
-} comparison;
-
-static void compare_columns(const void *job, int64_t share)
-{
-    const comparison *c = job;
-    const size_t bytes = (size_t)(c->A.rows * element_bytes(c->A.type));
-    for (int64_t j = share; j < c->A.cols && !c->differs[share]; j += SHARES)
-        if (memcmp(element(c->A, 0, j), element(c->B, 0, j), bytes) != 0) c->differs[share] = true;
-}
-
-static bool are_identical(const result *a, const result *b)
-{
-    bool differs[SHARES] = {false};
-    in_parallel(compare_columns, &(comparison){a->LU, b->LU, differs});
-    return !memchr(differs, true, sizeof differs) &&
-           memcmp(a->ipiv, b->ipiv, (size_t)a->LU.rows * sizeof *a->ipiv) == 0;
-}
-
-/* Why the errors are not acceptable, or NULL. Rounding explains n units, and a few times that if complex. */
-static const char *fault_in(double native, double tested, int64_t n)
-{
-    if (!isnan(native) != !isnan(tested)) return "FAILED: only one has NaN or Inf";
-    if (native > 4 * (double)(n + 2)) return "FAILED: native arithmetic is wrong";
-    return tested > ALLOWED_RATIO * native ? "FAILED: less accurate" : NULL;
-}
-
-/* Prints a line about the matrix now in t->A, and returns whether it passed. */
-static bool judge(trial *t, const char *name)
-{
-    result *native = &t->native, *tested = &t->tested;
-    factor(t, DLU_NATIVE_ARITHMETIC, native);
-    factor(t, t->settings->options.arithmetic, tested);
-    t->warm = true;
-
-    const bool identical = are_identical(native, tested);
-    native->error = backward_error(t->A, native->LU, native->ipiv, t->settings->columns);
-    tested->error =
-        identical ? native->error : backward_error(t->A, tested->LU, tested->ipiv, t->settings->columns);
-    const char *fault = fault_in(native->error, tested->error, t->A.rows);
-    const char *verdict = isnan(native->error) ? "not judged: both have NaN or Inf" : "ok";
-    printf("%-4s %-18s %6lld %9.2f %9.2f %7.2f %-6s %10.2f %10.2f  %s\n", type_name((int)t->A.type - DLU_F32),
-           name, (long long)t->A.rows, native->error, tested->error,
-           tested->error == 0 ? 0 : tested->error / native->error, identical ? "same" : "differ",
-           1e3 * native->seconds, 1e3 * tested->seconds, fault ? fault : verdict);
-    fflush(stdout);
-    return !fault;
-}
-
-static bool judge_families(dlu_handle *handle, const settings *s, dlu_type type)
+static bool passes(const bench *b, const tally *ours, const tally *peer)
 {
     bool passed = true;
-    trial t = begin_trial(handle, s, type, s->n);
-    for (int family = 0; family_name(family); family++) {
-        if (!(s->families >> family & 1)) continue;
-        generate(family, t.A);
-        passed &= judge(&t, family_name(family));
-    }
-    end_trial(&t);
+    for (task k = 0; k < TASKS; k++)
+        passed &= !(b->settings.tasks >> k & 1) || ratio_of(ours, peer, k) <= ALLOWED_RATIO;
     return passed;
 }
 
-static bool judge_file(dlu_handle *handle, const settings *s, dlu_type type, const char *path)
+static void print_lines(const bench *b, matrix A, const char *name, problem how, const tally *ours,
+                        const tally *peer)
+{
+    for (task k = 0; k < TASKS; k++) {
+        if (!(b->settings.tasks >> k & 1)) continue;
+        printf("%-4s %-15s %6lld %-6s %-8s %-10s %5lld", type_name((int)A.type - DLU_F32), name,
+               (long long)A.rows, mode_name((int)how.mode - DLU_NATIVE), arithmetic_name((int)how.arithmetic),
+               task_name((int)k), (long long)ours->count);
+        for (measure m = 0; m < MEASURES; m++)
+            printf(" %9.3g %9.3g", error_in(ours, k, m), error_in(peer, k, m));
+        const double ratio = ratio_of(ours, peer, k);
+        printf(" %6.2f %9.2f %9.2f %s\n", ratio, 1e3 * ours->seconds, 1e3 * peer->seconds,
+               !(ratio <= ALLOWED_RATIO)                     ? "FAILED"
+               : isfinite(error_in(peer, k, BACKWARD_ERROR)) ? "ok"
+                                                             : "unjudged");
+    }
+    fflush(stdout);
+}
+
+/* With family < 0, the one matrix is there already. A forward error is often one random number times a
+ * fixed vector, so two equally good libraries can differ by any factor on one matrix. A variant that misses
+ * is therefore judged on more matrices, and on all of them. */
+static void judge(bench *b, const arrays *a, const char *name, int family)
+{
+    const settings *s = &b->settings;
+    tally peer = {0}, ours[MOST_VARIANTS] = {0};
+    bool is_done[MOST_VARIANTS] = {false};
+    for (int64_t seeds = 1, left_to_do = b->variant_count; left_to_do > 0; seeds++) {
+        if (family >= 0) generate(family, seeds - 1, a->A);
+        add_findings(&peer, run_tasks(a, b->peer, (problem){0}, s->tasks, s->columns));
+        const bool is_last = family < 0 || seeds == s->seeds * MORE_SEEDS;
+        for (int v = 0; v < b->variant_count; v++) {
+            if (is_done[v]) continue;
+            add_findings(&ours[v], run_tasks(a, &libdlu_contender, b->variants[v], s->tasks, s->columns));
+            const bool passed = passes(b, &ours[v], &peer);
+            is_done[v] = is_last || (seeds == s->seeds && passed);
+            if (!is_done[v]) continue;
+            print_lines(b, a->A, name, b->variants[v], &ours[v], &peer);
+            b->has_failed |= !passed;
+            left_to_do--;
+        }
+    }
+}
+
+static void judge_families(bench *b, dlu_type type)
+{
+    const arrays a = new_arrays(b->machine, type, b->settings.n, b->settings.tasks >> INVERTING & 1);
+    for (int family = 0; family_name(family); family++)
+        if (b->settings.families >> family & 1) judge(b, &a, family_name(family), family);
+    free_arrays(&a);
+}
+
+static void judge_file(bench *b, dlu_type type, const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
     const market m = open_market(path);
-    bool passed = true;
     if (m.field == COMPLEX && !is_complex(type)) {
-        printf("%-4s %-18s skipped: it is complex\n", type_name((int)type - DLU_F32), name);
+        printf("# %s is complex, and is skipped in type %s\n", name, type_name((int)type - DLU_F32));
     } else {
-        trial t = begin_trial(handle, s, type, m.n);
-        read_market(m, t.A);
-        passed = judge(&t, name);
-        end_trial(&t);
+        const arrays a = new_arrays(b->machine, type, m.n, true);
+        read_market(m, a.A);
+        judge(b, &a, name, -1);
+        free_arrays(&a);
     }
     close_market(m);
-    return passed;
+}
+
+/* The CPU has only one arithmetic. */
+static void list_variants(bench *b)
+{
+    for (int mode = 0; mode_name(mode); mode++)
+        for (int arithmetic = 0; arithmetic_name(arithmetic); arithmetic++) {
+            if (!(b->settings.modes >> mode & 1) || !(b->settings.arithmetics >> arithmetic & 1)) continue;
+            b->variants[b->variant_count++] = (problem){.mode = (dlu_mode)(DLU_NATIVE + mode),
+                                                        .arithmetic = (dlu_arithmetic)arithmetic,
+                                                        .block_size = b->settings.block_size};
+            if (DLU_NATIVE + mode == DLU_CPU) break;
+        }
 }
 
 int main(int argc, char **argv)
 {
-    const settings s = read_settings(argc, argv);
-    dlu_handle *handle = NULL;
-    if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
-
-    puts("type matrix                  n    native    tested   ratio bits    native ms  tested ms");
-    bool passed = true;
+    const machine *gpu = open_gpu();
+    bench b = {gpu ? gpu : &host_machine, gpu ? &cusolver_contender : &openblas_contender,
+               .settings = read_settings(argc, argv, gpu != NULL)};
+    list_variants(&b);
+    b.machine->describe();
+    printf("# libdlu %s; the peer is %s\n", dlu_version(), gpu ? "cuSOLVER" : "OpenBLAS");
+    puts(
+        "type matrix               n mode   arith.   routine    seeds  backward      peer      mean      peer"
+        "   forward      peer  ratio  getrf_ms      peer verdict");
     for (int i = 0; type_name(i); i++) {
-        if (!(s.types >> i & 1)) continue;
+        if (!(b.settings.types >> i & 1)) continue;
         const dlu_type type = (dlu_type)(DLU_F32 + i);
-        if (s.families) passed &= judge_families(handle, &s, type);
-        for (char **path = s.files; *path; path++) passed &= judge_file(handle, &s, type, *path);
+        if (b.settings.families) judge_families(&b, type);
+        for (char **path = b.settings.files; *path; path++) judge_file(&b, type, *path);
     }
-    dlu_destroy(handle);
-    return !passed;
+    return b.has_failed;
 }

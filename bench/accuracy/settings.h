@@ -4,13 +4,14 @@
 #include "matrix.h"
 
 typedef struct settings {
-    uint32_t types, families; /* bit i is DLU_F32 + i, and family i */
-    int64_t n, columns;
-    dlu_options options;
+    uint32_t types, families, modes, arithmetics, tasks; /* bit i is the one with name i */
+    int64_t n, columns, seeds, block_size;
     char **files; /* ends with NULL */
 } settings;
 
-settings read_settings(int argc, char **argv);
-const char *type_name(int index); /* of DLU_F32 + index; NULL after the last */
+settings read_settings(int argc, char **argv, bool has_gpu);
+
+/* NULL after the last. Types count from DLU_F32, and modes from DLU_NATIVE. */
+const char *type_name(int index), *mode_name(int index), *arithmetic_name(int index), *task_name(int index);
 
 #endif
