@@ -59,10 +59,10 @@ template <class T> class Diagonal
 
     // The shortest chain. A warp takes whole columns, two rows to a lane. In turn, each lane solves its two
     // rows and shuffles them to the others. After its turn a lane goes on computing, on entries not its own,
-    // to no effect.
+    // to no effect. It sums its products from zero, as Sums does, until its turn is near.
     template <int K, class Divide> __device__ void by_pairs(RowOfX<T, K> *X, Divide divide) const
     {
-        constexpr int COLUMNS = (K + WARPS - 1) / WARPS;
+        constexpr int COLUMNS = (K + WARPS - 1) / WARPS, NEAR = 8;
         struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
             T x[2];
         };
@@ -70,8 +70,13 @@ template <class T> class Diagonal
         if (left >= K) return;
         const auto column = [&](int j) { return *reinterpret_cast<const Pair *>(t + place(i, j)); };
         const T between = t[place(i + 1, i)];
-        T b[COLUMNS][2];
-        STATIC_FOR (int e = 0; e < 2 * COLUMNS; e++) b[e / 2][e % 2] = X[i + e % 2].x[left + e / 2];
+        T given[COLUMNS][2], b[COLUMNS][2] = {};
+        STATIC_FOR (int e = 0; e < 2 * COLUMNS; e++) given[e / 2][e % 2] = X[i + e % 2].x[left + e / 2];
+        const auto add_given = [&](int c, int turn) {
+            if (turn % NEAR == 0 && lane_index() / NEAR == turn / NEAR)
+                STATIC_FOR (int e = 0; e < 2; e++) b[c][e] = b[c][e] + given[c][e];
+        };
+        STATIC_FOR (int c = 0; c < COLUMNS; c++) add_given(c, 0);
 
         Pair next[2] = {column(0), column(1)};
         STATIC_FOR (int turn = 0; turn < WARP; turn++) {
@@ -81,6 +86,7 @@ template <class T> class Diagonal
                 const T first = divide(b[c][0], 0),
                         second = divide(minus_product(b[c][1], between, first), 1);
                 const T x[2] = {from_lane(first, turn), from_lane(second, turn)};
+                add_given(c, turn + 1);
                 STATIC_FOR (int e = 0; e < 4; e++)
                     b[c][e % 2] = minus_product(b[c][e % 2], l[e / 2].x[e % 2], x[e / 2]);
                 if (lane_index() == turn) X[i].x[left + c] = first, X[i + 1].x[left + c] = second;

@@ -29,16 +29,19 @@ template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
 
 template <class T, int ROWS, Link LINK, bool FIXED = false>
 __global__ void __launch_bounds__(PANEL_THREADS, 1)
-    factor_panel(View<T> A, Mail<T> mail, int team_blocks, int32_t *row_map)
+    factor_panel(View<T> A, Mail<T> mail, int team_blocks, bool has_room, int32_t *row_map)
 {
     using Rows = Strip<T, ROWS, LINK, FIXED>;
     __shared__ typename Rows::Crew::Shared team_memory;
     __shared__ typename Rows::RowsOfU solved;
+    extern __shared__ uint4 room[];
+    typename Rows::Aside local,
+        &aside = has_room ? reinterpret_cast<decltype(local) *>(room)[threadIdx.x] : local;
     typename Rows::Crew team(team_memory, team_blocks, mail.boards);
 
     for (int first; (first = next_strip(team, mail.ticket) * Rows::WIDTH) < A.cols;) {
         Rows strip(team, mail, A, first);
-        strip.follow(solved);
+        strip.follow(solved, aside);
         strip.lead();
         if (first + Rows::WIDTH < A.cols) continue;
         strip.record_positions(row_map);
@@ -105,8 +108,17 @@ template <class Kernel> cudaError_t allow_large_clusters(Kernel kernel)
 template <class T, int ROWS, Link LINK, bool FIXED = false>
 cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
+    using Rows = Strip<T, ROWS, LINK, FIXED>;
     const auto kernel = factor_panel<T, ROWS, LINK, FIXED>;
     shape.teams = int(least(shape.teams, pieces(A.cols, Sizes<T, ROWS>::WIDTH)));
+    constexpr int ASIDE_BYTES = sizeof(typename Rows::Aside);
+    const size_t room =
+        shape.has_room && Sizes<T, ROWS>::summed_apart(int(A.cols) - 1) > 0 ? shape.threads * ASIDE_BYTES : 0;
+    if (room + sizeof(typename Rows::Crew::Shared) + sizeof(typename Rows::RowsOfU) > 48 << 10)
+        if (const cudaError_t error = cudaFuncSetAttribute(
+                kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, PANEL_THREADS * ASIDE_BYTES))
+            return error;
+
     cudaLaunchAttribute together = {};
     if constexpr (LINK == Link::CLUSTER) {
         together.id = cudaLaunchAttributeClusterDimension;
@@ -119,13 +131,13 @@ cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
     }
     const cudaLaunchConfig_t config = {dim3(shape.teams * shape.team_blocks),
                                        dim3(shape.threads),
-                                       0,
+                                       room,
                                        q.stream,
                                        &together,
                                        LINK != Link::NONE};
     const Mail<T> mail = lay_out_mailbox<T>(q, shape, A.cols);
     if (const cudaError_t error =
-            cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks, q.row_map))
+            cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks, room > 0, q.row_map))
         return error;
     return launch(deliver_panel<T>, mail.height / WARP * pieces(A.cols, WARP), DELIVERY_WARPS * WARP, q,
                   View<T>(A), p, mail, q.row_map);

@@ -49,6 +49,7 @@ typedef struct leaf_shape {
     int threads, team_blocks, teams;
     int clustered; /* a team is a cluster, of even size; else a team of several blocks needs a cooperative
                       launch */
+    int has_room;  /* shared memory can hold a copy of a block's registers; local memory is a little slower */
 } leaf_shape;
 
 #endif

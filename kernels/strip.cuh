@@ -3,6 +3,10 @@
 // Rows never move. The thread tracks the position to which LAPACK would have swapped each. A pivot row goes
 // straight to its place in U. Its multiplier is 1, which turns it into zeros (or NaN), so it can stay in the
 // arithmetic without a mask: such a row is *spent*.
+//
+// Subtracted term by term, small updates would round away against a large entry, all in one direction. So a
+// strip that follows many columns sets its entries aside and sums their updates from zero. It takes them back
+// a few columns before it leads, while it still has time to spare.
 #pragma once
 
 #include "mailbox.cuh"
@@ -29,14 +33,33 @@ template <class T, int ROWS> struct Sizes {
         T row[WIDTH];
         T more[STEP]; // leading: the pivot's reciprocal. Following: the row's multipliers
     };
+
+    // A thread's entries. In shared memory, the padding puts neighbouring threads in different banks.
+    static constexpr int IN_PIECE = PIECE / SIZE;
+    struct alignas(PIECE) Piece {
+        T x[IN_PIECE];
+    };
+    struct Aside {
+        Piece a[ROWS][WIDTH / IN_PIECE], padding;
+    };
+
+    // The columns whose updates a strip sums apart. Following takes longest in complex float, which needs
+    // more steps to make up for the time that taking back costs.
+    __host__ __device__ static int summed_apart(int first_column)
+    {
+        return first_column < 32 ? 0 : first_column - (IS_COMPLEX<T> && IS_SINGLE<T> ? 4 : 2) * STEP;
+    }
 };
 
 // One thread's ROWS rows of a strip. With FIXED, a team is one block, and the diagonal stands unopposed.
 template <class T, int ROWS, Link LINK, bool FIXED> class Strip
 {
   public:
-    static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP;
+    static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP,
+                         IN_PIECE = Sizes<T, ROWS>::IN_PIECE;
     using Message = typename Sizes<T, ROWS>::Message;
+    using Aside = typename Sizes<T, ROWS>::Aside;
+    using Piece = typename Sizes<T, ROWS>::Piece;
     using Crew = Team<Message, LINK>;
     struct alignas(16) RowsOfU {
         T u[STEP][WIDTH];
@@ -58,17 +81,22 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
 
     // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case
     // they are there.
-    __device__ void follow(RowsOfU &solved)
+    __device__ void follow(RowsOfU &solved, Aside &aside)
     {
         if (first_column == 0) return;
+        const int summed_apart = Sizes<T, ROWS>::summed_apart(first_column);
+        if (summed_apart > 0) set_aside(aside);
         Columns L;
         peek_pivots(L, 0);
         STATIC_FOR (int k = 0; k < STEP; k++) peek_column(L, 0, k);
 
         for (int j = 0; j < first_column; j += STEP) {
+            if (j == summed_apart && j > 0)
+                STATIC_FOR (int i = 0; i < ROWS; i++)
+                    if (position[i] >= j) take_back(aside, i);
             await(L, j);
             STATIC_FOR (int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
-            offer_pivot_rows(L, j);
+            offer_pivot_rows(L, j, j < summed_apart, aside);
             const Message *rows = team.template gather<STEP>();
             if (threadIdx.x < WIDTH) solve_column(rows, solved);
             __syncthreads();
@@ -156,10 +184,29 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
         }
     }
 
-    __device__ void offer_pivot_rows(const Columns &L, int j)
+    __device__ void set_aside(Aside &aside)
+    {
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            STATIC_FOR (int c = 0; c < WIDTH; c += IN_PIECE) {
+                Piece piece;
+                STATIC_FOR (int e = 0; e < IN_PIECE; e++) piece.x[e] = a[i][c + e], a[i][c + e] = T{};
+                aside.a[i][c / IN_PIECE] = piece;
+            }
+    }
+
+    __device__ void take_back(const Aside &aside, int i)
+    {
+        STATIC_FOR (int c = 0; c < WIDTH; c += IN_PIECE) {
+            const Piece piece = aside.a[i][c / IN_PIECE];
+            STATIC_FOR (int e = 0; e < IN_PIECE; e++) a[i][c + e] = a[i][c + e] + piece.x[e];
+        }
+    }
+
+    __device__ void offer_pivot_rows(const Columns &L, int j, bool is_aside, const Aside &aside)
     {
         STATIC_FOR (int i = 0; i < ROWS; i++) {
             if (unsigned(position[i] - j) >= STEP) continue;
+            if (is_aside) take_back(aside, i);
             Message &message = team.claim(position[i] - j);
             STATIC_FOR (int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
             STATIC_FOR (int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];

@@ -109,6 +109,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
         if (above + 1 < level) incoming.look(mail + (above + 1) * TILE * K);
         __syncthreads();
         STATIC_FOR (int k = 0; k < now.STEPS; k++) sums.subtract(now.t[k], sides[above % 2] + k * QUAD);
+        sums.end_run();
     }
 
     RowOfX<T, K> *const X = sides[level % 2];

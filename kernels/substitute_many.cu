@@ -1,8 +1,9 @@
 // B = T \ B for many columns, where the time goes to arithmetic. The rows must fill whole tiles.
 //
-// A warp takes its columns through all the rows, so no warp needs another's results. It keeps a tile of rows
-// in registers, subtracts the products with the groups of 8 rows that it solved before, and then substitutes
-// through the tile group by group. A quad holds whole columns, and each of its lanes two rows of every group.
+// A warp takes its columns through all the rows, so no warp needs another's results. For a tile of rows, it
+// sums in registers the products with the groups of 8 rows that it solved before, and then substitutes
+// through the tile group by group. A group's rows of B are added last, so that small products do not round
+// away against them. A quad holds whole columns, and each of its lanes two rows of every group.
 //
 // The warps of a block share only T, which comes through a ring in shared memory, 8 columns a step.
 #include "triangle.cuh"
@@ -24,7 +25,7 @@ template <class T> struct Sizes {
 // A lane's share of a group of X: two rows of each of its columns.
 template <class T> using Share = T[Sizes<T>::COLUMNS][2];
 
-// What a step needs: 8 columns of T, and the rows of X that they multiply if those lie above the tile.
+// What a step needs: 8 columns of T, and the same rows of X, or of B if they lie in the tile.
 template <class T> struct Stage {
     // After every two rows, 16 bytes of padding keep the lanes of a quad in different banks.
     static constexpr int TWO_ROWS = 2 * GROUP + 16 / sizeof(T);
@@ -72,8 +73,8 @@ template <class T> class Columns
                 di};
     }
 
-    // In the diagonal tile, the stage begins at the corner. A lane fetches only rows of X that it wrote
-    // itself, at least a tile's steps earlier.
+    // In the diagonal tile, the stage begins at the corner. A lane fetches only rows that it writes itself:
+    // at least a tile's steps earlier, or else after their use.
     __device__ void request(Step<T> step, Stage<T> &stage) const
     {
         static_assert(Sizes<T>::STAGES <= GROUPS);
@@ -82,24 +83,19 @@ template <class T> class Columns
         STATIC_FOR (int k = 0; k < TILE * GROUP / THREADS; k++, from += of_t.stride)
             if (of_t.row + k * of_t.row_stride < rows)
                 fetch(stage.entries[of_t.place + k * of_t.place_stride], from);
-        if (step.left < step.top)
-            each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
+        each([&](int c, int e) { fetch(stage.x[c][e][threadIdx.x], &b(step.left, c, e)); });
         __pipeline_commit();
     }
 
-    __device__ void load_tile(int top)
+    __device__ void clear_sums()
     {
-        STATIC_FOR (int g = 0; g < GROUPS; g++)
-            each([&](int c, int e) { sums[g][c][e] = b(top + g * GROUP, c, e); });
-        if (IS_COMPLEX<T> && system.conjugated)
-            STATIC_FOR (auto &sum : sums)
-                each([&](int c, int e) { sum[c][e] = conjugate_if(true, sum[c][e]); });
+        STATIC_FOR (auto &sum : sums) each([&](int c, int e) { sum[c][e] = T{}; });
     }
 
     __device__ void subtract_rows_above(Stage<T> &stage)
     {
         Share<T> x;
-        each([&](int c, int e) { x[c][e] = conjugate_if(system.conjugated, stage.x[c][e][threadIdx.x]); });
+        each([&](int c, int e) { x[c][e] = fetched(stage, c, e); });
         T all[COLUMNS][GROUP]; // NOLINT(misc-const-correctness): the tensor cores do without
         if constexpr (!ON_TENSOR_CORES<T>)
             STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
@@ -115,7 +111,8 @@ template <class T> class Columns
         const bool safe = system.unit || __all_sync(ALL_LANES, has_safe_reciprocal<T>(magnitude(diagonal)));
         Share<T> x;
         T all[COLUMNS][GROUP];
-        STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], sums[0][c]);
+        each([&](int c, int e) { x[c][e] = fetched(stage, c, e) + sums[0][c][e]; });
+        STATIC_FOR (int c = 0; c < COLUMNS; c++) spread(all[c], x[c]);
         solve_corner(
             all, t, [&](int j) { return from_lane(inverse, j * QUAD, WARP); }, system.unit, safe);
         each([&](int c, int e) {
@@ -147,6 +144,10 @@ template <class T> class Columns
     } of_t;
 
     __device__ T &b(int top, int c, int e) const { return column[c][(top + e) * system.B.row_step]; }
+    __device__ T fetched(const Stage<T> &stage, int c, int e) const
+    {
+        return conjugate_if(system.conjugated, stage.x[c][e][threadIdx.x]);
+    }
     __device__ static void fetch(T &to, const T *from) { __pipeline_memcpy_async(&to, from, sizeof(T)); }
 
     template <class F> __device__ static void each(F f)
@@ -193,19 +194,22 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 3)
     __shared__ Stage<T> ring[DEPTH];
     if (is_vetoed(system.verdict)) return;
     Columns<T> columns(system);
-    Step<T> step, ahead;
+    Step<T> ahead;
     for (int k = 0; k < DEPTH - 1; k++, ahead.advance()) columns.request(ahead, ring[k]);
 
-    for (unsigned k = 0; step.top < system.B.rows; k++, step.advance(), ahead.advance()) {
-        if (step.left == 0) columns.load_tile(step.top);
+    unsigned taken = 0;
+    const auto next_stage = [&]() -> Stage<T> & {
         __pipeline_wait_prior(DEPTH - 2);
         __syncthreads(); // this step's stage has come, and the last step's is free
-        columns.request(ahead, ring[(k + DEPTH - 1) % DEPTH]);
-        if (step.left < step.top)
-            columns.subtract_rows_above(ring[k % DEPTH]);
-        else
-            columns.substitute(ring[k % DEPTH], step.left,
-                               (step.top + Sizes<T>::TILE - step.left) / GROUP - 1);
+        columns.request(ahead, ring[(taken + DEPTH - 1) % DEPTH]);
+        ahead.advance();
+        return ring[taken++ % DEPTH];
+    };
+    for (int top = 0; top < system.B.rows; top += Sizes<T>::TILE) {
+        columns.clear_sums();
+        ROLLED_FOR (int left = 0; left < top; left += GROUP) columns.subtract_rows_above(next_stage());
+        ROLLED_FOR (int g = 0; g < Sizes<T>::GROUPS; g++)
+            columns.substitute(next_stage(), top + g * GROUP, Sizes<T>::GROUPS - 1 - g);
     }
     __pipeline_wait_prior(0);
 }

@@ -20,8 +20,9 @@ __global__ void __launch_bounds__(THREADS) subtract_thin_product(View<T> C, View
         a[k] = A.holds(i, k) ? A(i, k) : T{}, c[k] = C.holds(i, k) ? C(i, k) : T{};
     __syncthreads();
     STATIC_FOR (int j = 0; j < MOST; j++) {
-        STATIC_FOR (int k = 0; k < MOST; k++) c[j] = minus_product(c[j], a[k], b[k][j]);
-        if (C.holds(i, j)) C(i, j) = c[j];
+        T sum = {};
+        STATIC_FOR (int k = 0; k < MOST; k++) sum = minus_product(sum, a[k], b[k][j]);
+        if (C.holds(i, j)) C(i, j) = c[j] + sum;
     }
 }
 

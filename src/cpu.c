@@ -127,6 +127,8 @@ static CBLAS_TRANSPOSE reading(matrix input, matrix output)
 
 bool cpu_can_substitute(triangle T, matrix B)
 {
+    enum { LONGEST_SUM = 64 };
+    if (B.rows > LONGEST_SUM && blas_solve_width(B) == 1 && T.square.layout == DLU_COL_MAJOR) return false;
     if (T.unit || is_tiny_substitution(B)) return true;
     for (int64_t i = 0; i < T.square.rows; i++)
         if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
@@ -189,9 +191,43 @@ void cpu_substitute(triangle T, matrix B)
     }
 }
 
+/* For one column, which gemm would copy all of A for. gemv adds term by term, so it starts from zero. */
+static void subtract_column(matrix c, matrix A, matrix b)
+{
+    enum { ROWS = 1024 };
+    const float complex c_one = 1;
+    const number z_one = 1;
+    const CBLAS_ORDER order = order_of(c);
+    const CBLAS_TRANSPOSE op = reading(A, c);
+    for (int64_t first = 0; first < c.rows; first += ROWS) {
+        number room[ROWS];
+        const matrix sum = {(char *)room, least(ROWS, c.rows - first), 1, ROWS, .type = c.type};
+        const int m = (int)(op == CblasNoTrans ? sum.rows : A.cols),
+                  n = (int)(op == CblasNoTrans ? A.cols : sum.rows);
+        const int lda = (int)A.ld, step = (int)row_step(b);
+        const void *a = element(A, first, 0), *x = b.data;
+        void *y = memset(room, 0, (size_t)packed_bytes(sum));
+        switch (c.type) {
+        case DLU_F32: cpu_blas()->cblas_sgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
+        case DLU_F64: cpu_blas()->cblas_dgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
+        case DLU_COMPLEX_F32:
+            cpu_blas()->cblas_cgemv(order, op, m, n, &c_one, a, lda, x, step, &c_one, y, 1);
+            break;
+        case DLU_COMPLEX_F64:
+            cpu_blas()->cblas_zgemv(order, op, m, n, &z_one, a, lda, x, step, &z_one, y, 1);
+            break;
+        }
+        for (int64_t i = 0; i < sum.rows; i++) put(c, first + i, 0, get(c, first + i, 0) - get(sum, i, 0));
+    }
+}
+
 void cpu_subtract_product(matrix C, matrix A, matrix B)
 {
     if (is_empty(C) || A.cols == 0) return;
+    if (C.cols <= 2 && !B.conjugated) {
+        for (int64_t j = 0; j < C.cols; j++) subtract_column(beyond(C, j), A, beyond(B, j));
+        return;
+    }
     const CBLAS_ORDER order = order_of(C);
     const CBLAS_TRANSPOSE op_a = reading(A, C), op_b = reading(B, C);
     const int m = (int)C.rows, n = (int)C.cols, k = (int)A.cols;

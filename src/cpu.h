@@ -25,7 +25,8 @@ void cpu_swap_rows(matrix A, pivots p);
 void cpu_permute_rows(matrix B, pivots p, direction d);
 
 /* BLAS multiplies by the diagonal's reciprocals, which overflow for tiny entries. A triangle with such an
- * entry is taken only once it is split down to a size for plain loops. */
+ * entry is taken only once it is split down to a size for plain loops. A large one is also split if trsv
+ * would subtract its columns one by one, since small terms would round away. */
 bool cpu_can_substitute(triangle T, matrix B);
 void cpu_substitute(triangle T, matrix B);
 

@@ -12,7 +12,8 @@ typedef void laswp_function(const int *n, void *A, const int *lda, const int *k1
 laswp_function slaswp_, dlaswp_, claswp_, zlaswp_;
 
 /* In OpenBLAS these call no other BLAS or LAPACK routine by its public name. Most of LAPACK does. */
-#define FOR_EACH_ROUTINE(X, t) X(cblas_##t##gemm) X(cblas_##t##trsm) X(cblas_##t##trsv) X(t##laswp_)
+#define FOR_EACH_ROUTINE(X, t)                                                                               \
+    X(cblas_##t##gemm) X(cblas_##t##gemv) X(cblas_##t##trsm) X(cblas_##t##trsv) X(t##laswp_)
 #define FOR_EACH_BLAS_FUNCTION(X)                                                                            \
     FOR_EACH_ROUTINE(X, s) FOR_EACH_ROUTINE(X, d) FOR_EACH_ROUTINE(X, c) FOR_EACH_ROUTINE(X, z)
 

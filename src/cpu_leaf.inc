@@ -66,13 +66,14 @@ INLINED void TYPED(subtract)(chunk *restrict y, const chunk *restrict x, scalar 
     }
 }
 
-/* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first */
+/* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first.
+ * The sum starts from zero: term by term, small products would round away against a large y. */
 INLINED void TYPED(subtract_product)(const share *s, chunk *y, const chunk *x, int64_t x_step, int64_t first,
                                      bool by_rows)
 {
     for (int64_t group = first; group < first + STRIP; group += GROUP, y += GROUP) {
         chunk sum[GROUP];
-        for (int q = 0; q < GROUP; q++) sum[q] = y[q];
+        for (int q = 0; q < GROUP; q++) sum[q] = (chunk){0};
         for (int64_t k = 0; k < first; k++) {
             const int64_t i = by_rows ? group : k, j = by_rows ? k : group;
             const REAL *a =
@@ -81,7 +82,8 @@ INLINED void TYPED(subtract_product)(const share *s, chunk *y, const chunk *x, i
                                          q++, a += by_rows ? s->row_pitch * PARTS * LANES : 1)
                 TYPED(subtract)(&sum[q], &x[k * x_step], TYPED(scalar_at)(a));
         }
-        for (int q = 0; q < GROUP; q++) y[q] = sum[q];
+        for (int q = 0; q < GROUP; q++)
+            for (int k = 0; k < PARTS; k++) EACH_LANE y[q].part[k][i] += sum[q].part[k][i];
     }
 }
 

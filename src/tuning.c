@@ -76,7 +76,8 @@ leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l)
                         .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
                         .team_blocks = (int)blocks,
                         .teams = (int)(blocks == 1 || clustered ? teams : least(teams, PANEL_MOST_BOARDS)),
-                        .clustered = clustered};
+                        .clustered = clustered,
+                        .has_room = device.is_hopper};
 }
 
 int64_t leaf_width(gpu_traits device, matrix A)
@@ -149,6 +150,8 @@ bool is_thin_product(matrix C, matrix A)
 {
     return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
 }
+
+int64_t deepest_native_product(matrix C) { return least(C.rows, C.cols) < 1024 ? 1024 : 2048; }
 
 int64_t operand_copy_bytes(bool factors, matrix A, matrix B)
 {

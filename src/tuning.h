@@ -47,6 +47,10 @@ int substitution_width(gpu_traits device, matrix B);
 /* Whether C -= A B is one for the thin product kernel. */
 bool is_thin_product(matrix C, matrix A);
 
+/* The most terms that cuBLAS sums in one chain. Their rounding errors grow as its square root, while
+ * shallower products read C more often. */
+int64_t deepest_native_product(matrix C);
+
 /* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
 int64_t operand_copy_bytes(bool factors, matrix A, matrix B);
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
