@@ -36,7 +36,7 @@ cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
 cudaError_t launch_split_product(queue q, tiling shape, char *room, matrix C, matrix A, matrix B);
 
 /* The steps of a product from residues. The rows of `lines` are the lines. *worst only grows. */
-cudaError_t launch_survey(queue q, matrix lines, float *log_norms, float *worst);
+cudaError_t launch_survey(queue q, matrix lines, float *log_norms, unevenness *worst);
 cudaError_t launch_pack_residues(queue q, const moduli *m, planes to, matrix lines, const float *log_norms);
 cudaError_t launch_multiply_planes(queue q, tiling shape, const moduli *m, int parts, planes C, planes A,
                                    planes B); /* Hopper only */

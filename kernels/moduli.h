@@ -40,9 +40,17 @@ typedef struct modulus {
 typedef struct moduli {
     int count;
     float bits;
-    double product;
+    double
+        product[2]; /* Their sum is P / 2^64. One double would put the same relative error into every entry */
     modulus of[MOST_MODULI];
 } moduli;
+
+/* The bits that a line's integers need beyond a double's, because its entries differ in size. Its real and
+ * its imaginary parts count apart, so that a tiny part keeps its digits. A part that is all zeros needs none.
+ */
+typedef struct unevenness {
+    float of_better_part, of_worse_part;
+} unevenness;
 
 /* The bits that the first `count` moduli give, and their tables. */
 double bits_of_moduli(dlu_type type, int count);

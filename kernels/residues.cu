@@ -6,8 +6,6 @@
 #include "residue.cuh"
 #include "tile.cuh"
 
-#include <climits>
-
 namespace
 {
 
@@ -20,22 +18,11 @@ __device__ int scale_exponent(const moduli &m, float log_norm) { return int(floo
 
 // Read as a fixed-point number, it is just below log2 |x| + 1023. Zero only for zero.
 __device__ int log_size(double x) { return magnitude(x).high | int(low_word(x) != 0); }
-__device__ int log_size(Complex<double> x) { return max(log_size(x.re), log_size(x.im)); }
 
-// The same, but a part that is far smaller than the other, and not zero, also wants its digits kept.
-__device__ int log_detail(double x) { return log_size(x); }
-__device__ int log_detail(Complex<double> x)
-{
-    const int smaller = min(log_size(x.re), log_size(x.im));
-    return smaller == 0 ? log_size(x) : min(log_size(x), min(smaller, INT_MAX - 6 * ONE) + 5 * ONE);
-}
-
-__device__ double square(double x) { return x * x; }
-__device__ double square(Complex<double> x) { return x.re * x.re + x.im * x.im; }
-
+// Of a line's real parts, or of its imaginary ones.
 struct Tally {
     double squares;
-    int64_t logs; // of the normal entries
+    int64_t logs; // of the normal numbers
     int normal, top;
 
     __device__ void add(const Tally &t)
@@ -44,44 +31,64 @@ struct Tally {
     }
 };
 
-// Bits from the line's root mean square down to its geometric mean. The sum of |a| |b| is at least the depth
-// times the two geometric means, so these are the bits that the integers need beyond a double's. A few zeros
-// are allowed for, in either line, by taking all the logarithms over a smaller count.
-__device__ float unevenness(Tally t, int depth, float log_norm)
+// Bits from the line's root mean square down to the part's geometric mean. The sum of |a| |b| is at least the
+// depth times the two geometric means, so these are the bits that the integers need beyond a double's. A few
+// zeros are allowed for, in either line, by taking all the logarithms over a smaller count.
+__device__ float missing_bits(Tally t, int depth, float log_norm)
 {
-    if (t.top == 0) return 0;
     if (abs(t.top / ONE - EXPONENT_BIAS) > REACH || t.normal < depth - depth / 32) return INFINITY;
     const float top = float(t.top) / ONE - EXPONENT_BIAS,
                 shortfall = float(int64_t(t.top) * t.normal - t.logs) / ONE;
     const int kept = depth - 2 * (depth / 32);
     const float count = float(kept);
-    return fmaxf(0, log_norm - log2f(count) / 2 - (top - shortfall / count));
+    return log_norm - log2f(count) / 2 - (top - shortfall / count);
+}
+
+// Numbers that are not negative order as their bits do.
+__device__ void raise(float *worst, float x)
+{
+    atomicMax(reinterpret_cast<int *>(worst), __float_as_int(fmaxf(0, x)));
 }
 
 constexpr int SURVEY_THREADS = 256;
 
 template <class T>
-__global__ void __launch_bounds__(SURVEY_THREADS) survey(View<T> A, float *log_norms, float *worst)
+__global__ void __launch_bounds__(SURVEY_THREADS) survey(View<T> A, float *log_norms, unevenness *worst)
 {
-    __shared__ Tally tallies[SURVEY_THREADS / LINES][LINES];
+    __shared__ Tally tallies[SURVEY_THREADS / LINES][LINES][PARTS<T>];
     const int mine = lane_index() / LANES, share = warp_index() * LANES + lane_index() % LANES;
     const int64_t line = int64_t(blockIdx.x) * LINES + mine;
-    Tally t = {};
+    Tally t[PARTS<T>] = {};
     if (line < A.rows)
         BATCHED_FOR (int k = share; k < A.cols; k += SURVEY_THREADS / LINES) {
-            const T x = A(line, k);
-            const int detail = log_detail(x);
-            t.add({square(x), detail >= ONE ? detail : 0, detail >= ONE, log_size(x)});
+            T entry = A(line, k);
+            STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
+                const double x = part_of(entry, p);
+                const int size = log_size(x);
+                t[p].add({x * x, size >= ONE ? size : 0, size >= ONE, size});
+            }
         }
-    tallies[share][mine] = t;
+    STATIC_FOR (int p = 0; p < PARTS<T>; p++) tallies[share][mine][p] = t[p];
     __syncthreads();
     if (share != 0 || line >= A.rows) return;
 
-    BATCHED_FOR (int other = 1; other < SURVEY_THREADS / LINES; other++) t.add(tallies[other][mine]);
+    BATCHED_FOR (int other = 1; other < SURVEY_THREADS / LINES; other++)
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++) t[p].add(tallies[other][mine][p]);
+    Tally whole = {};
+    STATIC_FOR (const Tally &part : t) whole.add(part);
     int exponent;
-    const float fraction = float(frexp(t.squares, &exponent));
-    log_norms[line] = t.top == 0 ? 0 : (log2f(fraction) + float(exponent)) / 2;
-    atomicMax(reinterpret_cast<int *>(worst), __float_as_int(unevenness(t, A.cols, log_norms[line])));
+    const float fraction = float(frexp(whole.squares, &exponent));
+    log_norms[line] = whole.top == 0 ? 0 : (log2f(fraction) + float(exponent)) / 2;
+    if (whole.top == 0) return;
+
+    float better = INFINITY, worse = 0;
+    STATIC_FOR (const Tally &part : t) {
+        if (part.top == 0) continue; // zeros are exact
+        // Over all phases, a part's geometric mean is half the modulus.
+        const float bits = missing_bits(part, A.cols, log_norms[line]) - IS_COMPLEX<T>;
+        better = fminf(better, bits), worse = fmaxf(worse, bits);
+    }
+    raise(&worst->of_better_part, better), raise(&worst->of_worse_part, worse);
 }
 
 // A whole number, plus 2^95.
@@ -105,9 +112,6 @@ struct Integer {
         return start;
     }
 };
-
-template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
-template <class T> __device__ double &part_of(T &x, int part) { return reinterpret_cast<double *>(&x)[part]; }
 
 constexpr int HELD = sizeof(uint2), PACK_THREADS = RESIDUE_DEPTH_STEP / HELD * LINES;
 
@@ -226,10 +230,11 @@ __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
     STATIC_FOR (int i = 0; i < IN_WORD; i++) {
         const int64_t row = top + row_in_word(i);
         if (row >= C.rows) continue;
-        const double unscale = all.product * power_of_two(-64) *
-                               power_of_two(-scale_exponent(all, log_norm[i]) - column_exponent);
-        STATIC_FOR (int p = 0; p < PARTS<T>; p++)
-            part_of(c[i], p) = fma(-sum[i][p].value(), unscale, part_of(c[i], p));
+        const double unscale = power_of_two(-scale_exponent(all, log_norm[i]) - column_exponent);
+        STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
+            const double x = sum[i][p].value();
+            part_of(c[i], p) = fma(-fma(x, all.product[0], x * all.product[1]), unscale, part_of(c[i], p));
+        }
         C(row, column) = c[i];
     }
 }
@@ -241,7 +246,7 @@ template <class F> cudaError_t with_double_type(dlu_type type, F f)
 
 } // namespace
 
-cudaError_t launch_survey(queue q, matrix lines, float *log_norms, float *worst)
+cudaError_t launch_survey(queue q, matrix lines, float *log_norms, unevenness *worst)
 {
     return with_double_type(lines.type, [&](auto x) {
         using T = decltype(x);

@@ -16,6 +16,12 @@ template <class R> struct Parts<Complex<R>> {
 template <class T> using Real = typename Parts<T>::Real;
 template <class T> constexpr bool IS_COMPLEX = sizeof(T) != sizeof(Real<T>);
 template <class T> constexpr bool IS_SINGLE = sizeof(Real<T>) == sizeof(float);
+template <class T> constexpr int PARTS = IS_COMPLEX<T> ? 2 : 1;
+
+template <class T> __device__ Real<T> &part_of(T &x, int part)
+{
+    return reinterpret_cast<Real<T> *>(&x)[part];
+}
 
 template <class R> __device__ Complex<R> operator+(Complex<R> a, Complex<R> b)
 {

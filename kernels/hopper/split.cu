@@ -19,9 +19,6 @@ template <class T> struct Operand {
 
 __device__ unsigned size_bits(float x) { return __float_as_uint(fabsf(x)); }
 __device__ unsigned size_bits(Complex<float> x) { return max(size_bits(x.re), size_bits(x.im)); }
-// Of the smaller part that is not zero, less 1: so the largest of all for zero.
-__device__ unsigned below_detail(float x) { return size_bits(x) - 1; }
-__device__ unsigned below_detail(Complex<float> x) { return min(below_detail(x.re), below_detail(x.im)); }
 
 __device__ float power_of_two(int exponent) { return __int_as_float((exponent + 127) << 23); }
 
@@ -88,24 +85,35 @@ __device__ void write(Packed to, int64_t line, int exponent, const Complex<float
         write_line<F>(to, 2 * line + 1, exponent, [&](int i) { return i % 2 ? x[i / 2].re : x[i / 2].im; });
 }
 
+// Of a line's real parts, or of its imaginary ones.
+struct Census {
+    unsigned large, any_bits;
+};
+
 template <class T, int COUNT>
-__device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, unsigned &large_in_line,
+__device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, Census (&of_line)[2],
                                  unsigned *facts)
 {
     const int for_half = scale_exponent(top, TOP_EXPONENT<Format::HALF>),
               for_tf32 = scale_exponent(top, TOP_EXPONENT<Format::TF32>);
-    unsigned large = 0, below_least = ~0U;
-    STATIC_FOR (const T entry : x) {
-        large += below_detail(entry) + 1 >= size_bits(power_of_two(1 - for_half));
-        below_least = min(below_least, below_detail(entry));
+    unsigned below_least = ~0U; // of the sizes that are not zero, less 1
+    STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
+        Census mine = {};
+        STATIC_FOR (T entry : x) {
+            const unsigned size = size_bits(part_of(entry, p));
+            mine.large += size >= size_bits(power_of_two(1 - for_half)), mine.any_bits |= size;
+            below_least = min(below_least, size - 1);
+        }
+        atomicAdd(&of_line[p].large, mine.large);
+        if (mine.any_bits) atomicOr(&of_line[p].any_bits, 1);
     }
-    atomicAdd(&large_in_line, large);
     __syncthreads();
 
+    const auto is_even = [&](Census part) { return !part.any_bits || 4 * part.large >= 3U * depth; };
     const auto has_below = [&](int exponent) { return below_least < size_bits(power_of_two(exponent)) - 1; };
     const auto fits = [&](int exponent) { return top < size_bits(power_of_two(exponent + 1)); };
     const unsigned wrong = (fits(TOP_EXPONENT<Format::HALF> + 63) ? 0 : FITS_HALF) |
-                           (top == 0 || 4 * large_in_line >= 3U * depth ? 0 : EVEN) |
+                           (is_even(of_line[0]) && is_even(of_line[PARTS<T> - 1]) ? 0 : EVEN) |
                            (has_below(-14 - for_half) ? NONE_FAINT : 0) |
                            (fits(TOP_EXPONENT<Format::TF32> + 63) ? 0 : FITS_TF32) |
                            (for_tf32 >= 13 ? 0 : MODEST) | (has_below(-63 - for_tf32) ? NONE_TINY : 0);
@@ -118,7 +126,8 @@ __global__ void __launch_bounds__(SPLIT_DEEPEST / SPLIT_DEPTH_STEP * WARP)
     split(Operand<T> A, Operand<T> B, int groups_of_a, int groups, unsigned *facts)
 {
     constexpr int COUNT = HELD * sizeof(float) / sizeof(T);
-    __shared__ unsigned tops[LINES], large[LINES];
+    __shared__ unsigned tops[LINES];
+    __shared__ Census parts[LINES][2];
     if (F == Format::TF32 && format_for(*facts) != F) return;
 
     for (int group = int(blockIdx.x); group < groups; group += int(gridDim.x)) {
@@ -126,7 +135,7 @@ __global__ void __launch_bounds__(SPLIT_DEEPEST / SPLIT_DEPTH_STEP * WARP)
         const Operand<T> X = is_of_a ? A : B;
         const int mine = lane_index() / LANES, first = warp_index() * COUNT * LANES + lane_index() % LANES;
         const int64_t line = int64_t(is_of_a ? group : group - groups_of_a) * LINES + mine;
-        if (threadIdx.x < LINES) tops[threadIdx.x] = large[threadIdx.x] = 0;
+        if (threadIdx.x < LINES) tops[threadIdx.x] = 0, parts[threadIdx.x][0] = parts[threadIdx.x][1] = {};
         __syncthreads();
 
         T x[COUNT];
@@ -141,7 +150,7 @@ __global__ void __launch_bounds__(SPLIT_DEEPEST / SPLIT_DEPTH_STEP * WARP)
         top = tops[mine];
 
         write<F>(X.packed, line, scale_exponent(top, TOP_EXPONENT<F>), x, is_of_a);
-        if (F == Format::HALF) strike_out_facts(x, top, X.given.cols, large[mine], facts);
+        if (F == Format::HALF) strike_out_facts(x, top, X.given.cols, parts[mine], facts);
         __syncthreads();
     }
 }

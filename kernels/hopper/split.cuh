@@ -14,8 +14,8 @@ enum class Format { HALF, TF32, NATIVE };
 // Each holds of all the lines, after scaling, and of each part of a complex entry that is not zero. They live
 // in an empty place of the mailbox, and are struck out.
 enum Fact : unsigned {
-    FITS_HALF = 1,  // all are finite and below 2^15
-    EVEN = 2,       // three quarters of a line's entries are 2 or more, unless all are 0
+    FITS_HALF = 1, // all are finite and below 2^15
+    EVEN = 2, // three quarters of a line's real parts are 2 or more, unless all are 0; imaginary ones too
     NONE_FAINT = 4, // no entry lies between 0 and 2^-14
     FITS_TF32 = 8,  // all are finite and below 2^56
     MODEST = 16,    // the scale is 2^13 or more, which lifts the subnormal numbers into TF32's reach

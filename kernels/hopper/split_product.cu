@@ -1,16 +1,17 @@
 // C -= A B from split operands (split.cuh). A block takes a few tiles of C in turn, and each of its two
 // consumer warpgroups holds half a tile.
 //
-// Tensor cores truncate as they add, so a long sum of terms of one sign drifts. The hi hi terms are therefore
-// summed there only over short runs, and the runs are added with rounding. The other terms are too small to
-// matter so.
+// Tensor cores truncate as they add, so a sum of terms of one sign comes out too small: by 8 units of
+// round-off over 128 terms, which a condition number then multiplies. The hi hi terms are therefore summed
+// there only over one stage, and the stages are added with rounding. The other terms are too small to matter
+// so.
 #include "../mailbox.cuh"
 #include "split.cuh"
 
 namespace
 {
 
-constexpr int SUMS = GROUP_ROWS * SPLIT_TILE / WARPGROUP, STAGES_IN_RUN = 4;
+constexpr int SUMS = GROUP_ROWS * SPLIT_TILE / WARPGROUP;
 using Stages = Pipeline<SPLIT_TILE, SPLIT_TILE>;
 
 // d = a b, or d += a b, over two chunks of each line from the ones given.
@@ -32,29 +33,40 @@ __device__ void multiply(float (&d)[SUMS], Stages::Tiles tiles, int a_chunk, int
                      : "l"(a), "l"(b), "r"(int(adds)));
 }
 
+// Truncation still takes 1 to 1.5 units from a stage's sum, on average, which are given back. With no low
+// parts, as for small integers, the sum is likely to be exact, and stays as it is.
+__device__ float combined(float high, float low)
+{
+    constexpr float MEAN_LOSS = 1.3F * 0x1p-24F;
+    return low == 0 ? high : fma(fma(high, MEAN_LOSS * LOW_PART_SCALE, low), 1 / LOW_PART_SCALE, high);
+}
+
+// The tensor cores work on a stage's small terms while its hi hi terms are added to the sum.
 template <Format F> __device__ void sum_products(Stages &stages, int steps, float (&sum)[SUMS])
 {
-    constexpr int LOW = CHUNKS / 2;
+    constexpr int LOW = CHUNKS / 2, UNROLLED = Packed::stages_in_step(Format::HALF);
     float run[SUMS], small[SUMS];
     STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] = run[i] = small[i] = 0;
-    ROLLED_FOR (int done = 0; done < steps * Packed::stages_in_step(F); done += STAGES_IN_RUN) {
-        reread(run), reread(small);
-        STATIC_FOR (int s = 0; s < STAGES_IN_RUN; s++) {
+    ROLLED_FOR (int done = 0; done < steps * Packed::stages_in_step(F); done += UNROLLED)
+        STATIC_FOR (int s = 0; s < UNROLLED; s++) {
             const Stages::Tiles tiles = stages.take();
             begin_products();
+            STATIC_FOR (int c = 0; c < LOW; c += 2) multiply<F>(run, tiles, c, c, c > 0);
+            commit_products();
             STATIC_FOR (int c = 0; c < LOW; c += 2) {
-                multiply<F>(run, tiles, c, c, s + c > 0);
                 multiply<F>(small, tiles, c, LOW + c, true);
                 multiply<F>(small, tiles, LOW + c, c, true);
             }
             commit_products();
-            if (s > 0) await_products<1>(), stages.release(1);
+            await_products<1>();
+            if (done + s > 0) stages.release(1);
+            reread(run);
+            STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] += run[i];
+            reread(run);
         }
-        await_products<0>(), stages.release(0);
-        reread(run), reread(small);
-        STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] += run[i];
-    }
-    STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] = fma(small[i], 1 / LOW_PART_SCALE, sum[i]);
+    await_products<0>(), stages.release(0);
+    reread(small);
+    STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] = combined(sum[i], small[i]);
 }
 
 __device__ void prefetch_tile(View<float> C, int2 tile)

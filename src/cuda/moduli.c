@@ -7,17 +7,24 @@ static const uint32_t VALUES[2][MOST_MODULI] = {
     {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197, 193, 191, 181, 179, 173},
     {241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149, 137, 113, 109, 101, 97, 89, 73, 61, 53}};
 
-static double product_of(dlu_type type, int count)
+typedef struct double_double {
+    double high, low;
+} double_double;
+
+static double_double product_of(dlu_type type, int count)
 {
-    long double product = 1;
-    for (int i = 0; i < count; i++) product *= VALUES[is_complex(type)][i];
-    return (double)product;
+    double_double x = {1, 0};
+    for (int i = 0; i < count; i++) {
+        const double p = VALUES[is_complex(type)][i], high = x.high * p;
+        x = (double_double){high, fma(x.high, p, -high) + x.low * p};
+    }
+    return x;
 }
 
 double bits_of_moduli(dlu_type type, int count)
 {
     const double margin = 1.0 / 256; /* for the rounding of the norms and of the entries */
-    return log2(product_of(type, count) / 2) / 2 - margin;
+    return log2(product_of(type, count).high / 2) / 2 - margin;
 }
 
 static uint32_t inverse(uint32_t x, uint32_t p)
@@ -64,7 +71,9 @@ static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t diviso
 moduli make_moduli(dlu_type type, int count)
 {
     const uint32_t *values = VALUES[is_complex(type)];
-    moduli all = {count, (float)bits_of_moduli(type, count), .product = product_of(type, count)};
+    const double_double product = product_of(type, count);
+    moduli all = {count, (float)bits_of_moduli(type, count),
+                  .product = {product.high * 0x1p-64, product.low * 0x1p-64}};
     for (int i = 0; i < count; i++) {
         const uint32_t p = values[i];
         uint32_t others = 1;

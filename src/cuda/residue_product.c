@@ -2,9 +2,11 @@
 #include "../emulation.h"
 #include "device.h"
 
+#include <math.h>
+
 /* What the survey leaves at the start of the room. */
 typedef struct survey {
-    float unevenness[2]; /* the worst of A's lines, and of B's */
+    unevenness worst[2]; /* of A's lines, and of B's */
     float log_norms[];   /* of A's lines, then of B's */
 } survey;
 
@@ -12,20 +14,22 @@ typedef struct survey {
 static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
 {
     const queue q = queue_of(g, l);
-    float found[2] = {0};
+    unevenness found[2] = {0};
     cudaError_t error = cudaMemsetAsync(s, 0, sizeof *s, q.stream);
-    if (!error) error = launch_survey(q, A, s->log_norms, &s->unevenness[0]);
-    if (!error) error = launch_survey(q, transposed(B), s->log_norms + A.rows, &s->unevenness[1]);
+    if (!error) error = launch_survey(q, A, s->log_norms, &s->worst[0]);
+    if (!error) error = launch_survey(q, transposed(B), s->log_norms + A.rows, &s->worst[1]);
     if (!error) error = cudaMemcpyAsync(found, s, sizeof found, cudaMemcpyDeviceToHost, q.stream);
     if (!error) error = cudaStreamSynchronize(q.stream);
     cuda_ok(g, error, "surveying a product");
-    return (double)found[0] + found[1];
+    /* Each part of C has terms in which one factor or both are of the better part. */
+    return fmaxf(found[0].of_better_part + found[1].of_worse_part,
+                 found[0].of_worse_part + found[1].of_better_part);
 }
 
 /* The fewest that are accurate enough, or 0. Even lines need 58 bits to match native sums of mixed signs. */
-static int moduli_needed(dlu_type type, double unevenness, int affordable)
+static int moduli_needed(dlu_type type, double extra_bits, int affordable)
 {
-    const double bits = 54 + (unevenness < 4 ? 4 : unevenness);
+    const double bits = 54 + fmax(extra_bits, 4);
     for (int count = FEWEST_MODULI; count <= affordable; count++)
         if (bits_of_moduli(type, count) >= bits) return count;
     return 0;
