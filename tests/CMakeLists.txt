@@ -28,5 +28,10 @@ if(DLU_HAS_CUDA)
   target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static)
   add_test(NAME gpu COMMAND test_gpu)
   add_test(NAME gpu_huge COMMAND test_gpu huge)
-  set_tests_properties(gpu gpu_huge PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
+  # Other software sets these, and cuBLAS heeds them.
+  add_test(NAME gpu_lax_environment COMMAND test_gpu --modes=native factor/squares solve batched/largest_members)
+  set_property(TEST gpu_lax_environment PROPERTY ENVIRONMENT NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATION_STRATEGY=eager
+               CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1
+               CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT=23)
+  set_tests_properties(gpu gpu_huge gpu_lax_environment PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endif()

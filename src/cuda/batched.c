@@ -57,15 +57,11 @@ static int64_t elements_apart(batch A) { return A.stride / element_bytes(A.shape
 
 static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
 {
-    static const cudaDataType types[] = {[DLU_F32] = CUDA_R_32F,
-                                         [DLU_F64] = CUDA_R_64F,
-                                         [DLU_COMPLEX_F32] = CUDA_C_32F,
-                                         [DLU_COMPLEX_F64] = CUDA_C_64F};
     const products *p = context;
     const matrix C = p->C.shape, A = p->A.shape, B = p->B.shape;
-    const cudaDataType type = types[C.type];
+    const cudaDataType type = blas_type(C.type);
     const void *minus = blas_minus_one(C.type), *one = blas_one(C.type);
-    const cublasComputeType_t precision = is_single(C.type) ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
+    const cublasComputeType_t precision = blas_arithmetic(C.type);
     const int64_t count = p->C.count;
     void *const *lists = (void *const *)p->lists;
 

@@ -2,6 +2,8 @@
  */
 #include "device.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <ucontext.h>
 
 typedef struct errand {
@@ -19,6 +21,23 @@ const void *blas_one(dlu_type type) { return is_single(type) ? (const void *)&C_
 const void *blas_minus_one(dlu_type type)
 {
     return is_single(type) ? (const void *)&C_MINUS_ONE : &Z_MINUS_ONE;
+}
+
+cudaDataType blas_type(dlu_type type)
+{
+    if (is_complex(type)) return is_single(type) ? CUDA_C_32F : CUDA_C_64F;
+    return is_single(type) ? CUDA_R_32F : CUDA_R_64F;
+}
+
+/* NVIDIA_TF32_OVERRIDE and CUBLAS_EMULATE_DOUBLE_PRECISION lower the precision of all but the pedantic types.
+ * Those cost nothing, except that real doubles lose their fastest kernels. So they are pedantic only once the
+ * variable has been seen, which cuBLAS may remember. */
+cublasComputeType_t blas_arithmetic(dlu_type type)
+{
+    static atomic_bool may_emulate;
+    if (is_single(type)) return CUBLAS_COMPUTE_32F_PEDANTIC;
+    if (getenv("CUBLAS_EMULATE_DOUBLE_PRECISION")) may_emulate = true;
+    return is_complex(type) || may_emulate ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
 }
 
 /* One cuBLAS handle serves both lanes, since each holds 65 MiB. Setting the stream resets the workspace. */

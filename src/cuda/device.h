@@ -41,6 +41,10 @@ void call_blas(gpu *g, lane l, blas_function *function, const void *context);
 const void *blas_one(dlu_type type);
 const void *blas_minus_one(dlu_type type);
 
+/* How cuBLAS names the type, and the type's own arithmetic, whatever the environment asks for. */
+cudaDataType blas_type(dlu_type type);
+cublasComputeType_t blas_arithmetic(dlu_type type);
+
 /* C -= A B for a column-major C. The emulations return false, with C untouched, if the lane's room is too
  * small or the result would be inaccurate. */
 void subtract_native_product(gpu *g, lane l, matrix C, matrix A, matrix B);

@@ -10,17 +10,10 @@ static cublasOperation_t reading(matrix input)
 static cublasStatus_t gemm(cublasHandle_t h, const void *operands)
 {
     const matrix *given = operands, C = given[0], A = given[1], B = given[2];
-    const cublasOperation_t op_a = reading(A), op_b = reading(B);
-    const int64_t m = C.rows, n = C.cols, k = A.cols;
-    const void *a = A.data, *b = B.data, *minus = blas_minus_one(C.type), *one = blas_one(C.type);
-    void *c = C.data;
-    switch (C.type) {
-    case DLU_F32: return cublasSgemm_64(h, op_a, op_b, m, n, k, minus, a, A.ld, b, B.ld, one, c, C.ld);
-    case DLU_F64: return cublasDgemm_64(h, op_a, op_b, m, n, k, minus, a, A.ld, b, B.ld, one, c, C.ld);
-    case DLU_COMPLEX_F32:
-        return cublasCgemm_64(h, op_a, op_b, m, n, k, minus, a, A.ld, b, B.ld, one, c, C.ld);
-    default: return cublasZgemm_64(h, op_a, op_b, m, n, k, minus, a, A.ld, b, B.ld, one, c, C.ld);
-    }
+    const cudaDataType type = blas_type(C.type);
+    return cublasGemmEx_64(h, reading(A), reading(B), C.rows, C.cols, A.cols, blas_minus_one(C.type), A.data,
+                           type, A.ld, B.data, type, B.ld, blas_one(C.type), C.data, type, C.ld,
+                           blas_arithmetic(C.type), CUBLAS_GEMM_DEFAULT);
 }
 
 static void multiply(gpu *g, lane l, matrix C, matrix A, matrix B)
@@ -80,8 +73,10 @@ static void multiply_by_copies(gpu *g, lane l, matrix C, matrix A, matrix B)
 
 void subtract_native_product(gpu *g, lane l, matrix C, matrix A, matrix B)
 {
-    if (l == MAIN_LANE && pays_to_copy_operand(C, A, B, g->scratch.operand_bytes[l]))
-        multiply_by_copies(g, l, C, A, B);
-    else
-        multiply(g, l, C, A, B);
+    const int64_t depth = even_part(A.cols, deepest_native_product(C), 2 * WARP);
+    for (int64_t k = 0; k < A.cols; k += depth) {
+        const matrix A1 = left(beyond(A, k), least(depth, A.cols - k)), B1 = top(below(B, k), A1.cols);
+        const bool copies = l == MAIN_LANE && pays_to_copy_operand(C, A1, B1, g->scratch.operand_bytes[l]);
+        (copies ? multiply_by_copies : multiply)(g, l, C, A1, B1);
+    }
 }
