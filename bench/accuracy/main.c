@@ -12,9 +12,10 @@
 enum { MOST_VARIANTS = 9, MORE_SEEDS = 8 };
 static const double ALLOWED_RATIO = 3, LEAST_COUNTED = 8;
 
-/* The root mean square of each error over the matrices so far, with the sign of their sum. */
+/* For the geometric mean of each error over the matrices so far, so that the worst conditioned does not
+ * decide alone. It gets the sign of their sum. */
 typedef struct tally {
-    errors squares[TASKS], sums[TASKS];
+    errors logarithms[TASKS], sums[TASKS];
     int64_t count;
     double seconds;
 } tally;
@@ -23,7 +24,7 @@ static void add_findings(tally *t, findings f)
 {
     for (task k = 0; k < TASKS; k++)
         for (measure m = 0; m < MEASURES; m++) {
-            t->squares[k].of[m] += f.of[k].of[m] * f.of[k].of[m];
+            t->logarithms[k].of[m] += log(fabs(f.of[k].of[m]));
             t->sums[k].of[m] += f.of[k].of[m];
         }
     t->seconds = t->count++ ? fmin(t->seconds, f.seconds) : f.seconds;
@@ -31,7 +32,7 @@ static void add_findings(tally *t, findings f)
 
 static double error_in(const tally *t, task k, measure m)
 {
-    return copysign(sqrt(t->squares[k].of[m] / (double)t->count), t->sums[k].of[m]);
+    return copysign(exp(t->logarithms[k].of[m] / (double)t->count), t->sums[k].of[m]);
 }
 
 /* The worst over the measures. One that the peer has no finite value for is not judged. */
