@@ -27,10 +27,11 @@ template <class To, class W> __device__ void store(To &to, conversion how, W x)
         to = rounded_to<To>(x);
     } else if (how == ASSIGN_MINUS_SIZE) {
         to = from_real<To>(Real<To>(-size_of(x)));
-    } else if (how == CLEAR_IF_SMALL) {
-        if (size_of(x) < 1) to = from_real<To>(0);
     } else if constexpr (IS_COMPLEX<To> == IS_COMPLEX<W>) {
-        to = rounded_to<To>(minus_product(rounded_to<W>(to), from_real<W>(how == ADD ? -1 : 1), x));
+        if (how == ASSIGN_MINUS_PARTS)
+            STATIC_FOR (int p = 0; p < PARTS<W>; p++) part_of(to, p) = Real<To>(-fabs(part_of(x, p)));
+        if (how != ASSIGN_MINUS_PARTS)
+            to = rounded_to<To>(minus_product(rounded_to<W>(to), from_real<W>(how == ADD ? -1 : 1), x));
     }
 }
 

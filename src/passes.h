@@ -38,8 +38,8 @@ static inline scaled scaled_block(scaled S, int64_t i, int64_t j, int64_t rows, 
     return S;
 }
 
-/* The sum of a column's moduli, and the range of exponents of its entries other than zero. `highest` is
- * -NO_EXPONENT if there are none, and NO_EXPONENT if one is NaN or Inf. */
+/* The sum of a column's moduli, and the range of exponents of its real and imaginary parts other than zero.
+ * `highest` is -NO_EXPONENT if there are none, and NO_EXPONENT if one is NaN or Inf. */
 enum { NO_EXPONENT = 1 << 20 };
 typedef struct extent {
     double sum;
@@ -52,7 +52,7 @@ typedef enum conversion {
     ADD,
     SUBTRACT,
     ASSIGN_MINUS_SIZE, /* to DLU_F64 */
-    CLEAR_IF_SMALL     /* zero where the size is below 1, and no change elsewhere */
+    ASSIGN_MINUS_PARTS /* -|re| - |im| i */
 } conversion;
 
 /* `columns` may be pinned. */
@@ -62,22 +62,29 @@ void gpu_measure(gpu *g, extent *columns, scaled S);
 void gpu_convert(gpu *g, matrix to, conversion how, scaled from);
 
 /* R -= S Y and W -= size(S) size(Y), in one pass over S for a few columns. R, W and Y are in double,
- * and column-major. */
-void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y);
+ * and column-major. A complex W gets the sizes of the terms of R's real and imaginary parts apart.
+ * With `is_precise`, the sums carry about twice S's precision, for an S whose parts are below 2. */
+void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise);
 
 typedef struct margin {
     double doubt, floor;
 } margin;
 
-/* worst[j] = max_i (size(R(i, j)) + doubt) / (|W(i, j)| + floor), with margins[j], or NaN if any is not
- * finite. R and W are in double, and the two lists may be pinned. */
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins);
+/* Of a column of residuals r with scales w = |W| + floor: max ((r + doubt) / w), and the larger of
+ * max r / max w and max (doubt / w). Both are NaN if anything is not finite. */
+typedef struct backward_error {
+    double componentwise, normwise;
+} backward_error;
+
+/* With margins[j] for column j. The residuals are the sizes of R's entries, or of their parts if W is
+ * complex. R and W are in double, and the two lists may be pinned. */
+void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins);
 
 /* Each column of V loses the multiple of Q's that makes their first `rows` entries orthogonal, if there is
  * one. Both are in double, and column-major. */
 void gpu_orthogonalize(gpu *g, matrix V, matrix Q, int64_t rows);
 
-typedef enum blank { IDENTITY, ZERO_BELOW_DIAGONAL, ZERO_UPPER_PART /* with the diagonal */ } blank;
+typedef enum blank { ZEROS, IDENTITY, ZERO_BELOW_DIAGONAL, ZERO_UPPER_PART /* with the diagonal */ } blank;
 void gpu_overwrite(gpu *g, matrix A, blank pattern);
 
 #endif

@@ -107,10 +107,10 @@ static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *l
 static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
 {
     /* The threads come first, so that they make the process's first calls. */
-    const test *const lists[] = {thread_tests,  argument_tests, known_tests, factor_tests,
-                                 solve_tests,   memory_tests,   host_tests,  stream_tests,
-                                 product_tests, careful_tests,  mixed_tests, condition_tests,
-                                 inverse_tests, batched_tests,  size_tests,  random_tests};
+    const test *const lists[] = {thread_tests,   argument_tests,  known_tests,   factor_tests,  solve_tests,
+                                 memory_tests,   host_tests,      stream_tests,  product_tests, careful_tests,
+                                 mixed_tests,    condition_tests, inverse_tests, batched_tests, size_tests,
+                                 rounding_tests, verdict_tests,   random_tests};
     size_t count = 0;
     for (int i = 0; i < COUNT(lists); i++) count = add_tests(selected, count, lists[i], patterns);
     for (const test *const *own = backend.own_tests; *own; own++)

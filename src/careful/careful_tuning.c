@@ -21,6 +21,8 @@ bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_
     if (options->arithmetic == DLU_NATIVE_ARITHMETIC || nrhs > WIDEST) return false;
     if (options->arithmetic == DLU_EMULATED_ARITHMETIC) return true;
     if (options->mode == DLU_HYBRID) return false; /* the CPU's panels take the time */
+    if (is_complex(A.type) && residual_depth(true, nrhs + 1) > 0)
+        return false; /* products cannot judge by parts */
     const int64_t size = A.rows * (is_complex(A.type) ? 2 : 1);
     if (device.slow_doubles) return size >= 2000 && nrhs < size / 128;
     return device.is_hopper && size >= 12000 && nrhs < size / 2048;

@@ -15,6 +15,7 @@ typedef struct pass {
     extent *columns;
     conversion how;
     matrix to, W, Y;
+    double offsets[GROUP];
 } pass;
 
 INLINED double modulus(dlu_type type, number x)
@@ -26,14 +27,11 @@ INLINED double modulus(dlu_type type, number x)
     return sqrt(creal(x) * creal(x) + cimag(x) * cimag(x)) * power_of_two(-shift);
 }
 
-/* Of the larger part, after the shift. As in an extent, it is -NO_EXPONENT for 0, and NO_EXPONENT for NaN and
- * Inf. */
-INLINED int32_t exponent_of(dlu_type type, number x, int32_t shift)
+/* After the shift. As in an extent, it is -NO_EXPONENT for 0, and NO_EXPONENT for NaN and Inf. */
+INLINED int32_t exponent_of(double x, int32_t shift)
 {
-    const int32_t lift = 64 * (size_of(x) < 1); /* makes subnormal numbers normal */
-    const int32_t re = exponent_field(creal(x) * power_of_two(lift)),
-                  im = is_complex(type) ? exponent_field(cimag(x) * power_of_two(lift)) : 0;
-    const int32_t field = re > im ? re : im;
+    const int32_t lift = 64 * (fabs(x) < 1); /* makes subnormal numbers normal */
+    const int32_t field = exponent_field(x * power_of_two(lift));
     return field == 0                  ? -NO_EXPONENT
            : field > 2 * EXPONENT_BIAS ? NO_EXPONENT
                                        : field - EXPONENT_BIAS - lift + shift;
@@ -48,6 +46,13 @@ typedef struct extents {
 INLINED void clear_extents(extents *e)
 {
     EACH (i, RUN) e->sum[i] = 0, e->lowest[i] = NO_EXPONENT, e->highest[i] = -NO_EXPONENT;
+}
+
+INLINED void widen_extent(extents *e, int64_t i, int32_t high)
+{
+    const int32_t low = high == -NO_EXPONENT ? NO_EXPONENT : high;
+    e->lowest[i] = low < e->lowest[i] ? low : e->lowest[i];
+    e->highest[i] = high > e->highest[i] ? high : e->highest[i];
 }
 
 INLINED void gather_extents(extent *e, const extents *parts, int64_t first, int64_t end)
@@ -73,10 +78,8 @@ INLINED void measure_tile(const pass *p, tile t)
         const int32_t shared = shift_at(t.runs.cols, j);
         fetch(t, j, &x);
         EACH (i, length) {
-            const int32_t high = exponent_of(t.wide, entry(t.wide, &x, i), t.shifts[i] + shared);
-            const int32_t low = high == -NO_EXPONENT ? NO_EXPONENT : high;
-            e.lowest[i] = low < e.lowest[i] ? low : e.lowest[i];
-            e.highest[i] = high > e.highest[i] ? high : e.highest[i];
+            widen_extent(&e, i, exponent_of(x.re[i], t.shifts[i] + shared));
+            if (is_complex(t.wide)) widen_extent(&e, i, exponent_of(x.im[i], t.shifts[i] + shared));
         }
         apply_shifts(t, j, &x);
         EACH (i, length) e.sum[i] += modulus(t.wide, entry(t.wide, &x, i));
@@ -87,9 +90,11 @@ INLINED void measure_tile(const pass *p, tile t)
     for (int64_t i = 0; t.across && i < length; i++) gather_extents(&p->columns[t.col + i], &e, i, i + 1);
 }
 
+INLINED number sizes_of_parts(number x) { return __builtin_complex(fabs(creal(x)), fabs(cimag(x))); }
+
 INLINED number converted(conversion how, number old, number x)
 {
-    return how == ADD ? old + x : how == SUBTRACT ? old - x : size_of(x) < 1 ? 0 : old;
+    return how == ADD ? old + x : how == SUBTRACT ? old - x : -sizes_of_parts(x);
 }
 
 /* Here the runs are columns of S. */
@@ -115,79 +120,110 @@ INLINED void convert_tile(const pass *p, tile t)
     }
 }
 
-/* Of the products with a column of Y, for each place in a run. */
+/* Of the products with a column of Y, for each place in a run. `rounded` starts from an offset that is larger
+ * than any sum. So it takes from each term a whole number of its last place, exactly and in any order, and
+ * the rest of the term goes to `lost`. */
 typedef struct sums {
-    run rounded, lost;
-    double sizes[RUN];
+    run rounded, lost, sizes;
 } sums;
 
-/* Knuth's two-sum. Rounding errors along a row would otherwise cost refinement steps. */
+static double offset_for(matrix y)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < y.rows; i++) sum += size_of(get(y, i, 0));
+    return isnormal(sum) ? ldexp(48, ilogb(sum)) : 0;
+}
+
+INLINED void add_term(double *rounded, double *lost, double *sizes, double a, double y)
+{
+    const double after = fma(a, y, *rounded);
+    *lost += fma(a, y, *rounded - after);
+    *rounded = after;
+    *sizes += fabs(a) * fabs(y);
+}
+
 INLINED void add_product(dlu_type wide, sums *s, int64_t i, number a, number y)
 {
-    const number before = entry(wide, &s->rounded, i), term = product(wide, a, y);
-    const number after = before + term, added = after - before;
-    set_entry(wide, &s->rounded, i, after);
-    set_entry(wide, &s->lost, i, entry(wide, &s->lost, i) + ((before - (after - added)) + (term - added)));
-    s->sizes[i] += size_of(a) * size_of(y);
+    add_term(&s->rounded.re[i], &s->lost.re[i], &s->sizes.re[i], creal(a), creal(y));
+    if (!is_complex(wide)) return;
+    add_term(&s->rounded.re[i], &s->lost.re[i], &s->sizes.re[i], -cimag(a), cimag(y));
+    add_term(&s->rounded.im[i], &s->lost.im[i], &s->sizes.im[i], creal(a), cimag(y));
+    add_term(&s->rounded.im[i], &s->lost.im[i], &s->sizes.im[i], cimag(a), creal(y));
 }
 
-INLINED void clear_sums(dlu_type wide, sums *s, int64_t length)
+INLINED void clear_sums(dlu_type wide, sums *s, double offset, int64_t length)
 {
-    EACH (i, length) set_entry(wide, &s->rounded, i, 0), set_entry(wide, &s->lost, i, 0), s->sizes[i] = 0;
-}
-
-INLINED void subtract_sums(const pass *p, tile t, int64_t row, int64_t k, const sums *s, int64_t first,
-                           int64_t end)
-{
-    double re = 0, im = 0, sizes = 0;
-#pragma omp simd reduction(+ : re, im, sizes)
-    for (int64_t i = first; i < end; i++) {
-        const number sum = entry(t.wide, &s->rounded, i) + entry(t.wide, &s->lost, i);
-        re += creal(sum), im += cimag(sum), sizes += s->sizes[i];
+    EACH (i, length) {
+        set_entry(wide, &s->rounded, i, __builtin_complex(offset, offset));
+        set_entry(wide, &s->lost, i, 0), set_entry(wide, &s->sizes, i, 0);
     }
-    put(p->to, row, k, get(p->to, row, k) - __builtin_complex(re, im));
-    put(p->W, row, k, get(p->W, row, k) - sizes);
 }
 
-/* Here S is transposed. */
-INLINED void subtract_tile(const pass *p, tile t, int64_t first)
+INLINED void gather_run(dlu_type wide, run *total, int64_t place, const run *x, double offset, int64_t length)
 {
-    const int64_t length = t.runs.A.rows, cols = least(GROUP, p->Y.cols - first);
-    const matrix Y = {element(p->Y, t.row, first), RUN, cols, p->Y.ld, t.wide, DLU_COL_MAJOR, false};
-    sums all[GROUP];
+    double re = 0, im = 0;
+#pragma omp simd reduction(+ : re, im)
+    for (int64_t i = 0; i < round_up(length, LANES); i++)
+        re += x->re[i] - offset, im += is_complex(wide) ? x->im[i] - offset : 0;
+    set_entry(wide, total, place, entry(wide, total, place) + __builtin_complex(re, im));
+}
+
+/* Here S is transposed. The totals are those of its columns, one for each column of Y. */
+INLINED void multiply_tile(tile t, matrix Y, const double *offsets, sums *totals)
+{
+    const int64_t length = t.runs.A.rows;
     run x, ys[GROUP];
-    for (int64_t k = 0; k < cols; k++)
-        move_run(t.wide, &ys[k], block(Y, 0, k, t.across ? t.runs.A.cols : length, 1), true);
+    for (int64_t k = 0; k < Y.cols; k++)
+        move_run(t.wide, &ys[k], block(Y, t.row, k, t.across ? t.runs.A.cols : length, 1), true);
     for (int64_t j = 0; j < t.runs.A.cols; j++) {
         fetch(t, j, &x);
         apply_shifts(t, j, &x);
-        for (int64_t k = 0; k < cols; k++) {
-            sums *s = &all[k];
-            if (j == 0 || !t.across) clear_sums(t.wide, s, length);
+        for (int64_t k = 0; k < Y.cols; k++) {
+            sums along, *s = t.across ? &totals[k] : &along;
+            if (!t.across) clear_sums(t.wide, s, offsets[k], length);
             EACH (i, length)
                 add_product(t.wide, s, i, entry(t.wide, &x, i), entry(t.wide, &ys[k], t.across ? j : i));
-            if (!t.across) subtract_sums(p, t, t.col + j, first + k, s, 0, round_up(length, LANES));
+            if (t.across) continue;
+            gather_run(t.wide, &totals[k].rounded, j, &s->rounded, offsets[k], length);
+            gather_run(t.wide, &totals[k].lost, j, &s->lost, 0, length);
+            gather_run(t.wide, &totals[k].sizes, j, &s->sizes, 0, length);
         }
     }
-    for (int64_t k = 0; t.across && k < cols; k++)
-        for (int64_t i = 0; i < length; i++) subtract_sums(p, t, t.col + i, first + k, &all[k], i, i + 1);
+}
+
+INLINED void subtract_totals(const pass *p, dlu_type wide, int64_t first, int64_t count, const sums *totals)
+{
+    for (int64_t k = 0; k < p->Y.cols; k++)
+        for (int64_t i = 0; i < count; i++) {
+            const sums *s = &totals[k];
+            const number rounded =
+                entry(wide, &s->rounded, i) - __builtin_complex(p->offsets[k], p->offsets[k]);
+            const number sizes = entry(wide, &s->sizes, i);
+            put(p->to, first + i, k, (get(p->to, first + i, k) - rounded) - entry(wide, &s->lost, i));
+            put(p->W, first + i, k,
+                get(p->W, first + i, k) - (is_complex(p->W.type) ? sizes : size_of(sizes)));
+        }
 }
 
 INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from, int64_t to)
 {
     for (int64_t j = from; p->kind == MEASURING && j < to; j++)
         p->columns[j] = (extent){0, NO_EXPONENT, -NO_EXPONENT};
-    for (int64_t col = from; col < to; col += RUN)
+    for (int64_t col = from; col < to; col += RUN) {
+        const int64_t cols = least(RUN, to - col);
+        sums totals[GROUP];
+        for (int64_t k = 0; k < p->Y.cols; k++) clear_sums(wide, &totals[k], p->offsets[k], cols);
         for (int64_t row = 0; row < p->S.A.rows; row += RUN) {
-            const scaled S =
-                scaled_block(p->S, row, col, least(RUN, p->S.A.rows - row), least(RUN, to - col));
+            const scaled S = scaled_block(p->S, row, col, least(RUN, p->S.A.rows - row), cols);
             _Alignas(64) int32_t along[RUN] = {0};
             tile t = {across ? flipped(S) : S, row, col, across, wide, along, 0};
             t.reach = spell_out(along, t.runs.rows, t.runs.A.rows);
             if (p->kind == MEASURING) measure_tile(p, t);
             if (p->kind == CONVERTING && !across) convert_tile(p, t);
-            for (int64_t k = 0; p->kind == SUBTRACTING && k < p->Y.cols; k += GROUP) subtract_tile(p, t, k);
+            if (p->kind == SUBTRACTING) multiply_tile(t, p->Y, p->offsets, totals);
         }
+        subtract_totals(p, wide, col, cols, totals);
+    }
 }
 
 FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int member, int members)
@@ -217,20 +253,34 @@ void cpu_convert(crew *c, matrix to, conversion how, scaled from)
 
 void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y)
 {
-    share_out(c, (pass){SUBTRACTING, flipped(S), .to = R, .W = W, .Y = Y});
+    for (int64_t j = 0; j < Y.cols; j += GROUP) {
+        pass p = {SUBTRACTING, flipped(S), .to = beyond(R, j), .W = beyond(W, j),
+                  .Y = left(beyond(Y, j), least(GROUP, Y.cols - j))};
+        for (int64_t k = 0; k < p.Y.cols; k++) p.offsets[k] = offset_for(beyond(p.Y, k));
+        share_out(c, p);
+    }
 }
 
-void cpu_compare(double *worst, matrix R, matrix W, const margin *margins)
+static double larger(double x, double y) { return y > x ? y : x; } /* fmax would be a call */
+
+void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins)
 {
     for (int64_t j = 0; j < R.cols; j++) {
-        double largest = 0;
-        for (int64_t i = 0; i < R.rows; i++) {
-            const double r = size_of(get(R, i, j)), w = size_of(get(W, i, j));
-            const double ratio =
-                isfinite(r) && isfinite(w) ? (r + margins[j].doubt) / (w + margins[j].floor) : INFINITY;
-            largest = ratio > largest ? ratio : largest;
-        }
-        worst[j] = isfinite(largest) ? largest : NAN;
+        const margin m = margins[j];
+        double ratio = 0, largest_r = 0, largest_w = 0, least_w = INFINITY;
+        for (int64_t i = 0; i < R.rows; i++)
+            for (int part = 0; part <= is_complex(W.type); part++) {
+                const double *residual = (const double *)element(R, i, j),
+                             *scale = (const double *)element(W, i, j);
+                const double r = is_complex(W.type) ? fabs(residual[part]) : size_of(get(R, i, j)),
+                             w = fabs(scale[part]) + m.floor;
+                ratio = larger(ratio, isfinite(r) && isfinite(w) ? (r + m.doubt) / w : INFINITY);
+                largest_r = larger(largest_r, r), largest_w = larger(largest_w, w);
+                least_w = w < least_w ? w : least_w;
+            }
+        errors[j] = isfinite(ratio)
+                        ? (backward_error){ratio, larger(largest_r / largest_w, m.doubt / least_w)}
+                        : (backward_error){NAN, NAN};
     }
 }
 

@@ -7,8 +7,8 @@
 
 void cpu_measure(crew *c, extent *columns, scaled S);
 void cpu_convert(crew *c, matrix to, conversion how, scaled from);
-void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y);
-void cpu_compare(double *worst, matrix R, matrix W, const margin *margins);
+void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y); /* always precise */
+void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins);
 void cpu_orthogonalize(matrix V, matrix Q, int64_t rows);
 void cpu_overwrite(matrix A, blank pattern);
 

@@ -19,15 +19,13 @@ estimator take_estimator(const session *s, room *r, matrix A, bool may_invert)
     return e;
 }
 
-static void ask_lapack(dialogue *d, estimator e, matrix x) { lacn2(d, x, e.v, e.signs); }
-
 /* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
 static double estimate_norm(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, int32_t shift)
 {
     const matrix x = packed_like(left(LU, 1), e.x, 1), at_home = packed_like(x, e.at_home.data, 1);
     dialogue d = {0};
 
-    for (ask_lapack(&d, e, x); d.wish != FINISHED; ask_lapack(&d, e, x)) {
+    for (lacn2(&d, x, e.v, e.signs); d.wish != FINISHED; lacn2(&d, x, e.v, e.signs)) {
         const bool adjoint = (d.wish == WANTS_ADJOINT) != transposes;
         if (shift) cpu_convert(NULL, x, ASSIGN, (scaled){x, .cols = {&shift, 1}});
         transfer(s, at_home, x);
@@ -59,4 +57,16 @@ double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matri
     const double found = e.columns && !shift ? norm_of_inverse(s, e, transposes, LU, ipiv)
                                              : estimate_norm(s, e, transposes, LU, ipiv, shift);
     return found > 0 ? 1 / found / ldexp(norm, -shift) : 0;
+}
+
+matrix witness_of(session *s, estimator e, matrix LU)
+{
+    if (!e.columns) {
+        const matrix v = packed_like(left(LU, 1), e.v, 1), at_home = packed_like(v, e.at_home.data, 1);
+        transfer(s, at_home, v);
+        return at_home;
+    }
+    int64_t largest = 0;
+    for (int64_t j = 0; j < LU.cols; j++) largest = e.columns[j].sum > e.columns[largest].sum ? j : largest;
+    return block(packed_like(LU, e.at_home.data, 1), 0, largest, LU.rows, 1);
 }

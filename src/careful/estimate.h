@@ -18,4 +18,8 @@ estimator take_estimator(const session *s, room *r, matrix A, bool may_invert);
  * gives NaN or Inf. */
 double estimate_rcond(session *s, estimator e, bool transposes, matrix LU, matrix ipiv, double norm);
 
+/* After estimate_rcond of an equilibrated matrix: the solution that showed the inverse's norm, as a column at
+ * home. */
+matrix witness_of(session *s, estimator e, matrix LU);
+
 #endif

@@ -10,21 +10,27 @@ static const double PROBE_GROWTH = 16;
 
 /* How a column has fared. */
 typedef struct course {
-    double first_error, mark; /* the mark moves whenever the error is down to half of it */
-    int idle_steps;           /* since it last moved */
-    bool is_finite, is_in_range, is_active, is_noisy;
+    extent b; /* scaled */
+    double first_error, least_normwise;
+    backward_error mark; /* each moves whenever its error is down to half of it */
+    int idle_steps;      /* since one last moved */
+    int best_step;       /* with the least normwise error */
+    bool is_active;
 } course;
+
+static bool is_finite(const course *c) { return c->b.highest != NO_EXPONENT; }
 
 refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
 {
     const int64_t n = B.rows, cols = B.cols + 1;
     const dlu_type wide = widened(B.type);
+    const bool by_parts = mixed && is_complex(B.type);
     depth = least(least(depth, n), residual_depth(r->on_device, cols));
 
     refiner v = {.X = take_matrix(r, B.type, B.layout, n, B.cols)};
     v.B = take_matrix(r, wide, DLU_COL_MAJOR, n, cols);
     v.state = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, cols);
-    v.bound = take_matrix(r, DLU_F64, DLU_COL_MAJOR, n, cols);
+    v.bound = take_matrix(r, by_parts ? wide : DLU_F64, DLU_COL_MAJOR, n, cols);
     v.history = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, mixed ? MOST_STEPS * cols : 0);
     v.tile = take_matrix(r, wide, DLU_COL_MAJOR, n, depth);
     v.tile_sizes = take_matrix(r, DLU_F64, DLU_COL_MAJOR, n, depth);
@@ -36,7 +42,7 @@ refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
     v.residuals = take_near(r, cols * (int64_t)sizeof(extent));
     v.solutions = take_near(r, cols * (int64_t)sizeof(extent));
     v.margins = take_near(r, cols * (int64_t)sizeof(margin));
-    v.errors = take_near(r, cols * (int64_t)sizeof(double));
+    v.errors = take_near(r, cols * (int64_t)sizeof(backward_error));
     v.courses = take_near(r, cols * (int64_t)sizeof(course));
     return v;
 }
@@ -114,27 +120,32 @@ static void scale_right_sides(const refinement *r, matrix B)
         const int32_t shift = v->b_shifts.near[j] = centring_shift(*b, r->B.type);
         b->lowest += shift, b->highest += shift;
         v->margins[j] = (margin){.floor = j < B.cols ? floor_for(r, *b, shift) : 0};
-        v->courses[j] = (course){.is_finite = b->highest != NO_EXPONENT,
-                                 .is_in_range = b->lowest >= DBL_MIN_EXP - 1,
-                                 .is_active = true};
+        v->courses[j] = (course){.b = *b};
     }
     given.cols = send_shifts(r->s, v->b_shifts, r->B.cols);
     convert(r->s, left(r->B, B.cols), ASSIGN, given);
 }
 
-/* Y = or += op(L U) \ R, in the factors' precision. In plain refinement, a finished column stays as it is. */
+/* Y = or += op(L U) \ R, in the factors' precision. A finished column stays as it is. */
 static void correct(const refinement *r, conversion how, matrix R)
 {
     const refiner *v = r->v;
     const matrix LU = r->system->LU, D = packed_like(left(LU, R.cols), v->correction, 1);
     for (int64_t j = 0; j < R.cols; j++)
         v->step_shifts.near[j] =
-            v->courses[j].is_active || r->is_mixed ? centring_shift(v->residuals[j], LU.type) : VANISHING;
+            v->courses[j].is_active ? centring_shift(v->residuals[j], LU.type) : VANISHING;
     const shifts centred = send_shifts(r->s, v->step_shifts, R.cols);
 
     convert(r->s, D, ASSIGN, (scaled){R, .cols = centred});
     solve_at_home(r->s, r->trans, LU, r->system->ipiv, D);
     convert(r->s, r->Y, how, (scaled){D, .cols = undone(centred)});
+}
+
+static void solve_for_b(const refinement *r)
+{
+    for (int64_t j = 0; j < r->B.cols; j++)
+        r->v->residuals[j] = r->v->courses[j].b, r->v->courses[j].is_active = true;
+    correct(r, ASSIGN, r->B);
 }
 
 static void subtract_by_products(const refinement *r)
@@ -156,25 +167,21 @@ static void subtract_by_products(const refinement *r)
     }
 }
 
-static void set_solution(const refinement *r, matrix X)
-{
-    convert(r->s, left(r->Y, X.cols), ASSIGN, (scaled){X, undone(r->S.cols), {r->v->b_shifts.at_home, 1}});
-}
-
 /* Rounds Y to what X can hold, and finds the backward errors of that. */
 static bool evaluate(const refinement *r)
 {
     const session *s = r->s;
     const refiner *v = r->v;
     convert(s, r->X, ASSIGN, (scaled){left(r->Y, r->X.cols), r->S.cols, {v->b_shifts.at_home, -1}});
-    set_solution(r, r->X);
+    convert(s, left(r->Y, r->X.cols), ASSIGN, (scaled){r->X, undone(r->S.cols), {v->b_shifts.at_home, 1}});
 
+    const bool by_parts = is_complex(r->bound.type);
     convert(s, r->R, ASSIGN, unscaled(r->B));
-    convert(s, r->bound, ASSIGN_MINUS_SIZE, unscaled(r->B));
-    if (residual_depth(s->on_device, r->R.cols) > 0)
+    convert(s, r->bound, by_parts ? ASSIGN_MINUS_PARTS : ASSIGN_MINUS_SIZE, unscaled(r->B));
+    if (!by_parts && residual_depth(s->on_device, r->R.cols) > 0)
         subtract_by_products(r);
     else
-        subtract_with_sizes(s, r->R, r->bound, r->S, r->Y);
+        subtract_with_sizes(s, r->R, r->bound, r->S, r->Y, !r->is_mixed);
 
     measure(s, v->residuals, unscaled(r->R));
     measure(s, v->solutions, unscaled(r->Y));
@@ -197,25 +204,41 @@ static void accelerate(const refinement *r, int step)
     for (int earlier = 1; earlier < step; earlier++)
         orthogonalize(r->s, change, left(beyond(r->v->history, earlier * cols), cols), n);
     orthogonalize(r->s, best, change, n);
-    convert(r->s, r->state, ASSIGN, unscaled(best));
+    /* Near the end a change is mostly rounding errors, and its multiples could undo what has been gained. */
+    for (int64_t j = 0; j < cols; j++)
+        if (r->v->courses[j].is_active && r->v->errors[j].componentwise > 8 * unit_roundoff(r->X.type))
+            convert(r->s, block(r->state, 0, j, 2 * n, 1), ASSIGN, unscaled(block(best, 0, j, 2 * n, 1)));
 }
 
-/* The further a column is from its goal, the more idle steps it gets. */
-static void follow_course(course *c, int step, double error, matrix A)
+/* Single-precision factors leave a residual that lies along A's weakest directions, where it does far more
+ * harm than rounding errors of its size. It must fall well below what double factors would have left. */
+static double goal_of(const refinement *r, const course *c)
 {
-    const double u = unit_roundoff(A.type);
+    const double u = unit_roundoff(r->X.type);
+    const double first_units = c->first_error / unit_roundoff(r->system->LU.type);
+    return u * (r->is_mixed ? fmax(0.5, fmin(first_units / 16, 2)) : 2);
+}
+
+/* The further a column is from its goal, the more idle steps it gets. A row that meets only zeros of the
+ * solution keeps the componentwise error near 1, so progress in the normwise one counts too. */
+static void follow_course(const refinement *r, course *c, int step, backward_error e)
+{
+    const double u = unit_roundoff(r->X.type), error = e.componentwise;
     if (step == 0) c->first_error = error;
-    if (step == 0 || error <= c->mark / 2)
-        c->mark = error, c->idle_steps = 0;
-    else
-        c->idle_steps++;
-    c->is_active = error > 2 * u && c->idle_steps < (error <= 8 * u ? 1 : error <= tolerance(A) ? 2 : 3);
+    if (step == 0 || e.normwise < c->least_normwise) c->least_normwise = e.normwise, c->best_step = step;
+    c->idle_steps++;
+    if (step == 0 || error <= c->mark.componentwise / 2) c->mark.componentwise = error, c->idle_steps = 0;
+    if (step == 0 || (e.normwise <= c->mark.normwise / 2 && error > tolerance(r->S.A)))
+        c->mark.normwise = e.normwise, c->idle_steps = 0;
+    c->is_active = error > goal_of(r, c) && c->idle_steps < (error <= 8 * u               ? 1
+                                                             : error <= tolerance(r->S.A) ? 2
+                                                                                          : 3);
 }
 
 /* Single-precision factors that gain less than two bits a step would take longer than new ones. */
 static bool is_hopeless(const course *c, int step, double error, matrix A)
 {
-    if (!c->is_finite || error <= tolerance(A)) return false;
+    if (!is_finite(c) || error <= tolerance(A)) return false;
     return !c->is_active || (step >= 2 && error > ldexp(c->first_error, 3 - 2 * step));
 }
 
@@ -224,73 +247,76 @@ static bool goes_on(const refinement *r, int step)
     bool any_active = false, any_hopeless = false;
     for (int64_t j = 0; j < r->B.cols; j++) {
         course *c = &r->v->courses[j];
-        follow_course(c, step, r->v->errors[j], r->S.A);
-        if (j == r->X.cols && r->v->errors[j] <= tolerance(r->S.A))
-            c->is_active = false; /* the probe has passed */
+        const double error = r->v->errors[j].componentwise;
+        follow_course(r, c, step, r->v->errors[j]);
+        if (j == r->X.cols && error <= tolerance(r->S.A)) c->is_active = false; /* the probe has passed */
         any_active |= c->is_active;
-        any_hopeless |= r->is_mixed && is_hopeless(c, step, r->v->errors[j], r->S.A);
+        any_hopeless |= r->is_mixed && is_hopeless(c, step, error, r->S.A);
     }
     return any_active && !any_hopeless && step < MOST_STEPS;
 }
 
-/* Entries with a lower exponent than this may be noise. */
-static int noise_level(const refinement *r, int64_t j)
+/* Componentwise, unless only rows that meet nothing but tiny entries of the solution fall short, as in the
+ * test of Arioli, Demmel and Duff. Single-precision factors get no such allowance: double ones may do better.
+ */
+static double error_of(const refinement *r, int64_t j)
 {
-    return r->v->solutions[j].highest + ilogb(unit_roundoff(r->X.type)) * 3 / 4;
-}
-
-static bool clear_noisy_columns(const refinement *r)
-{
-    const refiner *v = r->v;
-    const matrix Y = left(r->Y, r->X.cols);
-    for (int64_t j = 0; j < Y.cols; j++)
-        v->step_shifts.near[j] = v->courses[j].is_noisy ? -noise_level(r, j) : -VANISHING;
-    convert(r->s, Y, CLEAR_IF_SMALL, (scaled){Y, .cols = send_shifts(r->s, v->step_shifts, Y.cols)});
-    return evaluate(r);
-}
-
-/* Where a sparse system's solution has zeros, refinement leaves noise, and a row that meets only such entries
- * keeps a large error. A column that falls short loses its smallest entries, if that lowers its error. */
-static void clear_noise(const refinement *r)
-{
-    const refiner *v = r->v;
-    bool any_noisy = false, all_improved = true;
-    for (int64_t j = 0; j < r->X.cols; j++) {
-        course *c = &v->courses[j];
-        c->mark = v->errors[j];
-        c->is_noisy = c->mark > 8 * unit_roundoff(r->X.type) && v->solutions[j].lowest < noise_level(r, j);
-        any_noisy |= c->is_noisy;
-    }
-    if (!any_noisy) return;
-    const matrix before = packed_like(r->X, v->correction, 1);
-    convert(r->s, before, ASSIGN, unscaled(r->X));
-    if (!clear_noisy_columns(r)) return;
-
-    for (int64_t j = 0; j < r->X.cols; j++)
-        if (v->errors[j] > v->courses[j].mark) v->courses[j].is_noisy = all_improved = false;
-    if (all_improved) return;
-    set_solution(r, before);
-    clear_noisy_columns(r);
+    const backward_error e = r->v->errors[j];
+    const double allowed = tolerance(r->S.A);
+    return !r->is_mixed && e.componentwise > allowed && e.normwise <= allowed ? e.normwise : e.componentwise;
 }
 
 static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1 / PROBE_GROWTH; }
 
-static void summarize(const refinement *r, outcome *o)
+static void iterate(const refinement *r, outcome *o)
+{
+    const int64_t probe = r->X.cols;
+    const bool probes = probe < r->B.cols;
+    solve_for_b(r);
+    for (double first_size = 0; evaluate(r); o->steps++) {
+        if (probes && o->steps == 0) first_size = r->v->solutions[probe].sum;
+        if (probes) o->probe_growth = r->v->solutions[probe].sum / first_size;
+        if (!goes_on(r, o->steps) || (r->is_mixed && !is_plausible(o->probe_growth))) break;
+        if (r->is_mixed) accelerate(r, o->steps);
+        correct(r, ADD, r->R);
+    }
+    if (!probes || !is_sound(r->s)) return;
+    o->probe_first_error = r->v->courses[probe].first_error;
+    o->probe_passed = error_of(r, probe) <= tolerance(r->S.A) && is_plausible(o->probe_growth);
+}
+
+/* A refinement that diverges must not leave X worse than it found it. That is rare, so no copy is kept: the
+ * steps are repeated, and each column stops at its best. */
+static void return_to_best_steps(const refinement *r)
 {
     const refiner *v = r->v;
-    const int64_t probe = r->X.cols;
-    o->converged = o->is_b_finite = true;
-    for (int64_t j = 0; j < probe; j++) {
-        const course *c = &v->courses[j];
-        /* 1 is the worst there is, and stands for what underflow in B or S leaves unknown. */
-        const double error = !c->is_in_range || v->errors[j] > 1 ? 1 : v->errors[j];
-        if (error > o->error || isnan(error)) o->error = error;
-        o->is_b_finite &= c->is_finite;
-        o->converged &= !c->is_finite || error <= tolerance(r->S.A);
+    bool any_worse = false;
+    for (int64_t j = 0; j < r->X.cols; j++)
+        any_worse |= is_finite(&v->courses[j]) && !(error_of(r, j) <= tolerance(r->S.A)) &&
+                     !(v->errors[j].normwise <= v->courses[j].least_normwise);
+    if (!any_worse) return;
+
+    solve_for_b(r);
+    for (int step = 0; evaluate(r); step++) {
+        bool any_active = false;
+        for (int64_t j = 0; j < r->B.cols; j++)
+            any_active |= v->courses[j].is_active = j < r->X.cols && step < v->courses[j].best_step;
+        if (!any_active) return;
+        correct(r, ADD, r->R);
     }
-    if (probe == r->B.cols) return;
-    o->probe_first_error = v->courses[probe].first_error;
-    o->probe_passed = v->errors[probe] <= tolerance(r->S.A) && is_plausible(o->probe_growth);
+}
+
+static void summarize(const refinement *r, outcome *o)
+{
+    o->converged = o->is_b_finite = true;
+    for (int64_t j = 0; j < r->X.cols; j++) {
+        const course *c = &r->v->courses[j];
+        /* 1 is the worst there is, and stands for what underflow in B or S leaves unknown. */
+        const double error = c->b.lowest < DBL_MIN_EXP - 1 || error_of(r, j) > 1 ? 1 : error_of(r, j);
+        if (error > o->error || isnan(error)) o->error = error;
+        o->is_b_finite &= is_finite(c);
+        o->converged &= !is_finite(c) || error <= tolerance(r->S.A);
+    }
 }
 
 outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
@@ -311,19 +337,12 @@ outcome refine(session *s, const refiner *v, const linear_system *system, dlu_tr
                     .Y = below(state, n),
                     .bound = left(v->bound, cols)};
     r.S.A.conjugated = trans == DLU_CONJ_TRANS;
+    if (!r.is_mixed) r.bound.type = DLU_F64;
     outcome o = {.probe_growth = 1};
 
     scale_right_sides(&r, B);
-    if (!is_sound(s)) return o;
-    correct(&r, ASSIGN, r.B);
-    for (double first_size = 0; evaluate(&r); o.steps++) {
-        if (probes && o.steps == 0) first_size = v->solutions[B.cols].sum;
-        if (probes) o.probe_growth = v->solutions[B.cols].sum / first_size;
-        if (!goes_on(&r, o.steps) || (r.is_mixed && !is_plausible(o.probe_growth))) break;
-        if (r.is_mixed) accelerate(&r, o.steps);
-        correct(&r, ADD, r.R);
-    }
-    if (is_sound(s)) clear_noise(&r);
+    if (is_sound(s)) iterate(&r, &o);
+    if (is_sound(s) && !r.is_mixed) return_to_best_steps(&r);
     if (is_sound(s)) summarize(&r, &o);
     return o;
 }

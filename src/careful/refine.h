@@ -9,14 +9,15 @@
 typedef struct refiner {
     matrix X;        /* in the caller's type and layout: B on the way in */
     matrix B, state; /* the state is the residual R on top of the solution Y */
-    matrix bound;    /* -(|S| |Y| + |B|) */
+    matrix bound;    /* -(|S| |Y| + |B|). Single-precision factors can miss a tiny real or imaginary part, so
+    with them it is complex, and each part is judged on its own */
     matrix history;  /* states, for single-precision factors of a double-precision matrix; or empty */
     matrix tile, tile_sizes, sizes; /* for residuals by products; or empty */
     void *correction, *probe;
     shift_list b_shifts, step_shifts;
     extent *residuals, *solutions;
     margin *margins;
-    double *errors;
+    backward_error *errors;
     struct course *courses;
 } refiner;
 
@@ -29,8 +30,8 @@ typedef struct outcome {
     bool is_b_finite; /* if not, the error is NaN */
     bool converged;   /* in every column that could */
 
-    /* The probe is a random right-hand side. If it converges, and its first solution was of about the right
-     * size, the factors stand for the matrix. */
+    /* The probe is a random right-hand side. It passes if it converges, and if its first solution was of
+     * about the right size. */
     double probe_first_error, probe_growth;
     bool probe_passed;
 } outcome;

@@ -2,6 +2,7 @@
 
 #include "careful_tuning.h"
 #include "copy.h"
+#include "cpu_blas.h"
 #include "getrs.h"
 #include "host_tuning.h"
 
@@ -225,7 +226,10 @@ bool reserve_step(session *s, call step)
 
 worker borrow_worker(session *s, call step)
 {
-    if (!s->on_device) return THE_CPU;
+    if (!s->on_device) {
+        check_cpu_blas(&s->handle->failure);
+        return THE_CPU;
+    }
     job j;
     if (prepare_step(s, &j, &step)) lend_scratch(&j);
     return on_lane(s->handle->gpu, MAIN_LANE);
@@ -256,15 +260,15 @@ void convert(const session *s, matrix to, conversion how, scaled from)
     AT_HOME(s, gpu_convert(s->handle->gpu, to, how, from), cpu_convert(s->handle->crew, to, how, from));
 }
 
-void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y)
+void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y, bool is_precise)
 {
-    AT_HOME(s, gpu_subtract_with_sizes(s->handle->gpu, R, W, S, Y),
+    AT_HOME(s, gpu_subtract_with_sizes(s->handle->gpu, R, W, S, Y, is_precise),
             cpu_subtract_with_sizes(s->handle->crew, R, W, S, Y));
 }
 
-void compare(const session *s, double *worst, matrix R, matrix W, const margin *margins)
+void compare(const session *s, backward_error *errors, matrix R, matrix W, const margin *margins)
 {
-    AT_HOME(s, gpu_compare(s->handle->gpu, worst, R, W, margins), cpu_compare(worst, R, W, margins));
+    AT_HOME(s, gpu_compare(s->handle->gpu, errors, R, W, margins), cpu_compare(errors, R, W, margins));
 }
 
 void orthogonalize(const session *s, matrix V, matrix Q, int64_t rows)

@@ -84,8 +84,8 @@ bool catch_up(const session *s);
 /* The passes of passes.h, at home. */
 void measure(const session *s, extent *columns, scaled S);
 void convert(const session *s, matrix to, conversion how, scaled from);
-void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y);
-void compare(const session *s, double *worst, matrix R, matrix W, const margin *margins);
+void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y, bool is_precise);
+void compare(const session *s, backward_error *errors, matrix R, matrix W, const margin *margins);
 void orthogonalize(const session *s, matrix V, matrix Q, int64_t rows);
 void overwrite(const session *s, matrix A, blank pattern);
 

@@ -1,8 +1,8 @@
 /* dlu_solve and the factors object: which factors to use, and how far to trust them. */
 #include "careful_tuning.h"
+#include "confirm.h"
 #include "estimate.h"
 #include "numbers.h"
-#include "refine.h"
 #include "routines.h"
 
 #include <stdlib.h>
@@ -32,6 +32,7 @@ typedef struct task {
     matrix A_at_home;
     equilibrator equilibrator;
     estimator estimator;
+    extent *columns; /* of the factors */
     refiner refiner;
 } task;
 
@@ -79,12 +80,28 @@ static bool arrange(void *context, const session *s, floor_plan *site)
     const bool may_factor = !F->is_judged || has_single_factors(F);
     t->estimator =
         take_estimator(s, &site->kept, F->room_for_LU, may_factor && !t->mixes && site->thrift == 0);
+    t->columns = take_near(&site->kept, may_factor ? n * (int64_t)sizeof(extent) : 0);
     t->refiner = take_refiner(&site->kept, left(t->e.B, least(t->e.B.cols, widest)), t->mixes, widest);
 
     const matrix D = packed_like(left(F->room_for_LU, t->refiner.B.cols), t->refiner.correction, 1);
     site->largest_step = solving_step(s, t->e.trans, F->room_for_LU, F->system.ipiv, D);
     site->largest_step.factors = may_factor;
     return true;
+}
+
+/* The scaled matrix has entries near 1. Fails if those of the factors are so much larger that their rounding
+ * errors, and not the matrix, may be what is wrong. */
+static bool check_growth(task *t)
+{
+    const matrix LU = t->factors->system.LU;
+    measure(&t->s, t->columns, unscaled(LU));
+    if (!catch_up(&t->s)) return true;
+    int32_t highest = 0;
+    for (int64_t j = 0; j < LU.cols; j++) highest = (int32_t)most(highest, t->columns[j].highest);
+    const double growth = ldexp(1, highest);
+    return growth <= fmax(1 / sqrt(unit_roundoff(LU.type)), (double)LU.rows) ||
+           fail(&t->factors->verdict, DLU_INACCURATE,
+                "pivot growth has ruined the factors: their entries reach %.0e times A's", growth);
 }
 
 static void factor(task *t, dlu_type type)
@@ -102,7 +119,9 @@ static void factor(task *t, dlu_type type)
     step.options.block_size = F->options.block_size;
     if (F->options.arithmetic == DLU_NATIVE_ARITHMETIC) step.options.arithmetic = DLU_NATIVE_ARITHMETIC;
     convert(&t->s, system->LU, ASSIGN, system->S);
-    report_info(&F->verdict, run_step(&t->s, step), system->LU.rows);
+    const int32_t info = run_step(&t->s, step);
+    if (info > 0 && system->is_finite && !has_single_factors(F)) check_growth(t);
+    report_info(&F->verdict, info, system->LU.rows);
 }
 
 /* Estimates rcond, and finds the first reason to distrust the factors. */
@@ -111,15 +130,19 @@ static void judge(task *t, const outcome *o)
     dlu_factors *F = t->factors;
     const linear_system *system = &F->system;
     const double u = unit_roundoff(t->A.type);
-    if (!system->is_finite) {
-        F->rcond = NAN;
-        fail(&F->verdict, DLU_INACCURATE, "A holds NaN or Inf");
-        return;
-    }
+    if (!system->is_finite) fail(&F->verdict, DLU_INACCURATE, "A holds NaN or Inf");
+    F->rcond = NAN;
+    if (has_failed(&F->verdict)) return;
+
     F->rcond = estimate_rcond(&t->s, t->estimator, false, system->LU, system->ipiv, system->norm);
     /* The probe has measured by how much single-precision factors misjudge the inverse. */
-    if (has_single_factors(F)) F->rcond = fmin(F->rcond / o->probe_growth, 1);
+    if (has_single_factors(F))
+        F->rcond = fmin(F->rcond / o->probe_growth, 1);
+    else if (o->probe_passed && F->rcond > u)
+        F->rcond =
+            confirm_rcond(&t->s, &t->refiner, system, witness_of(&t->s, t->estimator, system->LU), F->rcond);
 
+    if (!o->probe_passed) check_growth(t);
     if (!o->probe_passed && o->probe_first_error > sqrt(u))
         fail(&F->verdict, DLU_INACCURATE,
              "pivot growth has ruined the factors: a solve has a backward error of %.1e",

@@ -18,18 +18,19 @@ void gpu_convert(gpu *g, matrix to, conversion how, scaled from)
     if (proceeds(g, to)) cuda_ok(g, launch_convert(main_queue(g), to, how, from), "converting");
 }
 
-void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y)
+void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise)
 {
     RANGE("residual");
     const int sharers = column_sharers(g->traits, transposed(S.A));
     if (proceeds(g, R))
-        cuda_ok(g, launch_subtract_with_sizes(main_queue(g), sharers, R, W, S, Y), "forming a residual");
+        cuda_ok(g, launch_subtract_with_sizes(main_queue(g), sharers, R, W, S, Y, is_precise),
+                "forming a residual");
 }
 
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins)
+void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins)
 {
     if (proceeds(g, R))
-        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->traits, R), worst, R, W, margins),
+        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->traits, R), errors, R, W, margins),
                 "judging a residual");
 }
 

@@ -32,7 +32,8 @@ typedef struct test {
 
 extern const test argument_tests[], factor_tests[], host_tests[], known_tests[], memory_tests[],
     random_tests[], solve_tests[], stream_tests[], thread_tests[], product_tests[], careful_tests[],
-    mixed_tests[], condition_tests[], inverse_tests[], batched_tests[], size_tests[];
+    mixed_tests[], condition_tests[], inverse_tests[], batched_tests[], size_tests[], rounding_tests[],
+    verdict_tests[];
 
 /* Each is one backend's own. */
 extern const test huge_tests[], kernel_tests[], stress_tests[], simulated_tests[], fault_tests[];

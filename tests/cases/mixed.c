@@ -27,6 +27,14 @@ static void is_used_as_asked(problem p)
     }
 }
 
+/* With weights that keep it out of the directions that squash shrinks. */
+static number sum_of_row(matrix A, int64_t i)
+{
+    number sum = 0;
+    for (int64_t j = 0; j < A.cols; j++) sum += j % 2 ? entry(A, i, j) : -entry(A, i, j);
+    return sum;
+}
+
 /* Whichever factors serve, the status and rcond are those of double ones, even for a consistent system. */
 static void means_the_same(problem p)
 {
@@ -35,7 +43,7 @@ static void means_the_same(problem p)
         const double factor = factors[i / 2];
         trial t = open_mixed(p, 90, 1);
         squash(t.p.A.given, i % 2 ? 15 : 1, factor);
-        for (int64_t k = 0; k < t.p.n; k++) set_entry(t.p.B.given, k, 0, entry(t.p.A.given, k, 1));
+        for (int64_t k = 0; k < t.p.n; k++) set_entry(t.p.B.given, k, 0, sum_of_row(t.p.A.given, k));
         run_trial(&t);
         if (factor > DBL_EPSILON) {
             expect_solved(&t);

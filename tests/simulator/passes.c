@@ -76,24 +76,28 @@ static void subtract(const operation *op, const matrix *operands)
     cpu_subtract_with_sizes(NULL, operands[0], operands[1], scaled_in(op), operands[2]);
 }
 
-void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y)
+void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise)
 {
     if (!is_empty(R) && REQUIRES(is_plain(R) && is_plain(W) && is_plain(Y) && have_one_shape(R, W)) &&
         REQUIRES(R.rows == S.A.rows && R.cols == Y.cols && S.A.cols == Y.rows))
-        submit_scaled(g, (operation){__func__, subtract, .uses = {writes(R), writes(W), reads(Y)}}, S);
+        submit_scaled(g,
+                      (operation){__func__, subtract, .uses = {writes(R), writes(W), reads(Y)},
+                                  .settings[OWN_SETTING] = is_precise},
+                      S);
 }
 
 static void compare(const operation *op, const matrix *operands)
 {
-    cpu_compare((double *)operands[0].data, operands[1], operands[2], (const margin *)operand(op, 3).data);
+    cpu_compare((backward_error *)operands[0].data, operands[1], operands[2],
+                (const margin *)operand(op, 3).data);
 }
 
-void gpu_compare(gpu *g, double *worst, matrix R, matrix W, const margin *margins)
+void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins)
 {
     if (!is_empty(R) && REQUIRES(is_plain(R) && is_plain(W) && have_one_shape(R, W)))
         submit_pass(g, (operation){__func__, compare,
-                                   .uses = {uses_list(worst, R.cols, sizeof *worst, true), reads(R), reads(W),
-                                            uses_list(margins, R.cols, sizeof *margins, false)}});
+                                   .uses = {uses_list(errors, R.cols, sizeof *errors, true), reads(R),
+                                            reads(W), uses_list(margins, R.cols, sizeof *margins, false)}});
 }
 
 static void orthogonalize(const operation *op, const matrix *operands)

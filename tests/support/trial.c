@@ -64,11 +64,17 @@ void expect_status(const problem *p, dlu_status status, const char *cause)
            "status %d (\"%s\"), not %d (\"%s\")", p->status, message, status, cause);
 }
 
+typedef struct column_errors {
+    double componentwise, normwise;
+} column_errors;
+
 /* Entries of X count as no smaller than the least normal number. long double has the range for any product.
  */
-static double column_error(matrix A, matrix B, matrix X, int64_t k)
+static column_errors errors_of_column(const problem *p, matrix X, int64_t k)
 {
+    const matrix A = with_trans(p->A.given, p->trans), B = p->B.given;
     const long double least_normal = is_single(X.type) ? (double)FLT_MIN : DBL_MIN;
+    long double largest_residual = 0, largest_bound = 0;
     double worst = 0;
     for (int64_t i = 0; i < A.rows; i++) {
         long double re = creal(entry(B, i, k)), im = cimag(entry(B, i, k)), bound = fabsl(re) + fabsl(im);
@@ -81,11 +87,18 @@ static double column_error(matrix A, matrix B, matrix X, int64_t k)
         }
         const double error = (double)((fabsl(re) + fabsl(im)) / bound);
         worst = error > worst || isnan(error) ? error : worst;
+        largest_residual = fmaxl(largest_residual, fabsl(re) + fabsl(im)),
+        largest_bound = fmaxl(largest_bound, bound);
     }
-    return worst;
+    return (column_errors){worst, isnan(worst) ? worst : (double)(largest_residual / largest_bound)};
 }
 
-void expect_solved(const trial *t)
+double normwise_error(const problem *p, matrix X, int64_t column)
+{
+    return errors_of_column(p, X, column).normwise;
+}
+
+static void expect_small_errors(const trial *t, bool is_normwise)
 {
     enum { SAMPLES = 5 };
     const problem *p = &t->p;
@@ -99,13 +112,16 @@ void expect_solved(const trial *t)
 
     const int64_t samples = least(p->nrhs, SAMPLES);
     for (int64_t k = 0; k < samples; k++) {
-        const double error = column_error(with_trans(p->A.given, p->trans), p->B.given, t->X.result,
-                                          k * (p->nrhs - 1) / most(samples - 1, 1));
+        const column_errors e = errors_of_column(p, t->X.result, k * (p->nrhs - 1) / most(samples - 1, 1));
+        const double error = is_normwise ? e.normwise : e.componentwise;
         EXPECT(error <= 1.01 * t->report.backward_error + eps / 2 + noise,
                "the backward error is %.3g eps, but %.3g is reported", error / eps,
                t->report.backward_error / eps);
     }
 }
+
+void expect_solved(const trial *t) { expect_small_errors(t, false); }
+void expect_normwise_solved(const trial *t) { expect_small_errors(t, true); }
 
 void check_trial(problem p, int64_t n, int64_t nrhs)
 {
@@ -177,6 +193,25 @@ double true_rcond(matrix A)
     free(ipiv);
     free(W.data);
     return rcond;
+}
+
+matrix true_solution(matrix A, matrix b)
+{
+    const int n = (int)A.rows;
+    const matrix LU = widest_copy(A), x = widest_copy(b), r = widest_copy(b);
+    int *ipiv = needed(malloc((size_t)n * sizeof *ipiv));
+    CHECK(LAPACKE_zgesv(LAPACK_COL_MAJOR, n, 1, (void *)LU.data, n, ipiv, (void *)x.data, n) == 0);
+    for (int step = 0; step < 4; step++) {
+        for (int64_t i = 0; i < n; i++) {
+            long double complex residual = entry(b, i, 0);
+            for (int64_t j = 0; j < n; j++) residual -= (long double complex)entry(A, i, j) * entry(x, j, 0);
+            set_entry(r, i, 0, (number)residual);
+        }
+        LAPACKE_zgetrs_work(LAPACK_COL_MAJOR, 'N', n, 1, (void *)LU.data, n, ipiv, (void *)r.data, n);
+        for (int64_t i = 0; i < n; i++) set_entry(x, i, 0, entry(x, i, 0) + entry(r, i, 0));
+    }
+    free(ipiv), free(LU.data), free(r.data);
+    return x;
 }
 
 /* The estimator finds a lower bound on the inverse's norm, so it errs upwards. */

@@ -22,6 +22,8 @@ void factor_trial(trial *t);
 
 /* DLU_OK, with a backward error that is small and is the one reported. */
 void expect_solved(const trial *t);
+void expect_normwise_solved(const trial *t); /* for rows that meet only zeros of the solution */
+double normwise_error(const problem *p, matrix X, int64_t column);
 void expect_status(const problem *p, dlu_status status, const char *cause);
 void check_trial(problem p, int64_t n, int64_t nrhs); /* opens, runs, expects a solution, and closes */
 
@@ -36,5 +38,8 @@ double one_norm_of(matrix A);
 /* From LAPACK's inverse, in double complex. */
 double true_rcond(matrix A);
 void expect_rcond(double estimate, double truth);
+
+/* For one column, by LAPACK in double complex, refined with residuals in long double. From malloc. */
+matrix true_solution(matrix A, matrix b);
 
 #endif
