@@ -93,7 +93,21 @@ static PetscErrorCode analyse(Mat F, PETSC_UNUSED Mat A, PETSC_UNUSED IS rows, P
     PetscFunctionReturn(0);
 }
 
-/* X = op(A) \ B */
+/* What MatSolve gives after a zero pivot. X may be on the device, so it is written by copies. */
+static PetscErrorCode fill_with_infinity(const factors *f, PetscInt nrhs, PetscScalar *X, PetscInt ldx)
+{
+    PetscScalar *column = NULL;
+
+    PetscFunctionBegin;
+    PetscCall(PetscMalloc1((size_t)f->n, &column));
+    for (int64_t i = 0; i < f->n; i++) column[i] = INFINITY;
+    for (int64_t j = 0; j < nrhs; j++)
+        PetscCall(check(f, dlu_copy(f->handle, SCALAR, f->n, 1, column, f->n, X + j * ldx, ldx, NULL)));
+    PetscCall(PetscFree(column));
+    PetscFunctionReturn(0);
+}
+
+/* X = op(A) \ B, where X may be B itself. */
 static PetscErrorCode solve(Mat F, dlu_trans trans, PetscInt nrhs, const PetscScalar *B, PetscInt ldb,
                             PetscScalar *X, PetscInt ldx)
 {
@@ -101,9 +115,11 @@ static PetscErrorCode solve(Mat F, dlu_trans trans, PetscInt nrhs, const PetscSc
 
     PetscFunctionBegin;
     PetscCheck(f->ipiv, PETSC_COMM_SELF, PETSC_ERR_ARG_WRONGSTATE, "Call MatLUFactorNumeric() first");
-    PetscCall(check(f, dlu_copy(f->handle, SCALAR, f->n, nrhs, B, ldb, X, ldx, NULL)));
-    PetscCall(check(
-        f, dlu_getrs(f->handle, SCALAR, trans, f->n, nrhs, f->LU, f->n, f->ipiv, X, ldx, NULL, &f->options)));
+    if (X != B || ldx != ldb)
+        PetscCall(check(f, dlu_copy(f->handle, SCALAR, f->n, nrhs, B, ldb, X, ldx, NULL)));
+    const dlu_status status =
+        dlu_getrs(f->handle, SCALAR, trans, f->n, nrhs, f->LU, f->n, f->ipiv, X, ldx, NULL, &f->options);
+    PetscCall(status == DLU_SINGULAR ? fill_with_infinity(f, nrhs, X, ldx) : check(f, status));
     PetscCall(PetscLogFlops(2.0 * (double)f->n * (double)f->n * (double)nrhs));
     PetscFunctionReturn(0);
 }

@@ -51,9 +51,33 @@ static PetscErrorCode check_matrix_solve(Mat A, Mat F, PetscRandom random, Petsc
     PetscCall(MatAXPY(found, -1, X, SAME_NONZERO_PATTERN));
     PetscCall(MatNorm(found, NORM_FROBENIUS, &error));
     EXPECT(error < PETSC_SQRT_MACHINE_EPSILON);
+    if (!transpose) { /* PETSc allows only this one in place */
+        PetscCall(MatMatSolve(F, B, B));
+        PetscCall(MatAXPY(B, -1, X, SAME_NONZERO_PATTERN));
+        PetscCall(MatNorm(B, NORM_FROBENIUS, &error));
+        EXPECT(error < PETSC_SQRT_MACHINE_EPSILON);
+    }
     PetscCall(MatDestroy(&X));
     PetscCall(MatDestroy(&B));
     PetscCall(MatDestroy(&found));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode check_singular_solve(Mat F, PetscRandom random, PetscBool transpose, PetscBool in_place)
+{
+    Mat B = NULL, X = NULL;
+    PetscScalar entry = 0;
+
+    PetscFunctionBegin;
+    PetscCall(create_random(NRHS, random, &B));
+    PetscCall(create_random(NRHS, random, &X));
+    PetscCall((transpose ? MatMatSolveTranspose : MatMatSolve)(F, in_place ? X : B, X));
+    for (PetscInt k = 0; k < N * NRHS; k++) {
+        PetscCall(MatGetValue(X, k % N, k / N, &entry));
+        EXPECT(isinf(PetscRealPart(entry)));
+    }
+    PetscCall(MatDestroy(&B));
+    PetscCall(MatDestroy(&X));
     PetscFunctionReturn(0);
 }
 
@@ -63,7 +87,7 @@ static PetscErrorCode check_zero_pivot(Mat A, KSP ksp, Mat F)
     Vec x = NULL, b = NULL;
     KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
     MatFactorError error = MAT_FACTOR_NOERROR;
-    PetscReal pivot = 1;
+    PetscReal pivot = 1, norm = 0;
     PetscInt row = 0;
 
     PetscFunctionBegin;
@@ -76,6 +100,12 @@ static PetscErrorCode check_zero_pivot(Mat A, KSP ksp, Mat F)
     PetscCall(MatFactorGetError(F, &error));
     PetscCall(MatFactorGetErrorZeroPivot(F, &pivot, &row));
     EXPECT(reason == KSP_DIVERGED_PC_FAILED && error == MAT_FACTOR_NUMERIC_ZEROPIVOT && row == zero_row);
+
+    PetscCall(MatFactorClearError(F)); /* which leaves the factors as singular as they were */
+    PetscCall(VecSet(x, 0));
+    PetscCall(MatSolve(F, b, x));
+    PetscCall(VecNorm(x, NORM_INFINITY, &norm));
+    EXPECT(isinf(norm));
     PetscCall(VecDestroy(&x));
     PetscCall(VecDestroy(&b));
     PetscFunctionReturn(0);
@@ -100,6 +130,9 @@ int main(int argc, char **argv)
     PetscCall(KSPSetUp(ksp));
     PetscCall(PCFactorGetMatrix(pc, &F));
     PetscCall(check_zero_pivot(A, ksp, F));
+    PetscCall(check_singular_solve(F, random, PETSC_FALSE, PETSC_FALSE));
+    PetscCall(check_singular_solve(F, random, PETSC_TRUE, PETSC_FALSE));
+    PetscCall(check_singular_solve(F, random, PETSC_FALSE, PETSC_TRUE));
 
     PetscCall(MatSetRandom(A, random));
     PetscCall(KSPSetOperators(ksp, A, A));
