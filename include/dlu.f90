@@ -1,8 +1,8 @@
 ! libdlu for Fortran 2018. docs/fortran.md describes it.
 !
 ! Each routine exists once, for matrices given by their address. The procedures for arrays only take that
-! address; their arguments are contiguous, so the compiler copies a section in and out. They exist
-! for each type because gfortran does not make that copy for class(*).
+! address, of a copy if the array is not contiguous. They make the copy themselves, for each type: for a
+! `contiguous` dummy, gfortran leaves it out when a section goes by an ASSOCIATE name.
 module dlu
     use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_double, c_f_pointer, c_float, c_funptr, &
         c_int, c_int32_t, c_int64_t, c_loc, c_null_funptr, c_null_ptr, c_ptr, c_size_t, c_sizeof
@@ -39,7 +39,7 @@ module dlu
     type, public :: dlu_factors
         private
         type(c_ptr) :: c = c_null_ptr
-        type(dlu_matrix) :: A  ! only its type and shape
+        type(dlu_matrix) :: A = dlu_matrix()  ! only its type and shape
     end type dlu_factors
 
     type, bind(c), public :: dlu_report
@@ -117,6 +117,14 @@ module dlu
         module procedure copy_to_s, copy_to_d, copy_to_c, copy_to_z
     end interface dlu_copy
 
+    interface view
+        module procedure view_s, view_d, view_c, view_z
+    end interface view
+
+    interface copy_back
+        module procedure copy_back_s, copy_back_d, copy_back_c, copy_back_z
+    end interface copy_back
+
     interface
         integer(c_int) function c_create(handle, device) bind(c, name="dlu_create")
             import
@@ -153,10 +161,10 @@ module dlu
             bind(c, name="dlu_getrf")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, A, ipiv
+            type(c_ptr), value :: handle, A
             integer(c_int), value :: type
             integer(c_int64_t), value :: m, n, lda
-            integer(c_int32_t), intent(inout) :: info
+            integer(c_int32_t), intent(inout) :: ipiv(min(m, n)), info
             type(options), intent(in) :: chosen
         end function c_getrf
 
@@ -164,9 +172,10 @@ module dlu
             bind(c, name="dlu_getrs")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, LU, ipiv, B
+            type(c_ptr), value :: handle, LU, B
             integer(c_int), value :: type, trans
             integer(c_int64_t), value :: n, nrhs, lda, ldb
+            integer(c_int32_t), intent(in) :: ipiv(n)
             integer(c_int32_t), intent(inout) :: info
             type(options), intent(in) :: chosen
         end function c_getrs
@@ -175,10 +184,10 @@ module dlu
             bind(c, name="dlu_gesv")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, A, ipiv, B
+            type(c_ptr), value :: handle, A, B
             integer(c_int), value :: type
             integer(c_int64_t), value :: n, nrhs, lda, ldb
-            integer(c_int32_t), intent(inout) :: info
+            integer(c_int32_t), intent(inout) :: ipiv(n), info
             type(options), intent(in) :: chosen
         end function c_gesv
 
@@ -249,9 +258,10 @@ module dlu
             bind(c, name="dlu_getri")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, LU, ipiv
+            type(c_ptr), value :: handle, LU
             integer(c_int), value :: type
             integer(c_int64_t), value :: n, lda
+            integer(c_int32_t), intent(in) :: ipiv(n)
             integer(c_int32_t), intent(inout) :: info
             type(options), intent(in) :: chosen
         end function c_getri
@@ -260,9 +270,10 @@ module dlu
             bind(c, name="dlu_logdet")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, LU, ipiv, sign
+            type(c_ptr), value :: handle, LU, sign
             integer(c_int), value :: type
             integer(c_int64_t), value :: n, lda
+            integer(c_int32_t), intent(in) :: ipiv(n)
             real(c_double), intent(inout) :: log_abs
             type(options), intent(in) :: chosen
         end function c_logdet
@@ -271,9 +282,10 @@ module dlu
             chosen) bind(c, name="dlu_getrf_batched")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, A, ipiv, info
+            type(c_ptr), value :: handle, A
             integer(c_int), value :: type
             integer(c_int64_t), value :: m, n, lda, stride, count
+            integer(c_int32_t), intent(inout) :: ipiv(min(m, n), count), info(count)
             type(options), intent(in) :: chosen
         end function c_getrf_batched
 
@@ -281,9 +293,11 @@ module dlu
             ldb, stride_b, info, count, chosen) bind(c, name="dlu_getrs_batched")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, LU, ipiv, B, info
+            type(c_ptr), value :: handle, LU, B
             integer(c_int), value :: type, trans
             integer(c_int64_t), value :: n, nrhs, lda, stride_lu, ldb, stride_b, count
+            integer(c_int32_t), intent(in) :: ipiv(n, count)
+            integer(c_int32_t), intent(inout) :: info(count)
             type(options), intent(in) :: chosen
         end function c_getrs_batched
 
@@ -317,7 +331,9 @@ contains
         type(dlu_handle), intent(out) :: handle
         integer(c_int), intent(in), optional :: device
         integer(c_int), intent(out), optional :: status
-        call tell(c_create(handle%c, given_or(device, DLU_CURRENT_DEVICE)), status)
+        integer(c_int) :: outcome
+        outcome = c_create(handle%c, given_or(device, DLU_CURRENT_DEVICE))
+        call conclude(handle, "dlu_create", outcome, status)
     end subroutine dlu_create
 
     subroutine dlu_destroy(handle)
@@ -329,8 +345,10 @@ contains
     subroutine dlu_trim(handle, status)
         type(dlu_handle), intent(inout) :: handle
         integer(c_int), intent(out), optional :: status
+        integer(c_int) :: outcome
         handle%refusal = ""
-        call tell(c_trim(handle%c), status)
+        outcome = c_trim(handle%c)
+        call conclude(handle, "dlu_trim", outcome, status)
     end subroutine dlu_trim
 
     function dlu_last_error(handle) result(message)
@@ -361,15 +379,17 @@ contains
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_malloc(handle%c, given_or(memory, DLU_DEVICE_MEMORY), &
             A%rows * A%cols * ELEMENT_BYTES(type), A%data)
-        call tell(outcome, status)
+        call conclude(handle, "dlu_malloc", outcome, status)
     end subroutine dlu_malloc
 
     subroutine dlu_free(handle, A, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(inout) :: A
         integer(c_int), intent(out), optional :: status
+        integer(c_int) :: outcome
         handle%refusal = ""
-        call tell(c_free(handle%c, A%data), status)
+        outcome = c_free(handle%c, A%data)
+        call conclude(handle, "dlu_free", outcome, status)
         A = dlu_matrix()
     end subroutine dlu_free
 
@@ -383,13 +403,13 @@ contains
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_copy(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
             B%data, B%ld, c_null_ptr)
-        call tell(outcome, status)
+        call conclude(handle, "dlu_copy", outcome, status)
     end subroutine copy
 
     subroutine getrf(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:)
+        integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
@@ -398,15 +418,15 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_getrf(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
-            address(ipiv), first_zero, options_for(mode, arithmetic, no_pivoting))
-        call tell(outcome, status)
-        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
+            ipiv, first_zero, options_for(mode, arithmetic, no_pivoting))
+        call conclude(handle, "dlu_getrf", outcome, status, present(info))
+        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
     end subroutine getrf
 
     subroutine getrs(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
+        integer(c_int32_t), intent(in) :: ipiv(:)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
@@ -415,15 +435,15 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_getrs(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
-            A%data, A%ld, address(ipiv), B%data, B%ld, first_zero, options_for(mode, arithmetic))
-        call tell(outcome, status)
-        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
+            A%data, A%ld, ipiv, B%data, B%ld, first_zero, options_for(mode, arithmetic))
+        call conclude(handle, "dlu_getrs", outcome, status, present(info))
+        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
     end subroutine getrs
 
     subroutine gesv(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:)
+        integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
@@ -432,9 +452,9 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
         if (handle%refusal == "") outcome = c_gesv(handle%c, A%type, A%rows, B%cols, A%data, A%ld, &
-            address(ipiv), B%data, B%ld, first_zero, options_for(mode, arithmetic, no_pivoting))
-        call tell(outcome, status)
-        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
+            ipiv, B%data, B%ld, first_zero, options_for(mode, arithmetic, no_pivoting))
+        call conclude(handle, "dlu_gesv", outcome, status, present(info))
+        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
     end subroutine gesv
 
     subroutine solve(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
@@ -451,24 +471,27 @@ contains
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_solve(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
             A%data, A%ld, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic, no_pivoting))
-        call tell(outcome, status)
+        call conclude(handle, "dlu_solve", outcome, status)
     end subroutine solve
 
     subroutine factor(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        type(dlu_factors), intent(out) :: factors
+        type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
         integer(c_int) :: outcome
-        handle%refusal = unless_square(A)
-        outcome = DLU_BAD_ARGUMENT
-        if (handle%refusal == "") outcome = c_factor(handle%c, A%type, A%rows, A%data, A%ld, factors%c, &
-            report, options_for(mode, arithmetic, no_pivoting))
-        factors%A = dlu_matrix(c_null_ptr, A%type, A%rows, A%cols)
-        call tell(outcome, status)
+        call dlu_free_factors(handle, factors, outcome)
+        if (outcome == DLU_OK) then
+            handle%refusal = unless_square(A)
+            outcome = DLU_BAD_ARGUMENT
+            if (handle%refusal == "") outcome = c_factor(handle%c, A%type, A%rows, A%data, A%ld, factors%c, &
+                report, options_for(mode, arithmetic, no_pivoting))
+            factors%A = dlu_matrix(c_null_ptr, A%type, A%rows, A%cols)
+        end if
+        call conclude(handle, "dlu_factor", outcome, status)
     end subroutine factor
 
     subroutine solve_factored(handle, factors, B, X, trans, report, mode, status, arithmetic)
@@ -485,16 +508,18 @@ contains
         outcome = DLU_BAD_ARGUMENT
         if (handle%refusal == "") outcome = c_solve_factored(handle%c, factors%c, letter(trans, "N"), &
             B%cols, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic))
-        call tell(outcome, status)
+        call conclude(handle, "dlu_solve_factored", outcome, status)
     end subroutine solve_factored
 
     subroutine dlu_free_factors(handle, factors, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_factors), intent(inout) :: factors
         integer(c_int), intent(out), optional :: status
+        integer(c_int) :: outcome
         handle%refusal = ""
-        call tell(c_free_factors(handle%c, factors%c), status)
-        factors = dlu_factors()
+        outcome = c_free_factors(handle%c, factors%c)
+        call conclude(handle, "dlu_free_factors", outcome, status)
+        if (outcome /= DLU_BAD_ARGUMENT) factors = dlu_factors()  ! the wrong handle frees nothing
     end subroutine dlu_free_factors
 
     subroutine lange(handle, A, anorm, norm, mode, status)
@@ -504,10 +529,12 @@ contains
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
+        integer(c_int) :: outcome
         handle%refusal = ""
         anorm = NAN
-        call tell(c_lange(handle%c, A%type, letter(norm, "1"), A%rows, A%cols, A%data, A%ld, anorm, &
-            options_for(mode)), status)
+        outcome = c_lange(handle%c, A%type, letter(norm, "1"), A%rows, A%cols, A%data, A%ld, anorm, &
+            options_for(mode))
+        call conclude(handle, "dlu_lange", outcome, status)
     end subroutine lange
 
     subroutine gecon(handle, A, anorm, rcond, norm, mode, status)
@@ -524,29 +551,29 @@ contains
         rcond = NAN
         if (handle%refusal == "") outcome = c_gecon(handle%c, A%type, letter(norm, "1"), A%rows, A%data, &
             A%ld, anorm, rcond, options_for(mode))
-        call tell(outcome, status)
+        call conclude(handle, "dlu_gecon", outcome, status, outcome == DLU_SINGULAR)
     end subroutine gecon
 
     subroutine getri(handle, A, ipiv, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
+        integer(c_int32_t), intent(in) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         integer(c_int) :: outcome, first_zero
         handle%refusal = unsolvable(A, ipiv, A)
         outcome = DLU_BAD_ARGUMENT
         first_zero = 0
-        if (handle%refusal == "") outcome = c_getri(handle%c, A%type, A%rows, A%data, A%ld, address(ipiv), &
+        if (handle%refusal == "") outcome = c_getri(handle%c, A%type, A%rows, A%data, A%ld, ipiv, &
             first_zero, options_for(mode, arithmetic))
-        call tell(outcome, status)
-        call tell(merge(outcome, first_zero, outcome < DLU_OK), info)
+        call conclude(handle, "dlu_getri", outcome, status, present(info))
+        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
     end subroutine getri
 
     subroutine logdet(handle, A, ipiv, sign, log_abs, mode, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:)
+        integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
@@ -561,20 +588,20 @@ contains
         single_sign = 0  ! a real type leaves the imaginary part
         double_sign = 0
         log_abs = NAN
-        if (handle%refusal == "") outcome = c_logdet(handle%c, A%type, A%rows, A%data, A%ld, address(ipiv), &
+        if (handle%refusal == "") outcome = c_logdet(handle%c, A%type, A%rows, A%data, A%ld, ipiv, &
             merge(c_loc(single_sign), c_loc(double_sign), single), log_abs, options_for(mode))
         sign = single_sign + double_sign
-        call tell(outcome, status)
+        call conclude(handle, "dlu_logdet", outcome, status, outcome == DLU_SINGULAR)
     end subroutine logdet
 
     subroutine getrf_batched(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(inout), contiguous, target :: ipiv(:, :)
+        integer(c_int32_t), intent(inout) :: ipiv(:, :)
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        integer(c_int32_t), allocatable, target :: first_zeros(:)
+        integer(c_int32_t), allocatable :: first_zeros(:)
         type(dlu_matrix) :: A1
         integer(c_int) :: outcome
         A1 = first_member(A, ipiv)
@@ -582,20 +609,20 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zeros = spread(outcome, 1, size(ipiv, 2))
         if (handle%refusal == "") outcome = c_getrf_batched(handle%c, A%type, A1%rows, A1%cols, A%data, &
-            A%ld, A%ld * A1%cols, address(ipiv), address(first_zeros), size(ipiv, 2, c_int64_t), &
+            A%ld, A%ld * A1%cols, ipiv, first_zeros, size(ipiv, 2, c_int64_t), &
             options_for(mode, arithmetic, no_pivoting))
-        call tell(outcome, status)
+        call conclude(handle, "dlu_getrf_batched", outcome, status, present(info))
         call tell_each(outcome, first_zeros, info)
     end subroutine getrf_batched
 
     subroutine getrs_batched(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(in), contiguous, target :: ipiv(:, :)
+        integer(c_int32_t), intent(in) :: ipiv(:, :)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        integer(c_int32_t), allocatable, target :: first_zeros(:)
+        integer(c_int32_t), allocatable :: first_zeros(:)
         type(dlu_matrix) :: A1, B1
         integer(c_int) :: outcome
         A1 = first_member(A, ipiv)
@@ -607,9 +634,9 @@ contains
         outcome = DLU_BAD_ARGUMENT
         first_zeros = spread(outcome, 1, size(ipiv, 2))
         if (handle%refusal == "") outcome = c_getrs_batched(handle%c, A%type, letter(trans, "N"), A1%rows, &
-            B1%cols, A%data, A%ld, A%ld * A1%cols, address(ipiv), B%data, B%ld, B%ld * B1%cols, &
-            address(first_zeros), size(ipiv, 2, c_int64_t), options_for(mode, arithmetic))
-        call tell(outcome, status)
+            B1%cols, A%data, A%ld, A%ld * A1%cols, ipiv, B%data, B%ld, B%ld * B1%cols, &
+            first_zeros, size(ipiv, 2, c_int64_t), options_for(mode, arithmetic))
+        call conclude(handle, "dlu_getrs_batched", outcome, status, present(info))
         call tell_each(outcome, first_zeros, info)
     end subroutine getrs_batched
 
@@ -686,11 +713,22 @@ contains
         if (present(given)) given_or = given
     end function given_or
 
-    pure subroutine tell(outcome, wanted)
+    ! As with Fortran's own statements, a failure that the caller has no way to see stops the program.
+    subroutine conclude(handle, name, outcome, status, shows_in_results)
+        type(dlu_handle), intent(in) :: handle
+        character(len=*), intent(in) :: name
         integer(c_int), intent(in) :: outcome
-        integer(c_int), intent(out), optional :: wanted
-        if (present(wanted)) wanted = outcome
-    end subroutine tell
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: shows_in_results
+        character(len=:), allocatable :: message
+        if (present(status)) status = outcome
+        if (present(status) .or. outcome == DLU_OK) return
+        if (present(shows_in_results)) then
+            if (shows_in_results) return
+        end if
+        message = name // ": " // dlu_last_error(handle)
+        error stop message
+    end subroutine conclude
 
     ! first_zeros starts as DLU_BAD_ARGUMENT throughout, since that status may also be one member's alone.
     pure subroutine tell_each(outcome, first_zeros, info)
@@ -715,25 +753,31 @@ contains
         if (size(X, kind=c_int64_t) > 0) address = c_loc(X)
     end function address
 
-    ! Of a contiguous vector or matrix. Anything else gets a negative size.
-    type(dlu_matrix) function view(X, type)
-        type(*), intent(in), target :: X(..)
-        integer(c_int), intent(in) :: type
-        view = dlu_matrix(address(X), type, -1, 1, 0)
-        if (rank(X) == 1 .or. rank(X) == 2) view%rows = size(X, 1, c_int64_t)
-        if (rank(X) == 2) view%cols = size(X, 2, c_int64_t)
-        view%ld = view%rows
-    end function view
+    integer(c_int64_t) function extent(X, dimension)
+        type(*), intent(in) :: X(..)
+        integer, intent(in) :: dimension
+        extent = 1
+        if (dimension <= rank(X)) extent = size(X, dimension, c_int64_t)
+    end function extent
 
-    ! Vectors or matrices, side by side. Unless each has a column of ipiv, they get a negative size.
-    type(dlu_matrix) function batch(X, type, ipiv)
+    ! Of a contiguous vector or matrix. Any other rank gets a negative size.
+    type(dlu_matrix) function as_matrix(X, type) result(M)
         type(*), intent(in), target :: X(..)
         integer(c_int), intent(in) :: type
+        M = dlu_matrix(address(X), type, -1, extent(X, 2), 0)
+        if (rank(X) == 1 .or. rank(X) == 2) M%rows = extent(X, 1)
+        M%ld = M%rows
+    end function as_matrix
+
+    ! X's vectors or matrices, side by side. Unless each has a column of ipiv, they get a negative size.
+    type(dlu_matrix) function batch(X, view_of_X, ipiv)
+        type(*), intent(in) :: X(..)
+        type(dlu_matrix), intent(in) :: view_of_X
         integer(c_int32_t), intent(in) :: ipiv(:, :)
-        batch = dlu_matrix(address(X), type, -1, size(ipiv, 2), 0)
+        batch = dlu_matrix(view_of_X%data, view_of_X%type, -1, size(ipiv, 2), 0)
         if (rank(X) /= 2 .and. rank(X) /= 3) return
-        if (size(X, rank(X)) == size(ipiv, 2)) batch%rows = size(X, 1, c_int64_t)
-        if (rank(X) == 3) batch%cols = batch%cols * size(X, 2, c_int64_t)
+        if (size(X, rank(X)) == size(ipiv, 2)) batch%rows = extent(X, 1)
+        if (rank(X) == 3) batch%cols = batch%cols * extent(X, 2)
         batch%ld = batch%rows
     end function batch
 
@@ -746,641 +790,867 @@ contains
         if (A1%cols * size(ipiv, 2) /= A%cols) A1%rows = -1
     end function first_member
 
+    type(dlu_matrix) function view_s(X, copy) result(M)
+        real(c_float), intent(in), target :: X(..)
+        real(c_float), allocatable, intent(out), target :: copy(:, :, :)
+        M = as_matrix(X, DLU_F32)
+        if (is_contiguous(X)) return
+        allocate (copy(extent(X, 1), extent(X, 2), extent(X, 3)))
+        select rank (X)
+        rank (1)
+            copy(:, 1, 1) = X
+        rank (2)
+            copy(:, :, 1) = X
+        rank (3)
+            copy(:, :, :) = X
+        end select
+        M%data = address(copy)
+    end function view_s
+
+    type(dlu_matrix) function view_d(X, copy) result(M)
+        real(c_double), intent(in), target :: X(..)
+        real(c_double), allocatable, intent(out), target :: copy(:, :, :)
+        M = as_matrix(X, DLU_F64)
+        if (is_contiguous(X)) return
+        allocate (copy(extent(X, 1), extent(X, 2), extent(X, 3)))
+        select rank (X)
+        rank (1)
+            copy(:, 1, 1) = X
+        rank (2)
+            copy(:, :, 1) = X
+        rank (3)
+            copy(:, :, :) = X
+        end select
+        M%data = address(copy)
+    end function view_d
+
+    type(dlu_matrix) function view_c(X, copy) result(M)
+        complex(c_float), intent(in), target :: X(..)
+        complex(c_float), allocatable, intent(out), target :: copy(:, :, :)
+        M = as_matrix(X, DLU_COMPLEX_F32)
+        if (is_contiguous(X)) return
+        allocate (copy(extent(X, 1), extent(X, 2), extent(X, 3)))
+        select rank (X)
+        rank (1)
+            copy(:, 1, 1) = X
+        rank (2)
+            copy(:, :, 1) = X
+        rank (3)
+            copy(:, :, :) = X
+        end select
+        M%data = address(copy)
+    end function view_c
+
+    type(dlu_matrix) function view_z(X, copy) result(M)
+        complex(c_double), intent(in), target :: X(..)
+        complex(c_double), allocatable, intent(out), target :: copy(:, :, :)
+        M = as_matrix(X, DLU_COMPLEX_F64)
+        if (is_contiguous(X)) return
+        allocate (copy(extent(X, 1), extent(X, 2), extent(X, 3)))
+        select rank (X)
+        rank (1)
+            copy(:, 1, 1) = X
+        rank (2)
+            copy(:, :, 1) = X
+        rank (3)
+            copy(:, :, :) = X
+        end select
+        M%data = address(copy)
+    end function view_z
+
+    subroutine copy_back_s(X, copy)
+        real(c_float), intent(inout) :: X(..)
+        real(c_float), allocatable, intent(in) :: copy(:, :, :)
+        if (.not. allocated(copy)) return
+        select rank (X)
+        rank (1)
+            X = copy(:, 1, 1)
+        rank (2)
+            X = copy(:, :, 1)
+        rank (3)
+            X = copy
+        end select
+    end subroutine copy_back_s
+
+    subroutine copy_back_d(X, copy)
+        real(c_double), intent(inout) :: X(..)
+        real(c_double), allocatable, intent(in) :: copy(:, :, :)
+        if (.not. allocated(copy)) return
+        select rank (X)
+        rank (1)
+            X = copy(:, 1, 1)
+        rank (2)
+            X = copy(:, :, 1)
+        rank (3)
+            X = copy
+        end select
+    end subroutine copy_back_d
+
+    subroutine copy_back_c(X, copy)
+        complex(c_float), intent(inout) :: X(..)
+        complex(c_float), allocatable, intent(in) :: copy(:, :, :)
+        if (.not. allocated(copy)) return
+        select rank (X)
+        rank (1)
+            X = copy(:, 1, 1)
+        rank (2)
+            X = copy(:, :, 1)
+        rank (3)
+            X = copy
+        end select
+    end subroutine copy_back_c
+
+    subroutine copy_back_z(X, copy)
+        complex(c_double), intent(inout) :: X(..)
+        complex(c_double), allocatable, intent(in) :: copy(:, :, :)
+        if (.not. allocated(copy)) return
+        select rank (X)
+        rank (1)
+            X = copy(:, 1, 1)
+        rank (2)
+            X = copy(:, :, 1)
+        rank (3)
+            X = copy
+        end select
+    end subroutine copy_back_z
+
     subroutine getrf_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), contiguous, target :: A(:, :)
+        real(c_float), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf(handle, view(A, DLU_F32), ipiv, info, mode, status, arithmetic, no_pivoting)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_s
 
     subroutine getrf_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), contiguous, target :: A(:, :)
+        real(c_double), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf(handle, view(A, DLU_F64), ipiv, info, mode, status, arithmetic, no_pivoting)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_d
 
     subroutine getrf_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), contiguous, target :: A(:, :)
+        complex(c_float), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf(handle, view(A, DLU_COMPLEX_F32), ipiv, info, mode, status, arithmetic, no_pivoting)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_c
 
     subroutine getrf_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), contiguous, target :: A(:, :)
+        complex(c_double), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf(handle, view(A, DLU_COMPLEX_F64), ipiv, info, mode, status, arithmetic, no_pivoting)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_z
 
     subroutine getrs_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_float), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_float), intent(inout), contiguous, target :: B(..)
+        real(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_kept_s(handle, view(A, DLU_F32), ipiv, B, trans, info, mode, status, arithmetic)
+        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_s
 
     subroutine getrs_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_double), intent(inout), contiguous, target :: B(..)
+        real(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_kept_d(handle, view(A, DLU_F64), ipiv, B, trans, info, mode, status, arithmetic)
+        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_d
 
     subroutine getrs_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        complex(c_float), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_float), intent(inout), contiguous, target :: B(..)
+        complex(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_kept_c(handle, view(A, DLU_COMPLEX_F32), ipiv, B, trans, info, mode, status, arithmetic)
+        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_c
 
     subroutine getrs_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        complex(c_double), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(inout), contiguous, target :: B(..)
+        complex(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_kept_z(handle, view(A, DLU_COMPLEX_F64), ipiv, B, trans, info, mode, status, arithmetic)
+        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_z
 
     subroutine getrs_kept_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_float), intent(inout), contiguous, target :: B(..)
+        real(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs(handle, A, ipiv, view(B, DLU_F32), trans, info, mode, status, arithmetic)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_kept_s
 
     subroutine getrs_kept_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_double), intent(inout), contiguous, target :: B(..)
+        real(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs(handle, A, ipiv, view(B, DLU_F64), trans, info, mode, status, arithmetic)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_kept_d
 
     subroutine getrs_kept_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_float), intent(inout), contiguous, target :: B(..)
+        complex(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F32), trans, info, mode, status, arithmetic)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_kept_c
 
     subroutine getrs_kept_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(inout), contiguous, target :: B(..)
+        complex(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs(handle, A, ipiv, view(B, DLU_COMPLEX_F64), trans, info, mode, status, arithmetic)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_kept_z
 
     subroutine gesv_s(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), contiguous, target :: A(:, :), B(..)
+        real(c_float), intent(inout), target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call gesv(handle, view(A, DLU_F32), ipiv, view(B, DLU_F32), info, mode, status, arithmetic, &
-            no_pivoting)
+        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
     end subroutine gesv_s
 
     subroutine gesv_d(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), contiguous, target :: A(:, :), B(..)
+        real(c_double), intent(inout), target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call gesv(handle, view(A, DLU_F64), ipiv, view(B, DLU_F64), info, mode, status, arithmetic, &
-            no_pivoting)
+        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
     end subroutine gesv_d
 
     subroutine gesv_c(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), contiguous, target :: A(:, :), B(..)
+        complex(c_float), intent(inout), target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call gesv(handle, view(A, DLU_COMPLEX_F32), ipiv, view(B, DLU_COMPLEX_F32), info, mode, status, &
-            arithmetic, no_pivoting)
+        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
     end subroutine gesv_c
 
     subroutine gesv_z(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), contiguous, target :: A(:, :), B(..)
+        complex(c_double), intent(inout), target :: A(:, :), B(..)
         integer(c_int32_t), intent(inout) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call gesv(handle, view(A, DLU_COMPLEX_F64), ipiv, view(B, DLU_COMPLEX_F64), info, mode, status, &
-            arithmetic, no_pivoting)
+        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
     end subroutine gesv_z
 
     subroutine solve_s(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :), B(..)
-        real(c_float), intent(inout), contiguous, target :: X(..)
+        real(c_float), intent(in), target :: A(:, :), B(..)
+        real(c_float), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call solve(handle, view(A, DLU_F32), view(B, DLU_F32), view(X, DLU_F32), trans, report, mode, &
-            status, arithmetic, no_pivoting)
+        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic, no_pivoting)
+        call copy_back(X, X_copy)
     end subroutine solve_s
 
     subroutine solve_d(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :), B(..)
-        real(c_double), intent(inout), contiguous, target :: X(..)
+        real(c_double), intent(in), target :: A(:, :), B(..)
+        real(c_double), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call solve(handle, view(A, DLU_F64), view(B, DLU_F64), view(X, DLU_F64), trans, report, mode, &
-            status, arithmetic, no_pivoting)
+        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic, no_pivoting)
+        call copy_back(X, X_copy)
     end subroutine solve_d
 
     subroutine solve_c(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :), B(..)
-        complex(c_float), intent(inout), contiguous, target :: X(..)
+        complex(c_float), intent(in), target :: A(:, :), B(..)
+        complex(c_float), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call solve(handle, view(A, DLU_COMPLEX_F32), view(B, DLU_COMPLEX_F32), view(X, DLU_COMPLEX_F32), &
-            trans, report, mode, status, arithmetic, no_pivoting)
+        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic, no_pivoting)
+        call copy_back(X, X_copy)
     end subroutine solve_c
 
     subroutine solve_z(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :), B(..)
-        complex(c_double), intent(inout), contiguous, target :: X(..)
+        complex(c_double), intent(in), target :: A(:, :), B(..)
+        complex(c_double), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call solve(handle, view(A, DLU_COMPLEX_F64), view(B, DLU_COMPLEX_F64), view(X, DLU_COMPLEX_F64), &
-            trans, report, mode, status, arithmetic, no_pivoting)
+        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic, no_pivoting)
+        call copy_back(X, X_copy)
     end subroutine solve_z
 
     subroutine factor_s(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :)
-        type(dlu_factors), intent(out) :: factors
+        real(c_float), intent(in), target :: A(:, :)
+        type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call factor(handle, view(A, DLU_F32), factors, report, mode, status, arithmetic, no_pivoting)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
     end subroutine factor_s
 
     subroutine factor_d(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :)
-        type(dlu_factors), intent(out) :: factors
+        real(c_double), intent(in), target :: A(:, :)
+        type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call factor(handle, view(A, DLU_F64), factors, report, mode, status, arithmetic, no_pivoting)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
     end subroutine factor_d
 
     subroutine factor_c(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :)
-        type(dlu_factors), intent(out) :: factors
+        complex(c_float), intent(in), target :: A(:, :)
+        type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call factor(handle, view(A, DLU_COMPLEX_F32), factors, report, mode, status, arithmetic, no_pivoting)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
     end subroutine factor_c
 
     subroutine factor_z(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :)
-        type(dlu_factors), intent(out) :: factors
+        complex(c_double), intent(in), target :: A(:, :)
+        type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call factor(handle, view(A, DLU_COMPLEX_F64), factors, report, mode, status, arithmetic, no_pivoting)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
     end subroutine factor_z
 
     subroutine solve_factored_s(handle, factors, B, X, trans, report, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_factors), intent(inout) :: factors
-        real(c_float), intent(in), contiguous, target :: B(..)
-        real(c_float), intent(inout), contiguous, target :: X(..)
+        real(c_float), intent(in), target :: B(..)
+        real(c_float), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call solve_factored(handle, factors, view(B, DLU_F32), view(X, DLU_F32), trans, report, mode, &
-            status, arithmetic)
+        real(c_float), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic)
+        call copy_back(X, X_copy)
     end subroutine solve_factored_s
 
     subroutine solve_factored_d(handle, factors, B, X, trans, report, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_factors), intent(inout) :: factors
-        real(c_double), intent(in), contiguous, target :: B(..)
-        real(c_double), intent(inout), contiguous, target :: X(..)
+        real(c_double), intent(in), target :: B(..)
+        real(c_double), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call solve_factored(handle, factors, view(B, DLU_F64), view(X, DLU_F64), trans, report, mode, &
-            status, arithmetic)
+        real(c_double), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic)
+        call copy_back(X, X_copy)
     end subroutine solve_factored_d
 
     subroutine solve_factored_c(handle, factors, B, X, trans, report, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_factors), intent(inout) :: factors
-        complex(c_float), intent(in), contiguous, target :: B(..)
-        complex(c_float), intent(inout), contiguous, target :: X(..)
+        complex(c_float), intent(in), target :: B(..)
+        complex(c_float), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call solve_factored(handle, factors, view(B, DLU_COMPLEX_F32), view(X, DLU_COMPLEX_F32), trans, &
-            report, mode, status, arithmetic)
+        complex(c_float), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic)
+        call copy_back(X, X_copy)
     end subroutine solve_factored_c
 
     subroutine solve_factored_z(handle, factors, B, X, trans, report, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_factors), intent(inout) :: factors
-        complex(c_double), intent(in), contiguous, target :: B(..)
-        complex(c_double), intent(inout), contiguous, target :: X(..)
+        complex(c_double), intent(in), target :: B(..)
+        complex(c_double), intent(inout), target :: X(..)
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call solve_factored(handle, factors, view(B, DLU_COMPLEX_F64), view(X, DLU_COMPLEX_F64), trans, &
-            report, mode, status, arithmetic)
+        complex(c_double), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
+            arithmetic)
+        call copy_back(X, X_copy)
     end subroutine solve_factored_z
 
     subroutine lange_s(handle, A, anorm, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_float), intent(in), target :: A(:, :)
         real(c_double), intent(out) :: anorm
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call lange(handle, view(A, DLU_F32), anorm, norm, mode, status)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
     end subroutine lange_s
 
     subroutine lange_d(handle, A, anorm, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in), target :: A(:, :)
         real(c_double), intent(out) :: anorm
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call lange(handle, view(A, DLU_F64), anorm, norm, mode, status)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
     end subroutine lange_d
 
     subroutine lange_c(handle, A, anorm, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        complex(c_float), intent(in), target :: A(:, :)
         real(c_double), intent(out) :: anorm
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call lange(handle, view(A, DLU_COMPLEX_F32), anorm, norm, mode, status)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
     end subroutine lange_c
 
     subroutine lange_z(handle, A, anorm, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        complex(c_double), intent(in), target :: A(:, :)
         real(c_double), intent(out) :: anorm
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call lange(handle, view(A, DLU_COMPLEX_F64), anorm, norm, mode, status)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
     end subroutine lange_z
 
     subroutine gecon_s(handle, A, anorm, rcond, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_float), intent(in), target :: A(:, :)
         real(c_double), intent(in) :: anorm
         real(c_double), intent(out) :: rcond
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call gecon(handle, view(A, DLU_F32), anorm, rcond, norm, mode, status)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
     end subroutine gecon_s
 
     subroutine gecon_d(handle, A, anorm, rcond, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in), target :: A(:, :)
         real(c_double), intent(in) :: anorm
         real(c_double), intent(out) :: rcond
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call gecon(handle, view(A, DLU_F64), anorm, rcond, norm, mode, status)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
     end subroutine gecon_d
 
     subroutine gecon_c(handle, A, anorm, rcond, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        complex(c_float), intent(in), target :: A(:, :)
         real(c_double), intent(in) :: anorm
         real(c_double), intent(out) :: rcond
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call gecon(handle, view(A, DLU_COMPLEX_F32), anorm, rcond, norm, mode, status)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
     end subroutine gecon_c
 
     subroutine gecon_z(handle, A, anorm, rcond, norm, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        complex(c_double), intent(in), target :: A(:, :)
         real(c_double), intent(in) :: anorm
         real(c_double), intent(out) :: rcond
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call gecon(handle, view(A, DLU_COMPLEX_F64), anorm, rcond, norm, mode, status)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
     end subroutine gecon_z
 
     subroutine getri_s(handle, A, ipiv, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), contiguous, target :: A(:, :)
+        real(c_float), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getri(handle, view(A, DLU_F32), ipiv, info, mode, status, arithmetic)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
+        call copy_back(A, A_copy)
     end subroutine getri_s
 
     subroutine getri_d(handle, A, ipiv, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), contiguous, target :: A(:, :)
+        real(c_double), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getri(handle, view(A, DLU_F64), ipiv, info, mode, status, arithmetic)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
+        call copy_back(A, A_copy)
     end subroutine getri_d
 
     subroutine getri_c(handle, A, ipiv, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), contiguous, target :: A(:, :)
+        complex(c_float), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getri(handle, view(A, DLU_COMPLEX_F32), ipiv, info, mode, status, arithmetic)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
+        call copy_back(A, A_copy)
     end subroutine getri_c
 
     subroutine getri_z(handle, A, ipiv, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), contiguous, target :: A(:, :)
+        complex(c_double), intent(inout), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         integer(c_int), intent(out), optional :: info, status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getri(handle, view(A, DLU_COMPLEX_F64), ipiv, info, mode, status, arithmetic)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
+        call copy_back(A, A_copy)
     end subroutine getri_z
 
     subroutine logdet_s(handle, A, ipiv, sign, log_abs, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :)
+        real(c_float), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call logdet(handle, view(A, DLU_F32), ipiv, sign, log_abs, mode, status)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
     end subroutine logdet_s
 
     subroutine logdet_d(handle, A, ipiv, sign, log_abs, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :)
+        real(c_double), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call logdet(handle, view(A, DLU_F64), ipiv, sign, log_abs, mode, status)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
     end subroutine logdet_d
 
     subroutine logdet_c(handle, A, ipiv, sign, log_abs, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :)
+        complex(c_float), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call logdet(handle, view(A, DLU_COMPLEX_F32), ipiv, sign, log_abs, mode, status)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
     end subroutine logdet_c
 
     subroutine logdet_z(handle, A, ipiv, sign, log_abs, mode, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :)
+        complex(c_double), intent(in), target :: A(:, :)
         integer(c_int32_t), intent(in) :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
         integer(c_int), intent(in), optional :: mode
-        call logdet(handle, view(A, DLU_COMPLEX_F64), ipiv, sign, log_abs, mode, status)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
     end subroutine logdet_z
 
     subroutine getrf_batched_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), contiguous, target :: A(:, :, :)
+        real(c_float), intent(inout), target :: A(:, :, :)
         integer(c_int32_t), intent(inout) :: ipiv(:, :)
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf_batched(handle, batch(A, DLU_F32, ipiv), ipiv, info, mode, status, arithmetic, no_pivoting)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
+            no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_batched_s
 
     subroutine getrf_batched_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), contiguous, target :: A(:, :, :)
+        real(c_double), intent(inout), target :: A(:, :, :)
         integer(c_int32_t), intent(inout) :: ipiv(:, :)
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf_batched(handle, batch(A, DLU_F64, ipiv), ipiv, info, mode, status, arithmetic, no_pivoting)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
+            no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_batched_d
 
     subroutine getrf_batched_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), contiguous, target :: A(:, :, :)
+        complex(c_float), intent(inout), target :: A(:, :, :)
         integer(c_int32_t), intent(inout) :: ipiv(:, :)
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf_batched(handle, batch(A, DLU_COMPLEX_F32, ipiv), ipiv, info, mode, status, arithmetic, &
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
             no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_batched_c
 
     subroutine getrf_batched_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), contiguous, target :: A(:, :, :)
+        complex(c_double), intent(inout), target :: A(:, :, :)
         integer(c_int32_t), intent(inout) :: ipiv(:, :)
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
         logical, intent(in), optional :: no_pivoting
-        call getrf_batched(handle, batch(A, DLU_COMPLEX_F64, ipiv), ipiv, info, mode, status, arithmetic, &
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
             no_pivoting)
+        call copy_back(A, A_copy)
     end subroutine getrf_batched_z
 
     subroutine getrs_batched_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(:, :, :)
+        real(c_float), intent(in), target :: A(:, :, :)
         integer(c_int32_t), intent(in) :: ipiv(:, :)
-        real(c_float), intent(inout), contiguous, target :: B(..)
+        real(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_batched(handle, batch(A, DLU_F32, ipiv), ipiv, batch(B, DLU_F32, ipiv), trans, info, &
-            mode, status, arithmetic)
+        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
+            trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_batched_s
 
     subroutine getrs_batched_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(:, :, :)
+        real(c_double), intent(in), target :: A(:, :, :)
         integer(c_int32_t), intent(in) :: ipiv(:, :)
-        real(c_double), intent(inout), contiguous, target :: B(..)
+        real(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_batched(handle, batch(A, DLU_F64, ipiv), ipiv, batch(B, DLU_F64, ipiv), trans, info, &
-            mode, status, arithmetic)
+        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
+            trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_batched_d
 
     subroutine getrs_batched_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(:, :, :)
+        complex(c_float), intent(in), target :: A(:, :, :)
         integer(c_int32_t), intent(in) :: ipiv(:, :)
-        complex(c_float), intent(inout), contiguous, target :: B(..)
+        complex(c_float), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_batched(handle, batch(A, DLU_COMPLEX_F32, ipiv), ipiv, batch(B, DLU_COMPLEX_F32, ipiv), &
+        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
             trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_batched_c
 
     subroutine getrs_batched_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(:, :, :)
+        complex(c_double), intent(in), target :: A(:, :, :)
         integer(c_int32_t), intent(in) :: ipiv(:, :)
-        complex(c_double), intent(inout), contiguous, target :: B(..)
+        complex(c_double), intent(inout), target :: B(..)
         character, intent(in), optional :: trans
         integer(c_int), intent(out), optional :: info(:), status
         integer(c_int), intent(in), optional :: mode, arithmetic
-        call getrs_batched(handle, batch(A, DLU_COMPLEX_F64, ipiv), ipiv, batch(B, DLU_COMPLEX_F64, ipiv), &
+        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
             trans, info, mode, status, arithmetic)
+        call copy_back(B, B_copy)
     end subroutine getrs_batched_z
 
     subroutine copy_from_s(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), contiguous, target :: A(..)
+        real(c_float), intent(in), target :: A(..)
         type(dlu_matrix), intent(in) :: B
         integer(c_int), intent(out), optional :: status
-        call copy(handle, view(A, DLU_F32), B, status)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        call copy(handle, view(A, A_copy), B, status)
     end subroutine copy_from_s
 
     subroutine copy_from_d(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), contiguous, target :: A(..)
+        real(c_double), intent(in), target :: A(..)
         type(dlu_matrix), intent(in) :: B
         integer(c_int), intent(out), optional :: status
-        call copy(handle, view(A, DLU_F64), B, status)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        call copy(handle, view(A, A_copy), B, status)
     end subroutine copy_from_d
 
     subroutine copy_from_c(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), contiguous, target :: A(..)
+        complex(c_float), intent(in), target :: A(..)
         type(dlu_matrix), intent(in) :: B
         integer(c_int), intent(out), optional :: status
-        call copy(handle, view(A, DLU_COMPLEX_F32), B, status)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        call copy(handle, view(A, A_copy), B, status)
     end subroutine copy_from_c
 
     subroutine copy_from_z(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), contiguous, target :: A(..)
+        complex(c_double), intent(in), target :: A(..)
         type(dlu_matrix), intent(in) :: B
         integer(c_int), intent(out), optional :: status
-        call copy(handle, view(A, DLU_COMPLEX_F64), B, status)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        call copy(handle, view(A, A_copy), B, status)
     end subroutine copy_from_z
 
     subroutine copy_to_s(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        real(c_float), intent(inout), contiguous, target :: B(..)
+        real(c_float), intent(inout), target :: B(..)
         integer(c_int), intent(out), optional :: status
-        call copy(handle, A, view(B, DLU_F32), status)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        call copy(handle, A, view(B, B_copy), status)
+        call copy_back(B, B_copy)
     end subroutine copy_to_s
 
     subroutine copy_to_d(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        real(c_double), intent(inout), contiguous, target :: B(..)
+        real(c_double), intent(inout), target :: B(..)
         integer(c_int), intent(out), optional :: status
-        call copy(handle, A, view(B, DLU_F64), status)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        call copy(handle, A, view(B, B_copy), status)
+        call copy_back(B, B_copy)
     end subroutine copy_to_d
 
     subroutine copy_to_c(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        complex(c_float), intent(inout), contiguous, target :: B(..)
+        complex(c_float), intent(inout), target :: B(..)
         integer(c_int), intent(out), optional :: status
-        call copy(handle, A, view(B, DLU_COMPLEX_F32), status)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        call copy(handle, A, view(B, B_copy), status)
+        call copy_back(B, B_copy)
     end subroutine copy_to_c
 
     subroutine copy_to_z(handle, A, B, status)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        complex(c_double), intent(inout), contiguous, target :: B(..)
+        complex(c_double), intent(inout), target :: B(..)
         integer(c_int), intent(out), optional :: status
-        call copy(handle, A, view(B, DLU_COMPLEX_F64), status)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        call copy(handle, A, view(B, B_copy), status)
+        call copy_back(B, B_copy)
     end subroutine copy_to_z
 end module dlu

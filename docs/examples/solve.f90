@@ -1,8 +1,8 @@
 ! Solves a system with its factors on the GPU or, if there is none, in plain arrays.
 program solve
     use, intrinsic :: iso_fortran_env, only: real64
-    use dlu, only: dlu_handle, dlu_matrix, dlu_create, dlu_destroy, dlu_last_error, dlu_getrf, dlu_getrs, &
-        dlu_gesv, dlu_malloc, dlu_free, dlu_copy, DLU_OK, DLU_F64
+    use dlu, only: dlu_handle, dlu_matrix, dlu_create, dlu_destroy, dlu_getrf, dlu_getrs, dlu_gesv, &
+        dlu_malloc, dlu_free, dlu_copy, DLU_OK, DLU_F64
     implicit none (type, external)
     real(real64) :: A(2, 2), b(2)
     integer :: ipiv(2), status
@@ -14,13 +14,12 @@ program solve
     call dlu_create(handle)
     call dlu_malloc(handle, LU, DLU_F64, 2, 2, status=status)
     if (status == DLU_OK) then
-        call dlu_copy(handle, A, LU, status)
-        if (status == DLU_OK) call dlu_getrf(handle, LU, ipiv, status=status)
-        if (status == DLU_OK) call dlu_getrs(handle, LU, ipiv, b, status=status)  ! as often as needed
+        call dlu_copy(handle, A, LU)  ! with no status, a failure stops the program
+        call dlu_getrf(handle, LU, ipiv)
+        call dlu_getrs(handle, LU, ipiv, b)  ! as often as needed
     else
-        call dlu_gesv(handle, A, ipiv, b, status=status)
+        call dlu_gesv(handle, A, ipiv, b)
     end if
-    if (status /= DLU_OK) error stop dlu_last_error(handle)
 
     print "('x = ', f3.1, ', y = ', f3.1)", b
     call dlu_free(handle, LU)

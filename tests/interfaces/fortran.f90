@@ -29,6 +29,8 @@ program fortran
     call options()
     call careful_failures()
     call batched_failures()
+    call singular_answers()
+    call factor_again()
     if (has_gpu) then
         read (argument, *) kept_size
         call factors_stay_on_the_device(kept_size)
@@ -63,6 +65,7 @@ contains
         real(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
         real(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
+        include "fortran_associate.inc"
     end subroutine single_real
 
     subroutine double_real()
@@ -70,6 +73,7 @@ contains
         real(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
         real(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
+        include "fortran_associate.inc"
     end subroutine double_real
 
     subroutine single_complex()
@@ -77,6 +81,7 @@ contains
         complex(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
         complex(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
+        include "fortran_associate.inc"
     end subroutine single_complex
 
     subroutine double_complex()
@@ -84,6 +89,7 @@ contains
         complex(wp) :: A(2 * N, 2 * N), LU(2 * N, 2 * N), B(2 * N, 5), X(2 * N, 5)
         complex(wp) :: batch(N, N, 4), sides(N, 5, 2)
         include "fortran_arrays.inc"
+        include "fortran_associate.inc"
     end subroutine double_complex
 
     subroutine expect_refusal(status, cause)
@@ -179,6 +185,52 @@ contains
         call dlu_free_factors(handle, factors, status)
         call expect(status == DLU_OK, "freeing twice")
     end subroutine careful_failures
+
+    ! These are right answers, so they need no status.
+    subroutine singular_answers()
+        real(dp), parameter :: LU(2, 2) = reshape([1, 1, 1, 0], [2, 2])
+        real(dp) :: rcond, log_abs
+        complex(dp) :: sign
+        call dlu_gecon(handle, LU, 2.0_dp, rcond)
+        call dlu_logdet(handle, LU, [1, 2], sign, log_abs)
+        call expect(abs(rcond) + abs(sign) <= 0 .and. log_abs < -huge(log_abs), "singular factors")
+    end subroutine singular_answers
+
+    integer function resident_kib()
+        character(len=80) :: line
+        integer :: unit
+        open (newunit=unit, file="/proc/self/status", action="read")
+        line = ""
+        do while (line(:6) /= "VmRSS:")
+            read (unit, "(a)") line
+        end do
+        close (unit)
+        read (line(7:), *) resident_kib
+    end function resident_kib
+
+    ! Each set of factors takes 1.4 MB.
+    subroutine factor_again()
+        real(dp), allocatable :: A(:, :)
+        real(dp) :: x(300)
+        type(dlu_factors) :: factors
+        type(dlu_handle) :: no_handle
+        integer :: k, before, status
+        allocate (A(size(x), size(x)))
+        before = 0
+        do k = 1, 40
+            if (k == 10) before = resident_kib()
+            call random_number(A)
+            call dlu_factor(handle, A, factors, mode=DLU_CPU)
+        end do
+        call expect(resident_kib() - before < 10000, "factoring again frees the old factors")
+
+        call dlu_free_factors(no_handle, factors, status)
+        call dlu_solve_factored(handle, factors, A(:, 1), x, mode=DLU_CPU)
+        call expect(status == DLU_BAD_ARGUMENT .and. abs(x(1) - 1) < 1e-9_dp, "the latest factors are kept")
+        call dlu_factor(handle, A(:, :1), factors, status=status)
+        call dlu_solve_factored(handle, factors, A(:, 1), x, status=status)
+        call expect_refusal(status, "factors holds no matrix")
+    end subroutine factor_again
 
     subroutine batched_failures()
         real(dp) :: A(2, 2, 3), b(2, 3)
