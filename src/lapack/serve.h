@@ -1,9 +1,9 @@
 #ifndef DLU_LAPACK_SERVE_H
 #define DLU_LAPACK_SERVE_H
 
-#include "request.h"
+#include "own_lapack.h"
 
-/* Returns LAPACK's info. */
-int serve(request r);
+/* Has libdlu or the program's own LAPACK do the call, or else says that it failed. */
+void serve(const request *r, own_lapack own);
 
 #endif

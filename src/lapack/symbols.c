@@ -1,69 +1,38 @@
-/* The exported names: LAPACK's own, and those under which the SciPy and NumPy wheels call their copy of it.
- */
+/* The exported names: LAPACK's own, those that say that their integers have 64 bits, and both again with the
+ * prefix of the SciPy and NumPy wheels. */
 #include "serve.h"
 
-#include <ctype.h>
-#include <limits.h>
-#include <string.h>
-
-static int getrf(dlu_type type, int m, int n, void *A, int lda, int32_t *ipiv)
-{
-    return serve((request){GETRF, type, 'N', m, n, 0, lda, 0, A, NULL, ipiv, NULL, 0});
-}
-
-static int solve(routine which, dlu_type type, char trans, int n, int nrhs, void *A, int lda, int32_t *ipiv,
-                 void *B, int ldb)
-{
-    return serve((request){which, type, (char)toupper((unsigned char)trans), n, n, nrhs, lda, ldb, A, B, ipiv,
-                           NULL, 0});
-}
-
-static int getri(dlu_type type, int n, void *A, int lda, int32_t *ipiv, void *work, int lwork)
-{
-    return serve((request){GETRI, type, 'N', n, n, 0, lda, 0, A, NULL, ipiv, work, lwork});
-}
-
-/* A size that does not fit becomes a bad argument. */
-static int narrow(int64_t size) { return size < 0 || size > INT_MAX ? -1 : (int)size; }
-
-/* The pivots were written as 32-bit integers at the start of their own array. Passes info on. */
-static int widen_pivots(int info, void *ipiv, int64_t count)
-{
-    for (int64_t i = count - 1; i >= 0 && info >= 0; i--) {
-        const int64_t pivot = ((const int32_t *)ipiv)[i];
-        memcpy((int64_t *)ipiv + i, &pivot, sizeof pivot);
-    }
-    return info;
-}
-
 /* clang-format off */
-#define EXPORT_ROUTINES(x, type) \
-    DLU_API void x##getrf_(int *m, int *n, void *A, int *lda, int *ipiv, int *info) \
-    { *info = getrf(type, *m, *n, A, *lda, ipiv); } \
-    DLU_API void x##getrs_(char *trans, int *n, int *nrhs, void *A, int *lda, int *ipiv, void *B, int *ldb, \
-                           int *info) \
-    { *info = solve(GETRS, type, *trans, *n, *nrhs, A, *lda, ipiv, B, *ldb); } \
-    DLU_API void x##gesv_(int *n, int *nrhs, void *A, int *lda, int *ipiv, void *B, int *ldb, int *info) \
-    { *info = solve(GESV, type, 'N', *n, *nrhs, A, *lda, ipiv, B, *ldb); } \
-    DLU_API void x##getri_(int *n, void *A, int *lda, int *ipiv, void *work, int *lwork, int *info) \
-    { *info = getri(type, *n, A, *lda, ipiv, work, *lwork); } \
-    \
-    DLU_API __typeof__(x##getrf_) scipy_##x##getrf_ __attribute__((alias(#x "getrf_"))); \
-    DLU_API __typeof__(x##getrs_) scipy_##x##getrs_ __attribute__((alias(#x "getrs_"))); \
-    DLU_API __typeof__(x##gesv_) scipy_##x##gesv_ __attribute__((alias(#x "gesv_"))); \
-    DLU_API __typeof__(x##getri_) scipy_##x##getri_ __attribute__((alias(#x "getri_"))); \
-    \
-    DLU_API void scipy_##x##getrf_64_(int64_t *m, int64_t *n, void *A, int64_t *lda, void *ipiv, int64_t *info) \
-    { *info = widen_pivots(getrf(type, narrow(*m), narrow(*n), A, narrow(*lda), ipiv), ipiv, *m < *n ? *m : *n); } \
-    DLU_API void scipy_##x##gesv_64_(int64_t *n, int64_t *nrhs, void *A, int64_t *lda, void *ipiv, void *B, \
-                                     int64_t *ldb, int64_t *info) \
-    { *info = widen_pivots(solve(GESV, type, 'N', narrow(*n), narrow(*nrhs), A, narrow(*lda), ipiv, B, \
-                                 narrow(*ldb)), ipiv, *n); }
+#define INTEGER(pointer) get_integer(own.is_ilp64, pointer, 0)
+#define SERVE(routine, type, says_64, ...) { \
+    static symbol s = {__func__, routine, .is_ilp64 = (says_64)}; \
+    const void *caller = __builtin_return_address(0); \
+    const own_lapack own = find_own_lapack(&s, caller); \
+    serve(&(request){routine, type, .n = INTEGER(n), .A = A, .lda = INTEGER(lda), .ipiv = ipiv, \
+                     .info = info, .is_ilp64 = own.is_ilp64, .return_address = caller, __VA_ARGS__}, own); }
+
+#define EXPORT_ROUTINES(prefix, suffix, type, says_64) \
+    DLU_API void prefix##getrf##suffix(void *m, void *n, void *A, void *lda, void *ipiv, void *info) \
+    SERVE(GETRF, type, says_64, .m = INTEGER(m)) \
+    DLU_API void prefix##getrs##suffix(char *trans, void *n, void *nrhs, void *A, void *lda, void *ipiv, \
+                                       void *B, void *ldb, void *info) \
+    SERVE(GETRS, type, says_64, .m = INTEGER(n), .nrhs = INTEGER(nrhs), .B = B, .ldb = INTEGER(ldb), \
+          .trans = *trans) \
+    DLU_API void prefix##gesv##suffix(void *n, void *nrhs, void *A, void *lda, void *ipiv, void *B, \
+                                      void *ldb, void *info) \
+    SERVE(GESV, type, says_64, .m = INTEGER(n), .nrhs = INTEGER(nrhs), .B = B, .ldb = INTEGER(ldb)) \
+    DLU_API void prefix##getri##suffix(void *n, void *A, void *lda, void *ipiv, void *work, void *lwork, \
+                                       void *info) \
+    SERVE(GETRI, type, says_64, .m = INTEGER(n), .work = work, .lwork = INTEGER(lwork))
+
+#define EXPORT_TYPE(x, type) \
+    EXPORT_ROUTINES(x, _, type, false) EXPORT_ROUTINES(scipy_##x, _, type, false) \
+    EXPORT_ROUTINES(x, _64_, type, true) EXPORT_ROUTINES(scipy_##x, _64_, type, true)
 /* clang-format on */
 
 /* NOLINTBEGIN(misc-use-internal-linkage): their callers have no header */
-EXPORT_ROUTINES(s, DLU_F32)
-EXPORT_ROUTINES(d, DLU_F64)
-EXPORT_ROUTINES(c, DLU_COMPLEX_F32)
-EXPORT_ROUTINES(z, DLU_COMPLEX_F64)
+EXPORT_TYPE(s, DLU_F32)
+EXPORT_TYPE(d, DLU_F64)
+EXPORT_TYPE(c, DLU_COMPLEX_F32)
+EXPORT_TYPE(z, DLU_COMPLEX_F64)
 /* NOLINTEND(misc-use-internal-linkage) */

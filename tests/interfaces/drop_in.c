@@ -1,9 +1,10 @@
-/* What LAPACK's own tests do not ask of the drop-in, which this program reaches by link order. */
+/* What LAPACK's own tests do not ask of the drop-in, in a program that has no other LAPACK. */
 #include "support/report.h"
 
 #include <complex.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -13,6 +14,14 @@
 
 enum { LARGE = 400, THREADS = 4 };
 static const int ONE = 1, TWO = 2;
+
+void dgetrf_64_(const int64_t *m, const int64_t *n, double *A, const int64_t *lda, int64_t *ipiv,
+                int64_t *info);
+void dgetrs_64_(const char *trans, const int64_t *n, const int64_t *nrhs, const double *LU,
+                const int64_t *lda, const int64_t *ipiv, double *B, const int64_t *ldb, int64_t *info,
+                size_t trans_length);
+void dgetri_64_(const int64_t *n, double *LU, const int64_t *lda, const int64_t *ipiv, double *work,
+                const int64_t *lwork, int64_t *info);
 
 static int refused_argument;
 
@@ -137,6 +146,65 @@ static void queries_and_refused_inverses(void)
     CHECK(LU[0] == 2 && LU[1] == 1 && LU[2] == 3 && LU[3] == 0);
 }
 
+/* Each routine's arguments are all bad at first, and are then mended one by one. */
+static void bad_arguments(void)
+{
+    double A[] = {1, 0, 0, 1}, b[2] = {0};
+    int ipiv[] = {1, 2}, info = 0;
+    const int positions[][5] = {{1, 2, 4}, {1, 2, 3, 5, 8}, {1, 2, 4, 7}, {1, 3, 6}};
+    for (int routine = 0; routine < 4; routine++)
+        for (int k = 0; k < 5 && positions[routine][k]; k++) {
+            const int bad = positions[routine][k];
+            int v[9];
+            for (int i = 1; i < 9; i++) v[i] = i < bad ? 2 : -2;
+            if (routine == 0) LAPACK_dgetrf(&v[1], &v[2], A, &v[4], ipiv, &info);
+            if (routine == 1)
+                LAPACK_dgetrs(bad == 1 ? "X" : "t", &v[2], &v[3], A, &v[5], ipiv, b, &v[8], &info);
+            if (routine == 2) LAPACK_dgesv(&v[1], &v[2], A, &v[4], ipiv, b, &v[7], &info);
+            if (routine == 3) LAPACK_dgetri(&v[1], A, &v[3], ipiv, b, &v[6], &info);
+            EXPECT(info == -bad && refused_argument == bad, "routine %d: info = %d, not %d", routine, info,
+                   -bad);
+        }
+}
+
+/* The matrix is twice a cyclic shift, and B is the matrix itself. */
+static void names_with_64_bit_integers(int64_t n)
+{
+    double *A = needed(calloc(2 * (size_t)(n * n), sizeof *A)), *B = A + n * n, work[LARGE];
+    int64_t ipiv[LARGE], info = -1;
+    for (int64_t j = 0; j < n; j++) A[(j + 1) % n + j * n] = B[(j + 1) % n + j * n] = 2;
+    memset(ipiv, -1, sizeof ipiv);
+    dgetrf_64_(&n, &n, A, &n, ipiv, &info);
+    CHECK(info == 0 && ipiv[0] == 2 && ipiv[n - 1] == n);
+    dgetrs_64_("N", &n, &n, A, &n, ipiv, B, &n, &info, 1);
+    for (int64_t i = 0; i < n * n; i++) CHECK(info == 0 && B[i] == (i % (n + 1) == 0));
+
+    ipiv[0] += (int64_t)1 << 32U;
+    dgetri_64_(&n, A, &n, ipiv, work, &n, &info);
+    CHECK(info == -4 && refused_argument == 4);
+    ipiv[0] = 2;
+    dgetri_64_(&n, A, &n, ipiv, work, &n, &info);
+    CHECK(info == 0 && A[n] == 0.5 && A[n - 1] == 0.5 && A[0] == 0);
+
+    const int64_t one = 1, past_32_bits = (int64_t)1 << 32U;
+    dgetrf_64_(&n, &one, A, &past_32_bits, ipiv, &info);
+    CHECK(info == 0 && ipiv[0] == n);
+    free(A);
+}
+
+/* For a run in which the first large call cannot be done. */
+static void failure_leaves_no_answer(void)
+{
+    const int n = LARGE, ld = n + 1;
+    double *A = random_matrix(ld), b[LARGE] = {0};
+    int ipiv[LARGE] = {0}, info = 0;
+    LAPACK_dgesv(&n, &ONE, A, &ld, ipiv, b, &n, &info);
+    CHECK(info == -100);
+    for (int i = 0; i < n; i++) CHECK(isnan(b[i]) && ipiv[i] == i + 1);
+    for (int i = 0; i < ld * ld; i++) CHECK(!isnan(A[i]) == (i % ld == n || i / ld == n));
+    free(A);
+}
+
 static void threads(void)
 {
     pthread_t started[THREADS];
@@ -156,8 +224,12 @@ static void forked_child(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "failing") == 0) {
+        failure_leaves_no_answer();
+        return take_failures() > 0;
+    }
     solve_large(NULL);
     subnormal_pivots();
     const int sizes[] = {3, 8, LARGE};
@@ -170,6 +242,9 @@ int main(void)
     inverse(3);
     inverse(LARGE);
     queries_and_refused_inverses();
+    bad_arguments();
+    names_with_64_bit_integers(3);
+    names_with_64_bit_integers(LARGE);
     threads();
     forked_child();
     solve_large(NULL);

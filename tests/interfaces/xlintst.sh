@@ -32,7 +32,8 @@ report=$(input | DLU_LOG=1 LD_PRELOAD=$drop_in "$program" 2>"$log") || refuse "$
 for routine in GETRF GETRS GESV GETRI; do
     grep -q "^dlu: $type$routine .* path=$path " "$log" || refuse "No $type$routine took the path $path"
 done
-[[ $path == cpu || $path == openblas ]] || ! grep -q ' path=cpu ' "$log" || refuse "A call left the GPU"
+! grep -qP '^dlu: .*ms \((?!U\(\d+, \d+\) is zero)' "$log" || refuse "A call left its path"
+[[ $path == cpu ]] || ! grep -q ' path=cpu ' "$log" || refuse "A call took the path cpu"
 
 echo "${type}GE: $(grep -oP '\d+(?= tests run)' <<<"$report" | paste -sd+) tests passed;" \
     "$(grep -c " path=$path " "$log") of $(wc -l <"$log") calls took the path $path"

@@ -1,0 +1,124 @@
+#include "libdlu.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* ISO C has no cast from dlsym's result to a function pointer. */
+#define FIND(function, library, name) (*(void **)&(function) = dlsym(library, name))
+
+static struct {
+    __typeof__(&dlu_create) create;
+    __typeof__(&dlu_destroy) destroy;
+    __typeof__(&dlu_last_error) last_error;
+    __typeof__(&dlu_getrf) getrf;
+    __typeof__(&dlu_getrs) getrs;
+    __typeof__(&dlu_gesv) gesv;
+    __typeof__(&dlu_getri) getri;
+} dlu;
+
+static char why_no_libdlu[256];
+static const char *_Atomic why_no_gpu;
+static pthread_key_t handle_key; /* each thread has a handle, until it ends */
+
+/* CUDA does not survive a fork, so the inherited handle can be neither used nor destroyed. */
+static void abandon_gpu(void)
+{
+    why_no_gpu = "a forked child cannot use its parent's GPU";
+    if (dlu.create) pthread_setspecific(handle_key, NULL);
+}
+
+/* The driver is asked first, so that a machine with no GPU loads neither cuBLAS nor libdlu's BLAS. */
+static void start_driver(void)
+{
+    int (*init)(unsigned flags) = NULL;
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (driver) FIND(init, driver, "cuInit");
+    if (!init || init(0) != 0)
+        why_no_gpu = "there is no usable GPU";
+    else
+        pthread_atfork(NULL, NULL, abandon_gpu);
+}
+
+static void destroy_handle(void *handle) { dlu.destroy(handle); }
+
+static void load_libdlu(void)
+{
+    void *library = dlopen(DLU_SONAME, RTLD_LAZY);
+    if (!library || pthread_key_create(&handle_key, destroy_handle) != 0) {
+        snprintf(why_no_libdlu, sizeof why_no_libdlu, "cannot load libdlu: %s",
+                 library ? "no thread-specific key is left" : dlerror());
+        return;
+    }
+    FIND(dlu.create, library, "dlu_create");
+    FIND(dlu.destroy, library, "dlu_destroy");
+    FIND(dlu.last_error, library, "dlu_last_error");
+    FIND(dlu.getrf, library, "dlu_getrf");
+    FIND(dlu.getrs, library, "dlu_getrs");
+    FIND(dlu.gesv, library, "dlu_gesv");
+    FIND(dlu.getri, library, "dlu_getri");
+    pthread_atfork(NULL, NULL, abandon_gpu);
+}
+
+static outcome call(dlu_handle *h, const request *r, int32_t *ipiv, const dlu_options *options)
+{
+    outcome o = {0};
+    if (r->routine == GETRF)
+        o.status = dlu.getrf(h, r->type, r->m, r->n, r->A, r->lda, ipiv, &o.info, options);
+    else if (r->routine == GETRS)
+        o.status = dlu.getrs(h, r->type, (dlu_trans)toupper((unsigned char)r->trans), r->n, r->nrhs, r->A,
+                             r->lda, ipiv, r->B, r->ldb, &o.info, options);
+    else if (r->routine == GESV)
+        o.status = dlu.gesv(h, r->type, r->n, r->nrhs, r->A, r->lda, ipiv, r->B, r->ldb, &o.info, options);
+    else
+        o.status = dlu.getri(h, r->type, r->n, r->A, r->lda, ipiv, &o.info, options);
+    o.cause = dlu.last_error(h);
+    if (o.status == DLU_GPU_ERROR) why_no_gpu = "the GPU failed in an earlier call";
+    return o;
+}
+
+static outcome call_with_64_bit_pivots(dlu_handle *h, const request *r, const dlu_options *options)
+{
+    const int64_t count = pivot_count(r);
+    int64_t *wide = r->ipiv;
+    int32_t *narrow = calloc((size_t)count + 1, sizeof *narrow);
+    if (!narrow) return (outcome){DLU_NO_MEMORY, .cause = "no host memory for the pivots"};
+    for (int64_t i = 0; i < count && !factors(r); i++)
+        narrow[i] = wide[i] > 0 && wide[i] <= r->n ? (int32_t)wide[i] : 0; /* which libdlu refuses */
+    const outcome o = call(h, r, narrow, options);
+    for (int64_t i = 0; i < count && factors(r) && o.status >= DLU_OK; i++) wide[i] = narrow[i];
+    free(narrow);
+    return o;
+}
+
+static outcome load_and_call(const request *r, const dlu_options *options)
+{
+    static pthread_once_t driver_once = PTHREAD_ONCE_INIT, libdlu_once = PTHREAD_ONCE_INIT;
+    if (options->mode != DLU_CPU) {
+        pthread_once(&driver_once, start_driver);
+        if (why_no_gpu) return (outcome){DLU_NO_GPU, .cause = why_no_gpu};
+    }
+    pthread_once(&libdlu_once, load_libdlu);
+    if (!dlu.create) return (outcome){DLU_UNSUPPORTED, .cause = why_no_libdlu};
+
+    dlu_handle *h = pthread_getspecific(handle_key);
+    if (!h) {
+        const dlu_status status = dlu.create(&h, DLU_CURRENT_DEVICE);
+        if (status != DLU_OK) return (outcome){status, .cause = dlu.last_error(NULL)};
+        pthread_setspecific(handle_key, h);
+    }
+    return r->is_ilp64 ? call_with_64_bit_pivots(h, r, options) : call(h, r, r->ipiv, options);
+}
+
+/* NumPy warns of any floating-point flag that it finds, and libraries raise some merely by starting. */
+outcome try_libdlu(const request *r, dlu_mode mode, int64_t block_size)
+{
+    fenv_t callers;
+    feholdexcept(&callers);
+    const outcome o = load_and_call(r, DLU_WITH(.mode = mode, .block_size = block_size));
+    fesetenv(&callers);
+    return o;
+}
