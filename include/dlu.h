@@ -112,7 +112,8 @@ typedef struct dlu_report {
     uint32_t size;         /* sizeof(dlu_report); set by DLU_REPORT_INIT */
     int32_t iterations;    /* refinement steps */
     double rcond;          /* estimate of 1 / cond_1, after scaling */
-    double backward_error; /* componentwise, the worst over the columns of X */
+    double backward_error; /* the worst over the columns of X. Componentwise, or normwise for a column in
+                              which some rows meet only zeros or tiny entries */
     dlu_type factor_type;  /* of the factors that were used: single precision, if that was enough */
     int32_t scaled;        /* whether rows or columns were equilibrated */
 } dlu_report;

@@ -217,7 +217,7 @@ static void subtract_column(matrix c, matrix A, matrix b)
             cpu_blas()->cblas_zgemv(order, op, m, n, &z_one, a, lda, x, step, &z_one, y, 1);
             break;
         }
-        for (int64_t i = 0; i < sum.rows; i++) put(c, first + i, 0, get(c, first + i, 0) - get(sum, i, 0));
+        cpu_subtract_plainly(block(c, first, 0, sum.rows, 1), sum);
     }
 }
 

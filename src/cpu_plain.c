@@ -93,3 +93,19 @@ void cpu_substitute_plainly(triangle T, matrix B)
     case DLU_COMPLEX_F64: substitute(T, as_type(B, DLU_COMPLEX_F64)); break;
     }
 }
+
+INLINED void subtract(matrix y, matrix x)
+{
+    x.type = y.type, x.conjugated = y.conjugated = false;
+    for (int64_t i = 0; i < y.rows; i++) put(y, i, 0, get(y, i, 0) - get(x, i, 0));
+}
+
+void cpu_subtract_plainly(matrix y, matrix x)
+{
+    switch (y.type) {
+    case DLU_F32: subtract(as_type(y, DLU_F32), x); break;
+    case DLU_F64: subtract(as_type(y, DLU_F64), x); break;
+    case DLU_COMPLEX_F32: subtract(as_type(y, DLU_COMPLEX_F32), x); break;
+    case DLU_COMPLEX_F64: subtract(as_type(y, DLU_COMPLEX_F64), x); break;
+    }
+}

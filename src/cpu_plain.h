@@ -11,4 +11,6 @@ void cpu_factor_plainly(matrix A, pivots p);
 /* B = T \ B, for any diagonal. A zero there is passed over. */
 void cpu_substitute_plainly(triangle T, matrix B);
 
+void cpu_subtract_plainly(matrix y, matrix x); /* y -= x, for columns */
+
 #endif

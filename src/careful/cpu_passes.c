@@ -268,16 +268,17 @@ void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margi
     for (int64_t j = 0; j < R.cols; j++) {
         const margin m = margins[j];
         double ratio = 0, largest_r = 0, largest_w = 0, least_w = INFINITY;
-        for (int64_t i = 0; i < R.rows; i++)
-            for (int part = 0; part <= is_complex(W.type); part++) {
-                const double *residual = (const double *)element(R, i, j),
-                             *scale = (const double *)element(W, i, j);
-                const double r = is_complex(W.type) ? fabs(residual[part]) : size_of(get(R, i, j)),
-                             w = fabs(scale[part]) + m.floor;
-                ratio = larger(ratio, isfinite(r) && isfinite(w) ? (r + m.doubt) / w : INFINITY);
-                largest_r = larger(largest_r, r), largest_w = larger(largest_w, w);
-                least_w = w < least_w ? w : least_w;
-            }
+        const double *residuals = (const double *)element(R, 0, j),
+                     *scales = (const double *)element(W, 0, j);
+        const bool adds_parts = R.type != W.type;
+        for (int64_t i = 0; i < R.rows * (is_complex(W.type) ? 2 : 1); i++) {
+            const double r = adds_parts ? fabs(residuals[2 * i]) + fabs(residuals[2 * i + 1])
+                                        : fabs(residuals[i]),
+                         w = fabs(scales[i]) + m.floor;
+            ratio = larger(ratio, isfinite(r) && isfinite(w) ? (r + m.doubt) / w : INFINITY);
+            largest_r = larger(largest_r, r), largest_w = larger(largest_w, w);
+            least_w = w < least_w ? w : least_w;
+        }
         errors[j] = isfinite(ratio)
                         ? (backward_error){ratio, larger(largest_r / largest_w, m.doubt / least_w)}
                         : (backward_error){NAN, NAN};
