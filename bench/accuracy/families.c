@@ -259,7 +259,7 @@ typedef struct order {
     matrix A;
     const point *points;
     int64_t seed;
-    double factor; /* gives each seed its own roundings, even in a family with no random entries */
+    double factor;
 } order;
 
 static void fill_columns(const void *job, int64_t share)
@@ -296,10 +296,12 @@ static void make_markov_rows(const void *job, int64_t share)
     free(sums);
 }
 
+double factor_of_seed(int64_t seed) { return 1 + fmod((double)seed * (sqrt(5) - 1) / 2, 1); }
+
 void generate(int family, int64_t seed, matrix A)
 {
     point *points = points_on_sphere(A.rows);
-    const order o = {FAMILIES[family], A, points, seed, 1 + fmod((double)seed * (sqrt(5) - 1) / 2, 1)};
+    const order o = {FAMILIES[family], A, points, seed, factor_of_seed(seed)};
     in_parallel(fill_columns, &o);
     if (o.family.kind == MARKOV) in_parallel(make_markov_rows, &o);
     free(points);

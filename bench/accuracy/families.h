@@ -5,6 +5,10 @@
 #include "matrix.h"
 
 const char *family_name(int family); /* NULL after the last */
+
+/* From 1 to 2. Times this, a matrix has other rounding errors for each seed, even if no entry is random. */
+double factor_of_seed(int64_t seed);
+
 void generate(int family, int64_t seed, matrix A);
 
 #endif

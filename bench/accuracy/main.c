@@ -16,23 +16,24 @@ static const double ALLOWED_RATIO = 3, LEAST_COUNTED = 8;
  * decide alone. It gets the sign of their sum. */
 typedef struct tally {
     errors logarithms[TASKS], sums[TASKS];
-    int64_t count;
+    int64_t counts[TASKS];
     double seconds;
 } tally;
 
+/* Factors with a zero pivot and a small backward error show that there is no solution to judge. */
 static void add_findings(tally *t, findings f)
 {
-    for (task k = 0; k < TASKS; k++)
+    t->seconds = t->counts[FACTORING] ? fmin(t->seconds, f.seconds) : f.seconds;
+    for (task k = 0; k < (f.is_singular ? SOLVING_ONE : TASKS); t->counts[k++]++)
         for (measure m = 0; m < MEASURES; m++) {
             t->logarithms[k].of[m] += log(fabs(f.of[k].of[m]));
             t->sums[k].of[m] += f.of[k].of[m];
         }
-    t->seconds = t->count++ ? fmin(t->seconds, f.seconds) : f.seconds;
 }
 
 static double error_in(const tally *t, task k, measure m)
 {
-    return copysign(exp(t->logarithms[k].of[m] / (double)t->count), t->sums[k].of[m]);
+    return copysign(exp(t->logarithms[k].of[m] / (double)t->counts[k]), t->sums[k].of[m]);
 }
 
 /* The worst over the measures. One that the peer has no finite value for is not judged. */
@@ -40,7 +41,7 @@ static double ratio_of(const tally *ours, const tally *peer, task k)
 {
     double worst = 0;
     for (measure m = 0; m < MEASURES; m++)
-        if (isfinite(error_in(peer, k, m)))
+        if (ours->counts[k] > 0 && isfinite(error_in(peer, k, m)))
             worst =
                 worse(worst, fabs(error_in(ours, k, m)) / fmax(fabs(error_in(peer, k, m)), LEAST_COUNTED));
     return worst;
@@ -70,30 +71,41 @@ static void print_lines(const bench *b, matrix A, const char *name, problem how,
         if (!(b->settings.tasks >> k & 1)) continue;
         printf("%-4s %-15s %6lld %-6s %-8s %-10s %5lld", type_name((int)A.type - DLU_F32), name,
                (long long)A.rows, mode_name((int)how.mode - DLU_NATIVE), arithmetic_name((int)how.arithmetic),
-               task_name((int)k), (long long)ours->count);
+               task_name((int)k), (long long)ours->counts[k]);
         for (measure m = 0; m < MEASURES; m++)
             printf(" %9.3g %9.3g", error_in(ours, k, m), error_in(peer, k, m));
         const double ratio = ratio_of(ours, peer, k);
         printf(" %6.2f %9.2f %9.2f %s\n", ratio, 1e3 * ours->seconds, 1e3 * peer->seconds,
-               !(ratio <= ALLOWED_RATIO)                     ? "FAILED"
-               : isfinite(error_in(peer, k, BACKWARD_ERROR)) ? "ok"
-                                                             : "unjudged");
+               !(ratio <= ALLOWED_RATIO)                                            ? "FAILED"
+               : ours->counts[k] > 0 && isfinite(error_in(peer, k, BACKWARD_ERROR)) ? "ok"
+                                                                                    : "unjudged");
     }
     fflush(stdout);
 }
 
-/* With family < 0, the one matrix is there already. A forward error is often one random number times a
+static void load_matrix(matrix A, const char *path, int family, int64_t seed)
+{
+    if (!path) {
+        generate(family, seed, A);
+        return;
+    }
+    const market m = open_market(path);
+    read_market(m, factor_of_seed(seed), A);
+    close_market(m);
+}
+
+/* For a file or else a family. A forward error is often one random number times a
  * fixed vector, so two equally good libraries can differ by any factor on one matrix. A variant that misses
  * is therefore judged on more matrices, and on all of them. */
-static void judge(bench *b, const arrays *a, const char *name, int family)
+static void judge(bench *b, const arrays *a, const char *name, const char *path, int family)
 {
     const settings *s = &b->settings;
     tally peer = {0}, ours[MOST_VARIANTS] = {0};
     bool is_done[MOST_VARIANTS] = {false};
     for (int64_t seeds = 1, left_to_do = b->variant_count; left_to_do > 0; seeds++) {
-        if (family >= 0) generate(family, seeds - 1, a->A);
+        load_matrix(a->A, path, family, seeds - 1);
         add_findings(&peer, run_tasks(a, b->peer, (problem){0}, s->tasks, s->columns));
-        const bool is_last = family < 0 || seeds == s->seeds * MORE_SEEDS;
+        const bool is_last = seeds == s->seeds * MORE_SEEDS;
         for (int v = 0; v < b->variant_count; v++) {
             if (is_done[v]) continue;
             add_findings(&ours[v], run_tasks(a, &libdlu_contender, b->variants[v], s->tasks, s->columns));
@@ -111,7 +123,7 @@ static void judge_families(bench *b, dlu_type type)
 {
     const arrays a = new_arrays(b->machine, type, b->settings.n, b->settings.tasks >> INVERTING & 1);
     for (int family = 0; family_name(family); family++)
-        if (b->settings.families >> family & 1) judge(b, &a, family_name(family), family);
+        if (b->settings.families >> family & 1) judge(b, &a, family_name(family), NULL, family);
     free_arrays(&a);
 }
 
@@ -123,8 +135,7 @@ static void judge_file(bench *b, dlu_type type, const char *path)
         printf("# %s is complex, and is skipped in type %s\n", name, type_name((int)type - DLU_F32));
     } else {
         const arrays a = new_arrays(b->machine, type, m.n, true);
-        read_market(m, a.A);
-        judge(b, &a, name, -1);
+        judge(b, &a, name, path, 0);
         free_arrays(&a);
     }
     close_market(m);

@@ -68,7 +68,7 @@ market open_market(const char *path)
     return m;
 }
 
-void read_market(market m, matrix A)
+void read_market(market m, double factor, matrix A)
 {
     memset(A.data, 0, (size_t)(m.n * m.n * element_bytes(A.type)));
     for (long long k = 1; k <= m.count; k++) {
@@ -78,7 +78,7 @@ void read_market(market m, matrix A)
         if (!is_whole(x[0], 1, (double)m.n) || !is_whole(x[1], 1, (double)m.n))
             die("%s: entry %lld is outside the matrix", m.path, k);
         const int64_t i = (int64_t)x[0] - 1, j = (int64_t)x[1] - 1;
-        const double complex value = x[2] + I * x[3];
+        const double complex value = factor * (x[2] + I * x[3]);
         const double complex mirrored[] = {
             [SYMMETRIC] = value, [SKEW_SYMMETRIC] = -value, [HERMITIAN] = conj(value)};
         store(A, i, j, load(A, i, j) + value);

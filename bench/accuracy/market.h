@@ -15,7 +15,7 @@ typedef struct market {
 } market;
 
 market open_market(const char *path);
-void read_market(market m, matrix A); /* A is n x n and packed; repeated entries add up */
+void read_market(market m, double factor, matrix A); /* A is n x n and packed; repeated entries add up */
 void close_market(market m);
 
 #endif

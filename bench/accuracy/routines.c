@@ -120,9 +120,10 @@ findings run_tasks(const arrays *a, const contender *c, problem how, uint32_t ta
     const bool factored = call(c, t, GETRF, DLU_NO_TRANS, 0);
     f.seconds = seconds_now() - start;
     f.of[FACTORING] = of_factors(a, columns);
-    if (!factored && !has_zero_pivot(a->LU)) die("getrf failed");
+    f.is_singular = has_zero_pivot(a->LU);
+    if (!factored && !f.is_singular) die("getrf failed");
 
-    const bool solves = isfinite(f.of[FACTORING].of[BACKWARD_ERROR]) && !has_zero_pivot(a->LU);
+    const bool solves = isfinite(f.of[FACTORING].of[BACKWARD_ERROR]) && !f.is_singular;
     for (task k = SOLVING_ONE; k < TASKS; k++)
         f.of[k] = !solves || !(tasks >> k & 1) ? (errors){{NAN, NAN, NAN}}
                   : k == SOLVING_ONE           ? of_getrs(a, c, t, DLU_NO_TRANS, 1)

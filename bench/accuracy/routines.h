@@ -21,6 +21,7 @@ void free_arrays(const arrays *a);
 
 typedef struct findings {
     errors of[TASKS];
+    bool is_singular;
     double seconds; /* of getrf */
 } findings;
 

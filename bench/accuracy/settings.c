@@ -22,7 +22,8 @@ static const char USAGE[] =
     "  --arithmetic fastest,native,emulated   default fastest\n"
     "  --block WIDTH                          default 0: libdlu's choice\n"
     "  --columns COUNT                        of the factors that are checked; default 16\n"
-    "  --seeds COUNT                          matrices of each family; default 1. After a miss, 8 times as "
+    "  --seeds COUNT                          matrices of each family or file; default 1. After a miss, 8 "
+    "times as "
     "many\n"
     "The exit status is 1 if an error is more than 3 times the peer's, which counts as at least 8 units.\n"
     "The families follow. Those that are scaled span 1e+-4, or if wide, nearly the type's whole range.\n";
