@@ -2,7 +2,7 @@
 #ifndef BENCH_MACHINE_H
 #define BENCH_MACHINE_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 typedef enum memory { DEVICE, MANAGED, PINNED, PAGEABLE } memory;
 

@@ -1,5 +1,5 @@
-file(GLOB kernel_sources CONFIGURE_DEPENDS *.cu batched/*.cu)
-file(GLOB hopper_sources CONFIGURE_DEPENDS hopper/*.cu)
+file(GLOB kernel_sources CONFIGURE_DEPENDS */*.cu)
+file(GLOB hopper_sources CONFIGURE_DEPENDS gemm/sm90a/*.cu)
 add_library(dlu_kernels STATIC ${kernel_sources} $<TARGET_OBJECTS:dlu_hopper_kernels>)
 
 # These use instructions that no earlier or later GPU has, and are launched on no other.
@@ -8,4 +8,5 @@ set_target_properties(dlu_hopper_kernels PROPERTIES CUDA_ARCHITECTURES OFF)
 target_compile_options(dlu_hopper_kernels PRIVATE -gencode=arch=compute_90a,code=sm_90a)
 
 set_target_properties(dlu_kernels dlu_hopper_kernels PROPERTIES
-  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+  INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}/include"
+  CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)

@@ -1,16 +1,16 @@
-# All that stands above gpu.h. It has no CUDA include path, and the tests link it to their simulator.
-file(GLOB core_sources CONFIGURE_DEPENDS *.c batched/*.c careful/*.c)
+# All but the implementation of gpu.h. It has no CUDA include path, and the tests link it to their simulator.
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.c tuning/*.c cpu/*.c lu/*.c runtime/*.c drivers/*.c api/*.c)
 add_library(dlu_core OBJECT ${core_sources})
-set_source_files_properties(cpu_leaf.c careful/cpu_passes.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
+set_source_files_properties(cpu/leaf.c cpu/passes.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 # For vector square roots and selections. gcc would also turn short copies into slow string instructions.
-set_property(SOURCE careful/cpu_passes.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math
+set_property(SOURCE cpu/passes.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math
              $<$<C_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
 find_package(Threads REQUIRED)
 target_link_libraries(dlu_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
 
-# cpu_blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
+# cpu/blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
 execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${blas_file} OUTPUT_VARIABLE blas_headers COMMAND_ERROR_IS_FATAL ANY)
 if(NOT blas_headers MATCHES "SONAME +([^\n]+)")
   message(FATAL_ERROR "libdlu needs its BLAS as a shared library, but found ${blas_file}")
@@ -20,7 +20,7 @@ cmake_path(REPLACE_FILENAME blas_file ${blas_soname} OUTPUT_VARIABLE blas_path)
 string(REGEX MATCHALL "NEEDED +[^\n]+" blas_dependencies "${blas_headers}")
 list(TRANSFORM blas_dependencies REPLACE "NEEDED +(.+)" "\"\\1\"")
 list(JOIN blas_dependencies , blas_dependencies)
-set_property(SOURCE cpu_blas.c PROPERTY COMPILE_DEFINITIONS BLAS_PATH="${blas_path}" BLAS_SONAME="${blas_soname}"
+set_property(SOURCE cpu/blas.c PROPERTY COMPILE_DEFINITIONS BLAS_PATH="${blas_path}" BLAS_SONAME="${blas_soname}"
                                                             BLAS_DEPENDENCIES=${blas_dependencies})
 target_include_directories(dlu_core SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 
@@ -36,11 +36,12 @@ set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJ
 
 if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
-  file(GLOB gpu_sources CONFIGURE_DEPENDS cuda/*.c)
+  file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/cuda/*.c)
+  target_include_directories(dlu PRIVATE ..)
   target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cublas CUDA::cudart_static)
   set_property(TARGET dlu APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR}) # for cuBLAS
 else()
-  file(GLOB gpu_sources CONFIGURE_DEPENDS no_gpu/*.c)
+  set(gpu_sources gpu/none.c)
 endif()
 target_sources(dlu PRIVATE ${gpu_sources})
 

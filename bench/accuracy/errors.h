@@ -2,7 +2,7 @@
 #ifndef ACCURACY_ERRORS_H
 #define ACCURACY_ERRORS_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 /* The backward error is the largest residual over its scale, entry by entry. Its signed mean is a column's
  * sum of residuals over its sum of scales, averaged over the columns; of complex data, that mean's modulus.

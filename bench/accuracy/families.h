@@ -2,7 +2,7 @@
 #ifndef ACCURACY_FAMILIES_H
 #define ACCURACY_FAMILIES_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 const char *family_name(int family); /* NULL after the last */
 

@@ -2,7 +2,7 @@
 #ifndef ACCURACY_MARKET_H
 #define ACCURACY_MARKET_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 #include <stdio.h>
 

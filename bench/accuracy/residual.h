@@ -2,7 +2,7 @@
 #ifndef ACCURACY_RESIDUAL_H
 #define ACCURACY_RESIDUAL_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 /* R -= A X and W += |A| |X|, where |x| is |Re x| + |Im x|. A is square, of any type and layout; with
  * `unit_lower` it stands for that triangle. R is double complex, and W is double. */

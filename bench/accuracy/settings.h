@@ -1,7 +1,7 @@
 #ifndef ACCURACY_SETTINGS_H
 #define ACCURACY_SETTINGS_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 typedef struct settings {
     uint32_t types, families, modes, arithmetics, tasks; /* bit i is the one with name i */

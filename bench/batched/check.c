@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "../accuracy/entries.h"
+#include "accuracy/entries.h"
 #include "util.h"
 
 #include <float.h>

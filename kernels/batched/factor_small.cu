@@ -3,8 +3,8 @@
 // N lanes hold a member in registers, a row each, and talk by shuffles. Rows never move: a lane tracks the
 // position to which LAPACK would have swapped its row, and stores it there. Lanes read and write along the
 // runs of memory, so a row-major member is turned in shared memory on its way in and out.
-#include "election.cuh"
 #include "members.cuh"
+#include "pivot_search.cuh"
 
 namespace
 {
@@ -68,7 +68,7 @@ template <int N, class T> __device__ Step<T> choose_pivot(T x, Candidate mine, i
 
 template <class T, int N>
 __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
-    factor_small(Members<T> stored, bool by_rows, int rows, int cols, batch_pivots p, outcome out)
+    factor_small(Members<T> stored, bool by_rows, int rows, int cols, batch_pivots p, batch_info out)
 {
     const int i = int(threadIdx.x) % N, steps = min(rows, cols);
     const int64_t member = int64_t(blockIdx.x) * (THREADS<N> / N) + threadIdx.x / N;
@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     if (exists && i == 0) report(out, member, info, p.of_first.first);
 }
 
-template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, batch_info out)
 {
     if constexpr (N < WARP)
         if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);
@@ -116,7 +116,7 @@ template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch
 
 } // namespace
 
-cudaError_t launch_factor_small(queue q, batch A, batch_pivots p, outcome out)
+cudaError_t launch_factor_small(queue q, batch A, batch_pivots p, batch_info out)
 {
     return with_type(A.shape.type, [&](auto x) { return launch_fitting<decltype(x)>(q, A, p, out); });
 }

@@ -3,7 +3,7 @@
 // The block takes one strip of columns after another into its registers (rows.cuh). It applies the columns
 // left of the strip, and then factors the strip, STEP columns at a time. Finished columns go back in the
 // original order of the rows, so a thread reads only what it wrote itself. A last pass moves the rows.
-#include "election.cuh"
+#include "pivot_search.cuh"
 #include "rows.cuh"
 
 namespace
@@ -109,7 +109,7 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
 
 template <class T, int ROWS>
 __global__ void __launch_bounds__(STRIP_THREADS)
-    factor_strips(Members<T> members, batch_pivots all, outcome out)
+    factor_strips(Members<T> members, batch_pivots all, batch_info out)
 {
     using Strip = Factoring<T, ROWS>;
     __shared__ typename Strip::Shared all_shared;
@@ -158,7 +158,7 @@ __global__ void __launch_bounds__(STRIP_THREADS)
 // More rows to a thread make a narrower strip, except in single precision. That pays only if it saves the
 // second warp of a small member.
 template <class T, int ROWS = sizeof(T) == 4 ? 2 : 1>
-cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
+cudaError_t launch_fitting(queue q, batch A, batch_pivots p, batch_info out)
 {
     const bool is_just_past_a_warp = ROWS == 1 && sizeof(T) == 8 && A.shape.rows > WARP && A.shape.rows <= 48;
     if constexpr (ROWS * STRIP_THREADS < TALLEST_MEMBER)
@@ -170,7 +170,7 @@ cudaError_t launch_fitting(queue q, batch A, batch_pivots p, outcome out)
 
 } // namespace
 
-cudaError_t launch_factor_strips(queue q, batch A, batch_pivots p, outcome out)
+cudaError_t launch_factor_strips(queue q, batch A, batch_pivots p, batch_info out)
 {
     return with_type(A.shape.type, [&](auto x) { return launch_fitting<decltype(x)>(q, A, p, out); });
 }

@@ -1,8 +1,8 @@
 // What the batched kernels share: typed views of a batch, division, and their shared memory.
 #pragma once
 
-#include "../pivot.cuh"
-#include "../triangle.cuh"
+#include "kernels/common/pivot.cuh"
+#include "kernels/trsm/triangle.cuh"
 #include "launchers.h"
 
 template <class T> struct Members {
@@ -30,7 +30,7 @@ __device__ inline int32_t *pivot_list(batch_pivots p, int64_t member)
 }
 
 // For one thread of a member. `info` counts from row `first`; the rows above have had their say.
-__device__ inline void report(outcome out, int64_t member, int info, int64_t first = 0)
+__device__ inline void report(batch_info out, int64_t member, int info, int64_t first = 0)
 {
     if (first > 0 && (info == 0 || out.info[member] != 0)) return;
     out.info[member] = int(first) + info;

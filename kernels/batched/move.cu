@@ -1,5 +1,5 @@
 // The batched kernels that compute nothing: interchanges, copies and lists of addresses.
-#include "../swap.cuh"
+#include "kernels/laswp/laswp.cuh"
 #include "rows.cuh"
 
 namespace

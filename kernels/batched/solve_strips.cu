@@ -23,7 +23,7 @@ __device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchang
     }
 }
 
-// With `lower_only`, the pivots and the outcome are not used.
+// With `lower_only`, the pivots and the batch_info are not used.
 template <class T>
 __global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bool lower_only)
 {

@@ -9,7 +9,7 @@
 template <class T> struct Systems {
     Members<T> M, B;
     batch_pivots p;
-    outcome out;
+    batch_info out;
     bool transposed, conjugated;
     int parts; // of each member's B, for different blocks
 

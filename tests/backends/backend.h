@@ -2,7 +2,7 @@
 #ifndef TESTS_BACKEND_H
 #define TESTS_BACKEND_H
 
-#include "gpu.h" /* only for memory_kind */
+#include "base/matrix.h"
 
 typedef struct CUstream_st *stream;
 

@@ -1,6 +1,6 @@
 /* Careful solves in double precision from single-precision factors. */
-#include "careful/system.h"
 #include "cases.h"
+#include "drivers/equilibrate.h"
 #include "support/trial.h"
 
 static bool is_mixed(const trial *t) { return t->report.factor_type != t->p.type; }

@@ -1,6 +1,6 @@
 /* What only the simulator can cause or count, and proof that it and the checks see faults. */
 #include "cases.h"
-#include "cpu.h"
+#include "cpu/operations.h"
 #include "simulator/simulator.h"
 
 #include <string.h>

@@ -91,12 +91,11 @@ foreach(python IN LISTS DLU_TEST_PYTHONS)
 endforeach()
 
 # libdlu as if it had been built for a BLAS that is not here. A link then supplies one by its soname.
-file(GLOB no_gpu_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/no_gpu/*.c)
-add_library(dlu_moved SHARED ${PROJECT_SOURCE_DIR}/src/cpu_blas.c ${no_gpu_sources})
+add_library(dlu_moved SHARED ${PROJECT_SOURCE_DIR}/src/cpu/blas.c ${PROJECT_SOURCE_DIR}/src/gpu/none.c)
 target_compile_definitions(dlu_moved PRIVATE BLAS_PATH="/absent/libabsent.so.0" BLAS_SONAME="libabsent.so.0"
                                              BLAS_DEPENDENCIES="libm.so.6")
 target_include_directories(dlu_moved SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
-target_link_libraries(dlu_moved PRIVATE $<FILTER:$<TARGET_OBJECTS:dlu_core>,EXCLUDE,/cpu_blas\\.c>
+target_link_libraries(dlu_moved PRIVATE $<FILTER:$<TARGET_OBJECTS:dlu_core>,EXCLUDE,/cpu/blas\\.c>
                                         Threads::Threads m ${CMAKE_DL_LIBS})
 add_dependencies(dlu_moved dlu_core)
 add_executable(process_without_blas without_blas.c)
@@ -107,6 +106,6 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/moved)
 file(CREATE_LINK ${same} ${CMAKE_CURRENT_BINARY_DIR}/moved/libabsent.so.0 SYMBOLIC)
 add_case(moved_blas LD_LIBRARY_PATH=moved LD_PRELOAD=$<TARGET_FILE:dlu_moved> ${bare} solve)
 
-add_executable(test_estimator estimator.c ${PROJECT_SOURCE_DIR}/src/careful/lacn2.c)
+add_executable(test_estimator estimator.c ${PROJECT_SOURCE_DIR}/src/cpu/lacn2.c)
 target_link_libraries(test_estimator PRIVATE process_report PkgConfig::cpu_blas m)
 add_test(NAME estimator COMMAND test_estimator)

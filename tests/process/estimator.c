@@ -1,5 +1,5 @@
 /* libdlu's lacn2 must ask for the same products as LAPACK's, and find the same estimate and vector. */
-#include "careful/lacn2.h"
+#include "cpu/lacn2.h"
 #include "support/elements.h"
 #include "support/report.h"
 

@@ -1,13 +1,13 @@
 /* gpu_batched.h. The race check sees what an operation writes, its pivots, and the batch that it reads, if
  * that is another. Of a batch with a list it sees only the list: the members are not known until the
  * operation runs. */
-#include "../../kernels/batched/shapes.h"
-#include "batched/gpu_batched.h"
-#include "getrf.h"
-#include "getrs.h"
+#include "gpu/gpu.h"
+#include "lu/getrf.h"
+#include "lu/getrs.h"
 #include "simulator.h"
 #include "support/elements.h"
 #include "support/report.h"
+#include "tuning/limits.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ struct errand {
     void (*on_member)(const errand *e, int64_t k);
     batch output, inputs[2];
     batch_pivots p;
-    outcome out;
+    batch_info out;
     dlu_trans trans;
     reach reach;
     const matrix *operands; /* while it runs */
@@ -126,7 +126,7 @@ static void factor(const errand *e, int64_t k)
     report_info(e, k, cpu_inspect(A, (pivots){0}));
 }
 
-void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, outcome out)
+void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, batch_info out)
 {
     if (REQUIRES(is_empty(A.shape) || A.shape.rows <= TALLEST_MEMBER) &&
         REQUIRES(p.of_first.count == diagonal_length(A.shape)))
@@ -179,7 +179,7 @@ static void solve(const errand *e, int64_t k)
     if (info == 0 && !is_empty(e->output.shape)) getrs(THE_CPU, e->trans, LU, p, reached(e, e->output, k));
 }
 
-void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, outcome out)
+void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out)
 {
     if (REQUIRES(LU.shape.rows == B.shape.rows && LU.shape.rows <= TALLEST_MEMBER && LU.count == B.count))
         enqueue(g, l, __func__, (errand){solve, B, {LU}, p, out, .trans = trans}, LU, false);

@@ -3,7 +3,7 @@
 #ifndef SIMULATOR_MEMORY_H
 #define SIMULATOR_MEMORY_H
 
-#include "gpu.h"
+#include "gpu/gpu.h"
 
 typedef struct allocation {
     char *address, *contents;

@@ -1,6 +1,6 @@
 /* The operations of gpu.h: their preconditions, the memory that they use, and their effect. */
-#include "getrf.h"
-#include "getrs.h"
+#include "lu/getrf.h"
+#include "lu/getrs.h"
 #include "simulator.h"
 #include "support/elements.h"
 #include "support/report.h"

@@ -1,6 +1,6 @@
 /* The operations of passes.h: their preconditions, the memory that they use, and their effect. */
-#include "careful/cpu_passes.h"
-#include "numbers.h"
+#include "cpu/passes.h"
+#include "base/numbers.h"
 #include "simulator.h"
 #include "support/report.h"
 

@@ -1,6 +1,6 @@
 #include "queues.h"
 
-#include "cpu.h"
+#include "cpu/operations.h"
 #include "support/report.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_ELEMENTS_H
 #define TESTS_ELEMENTS_H
 
-#include "matrix.h"
+#include "base/matrix.h"
 
 #include <complex.h>
 #include <float.h>

@@ -1,0 +1,54 @@
+// Entries of any type as doubles, scaled by powers of two.
+#pragma once
+
+#include "kernels/common/launch.cuh"
+#include "launchers.h"
+
+template <class T> using Wide = cuda::std::conditional_t<IS_COMPLEX<T>, Complex<double>, double>;
+template <class T> using Narrow = cuda::std::conditional_t<IS_COMPLEX<T>, Complex<float>, float>;
+
+template <class To, class From> __device__ To rounded_to(From x)
+{
+    if constexpr (IS_COMPLEX<To>)
+        return {Real<To>(x.re), Real<To>(x.im)};
+    else if constexpr (IS_COMPLEX<From>)
+        return To(x.re);
+    else
+        return To(x);
+}
+
+__device__ inline double size_of(double x) { return fabs(x); }
+__device__ inline double size_of(Complex<double> x) { return fabs(x.re) + fabs(x.im); }
+
+__device__ __noinline__ inline double shifted_far(double x, int by) { return ldexp(x, by); }
+
+__device__ inline double shifted(double x, int by)
+{
+    constexpr int BIAS = 1023;
+    return abs(by) < BIAS ? x * __hiloint2double((by + BIAS) << 20, 0) : shifted_far(x, by);
+}
+__device__ inline Complex<double> shifted(Complex<double> x, int by)
+{
+    return {shifted(x.re, by), shifted(x.im, by)};
+}
+
+__device__ inline int shift_at(shifts s, int64_t i) { return s.by ? s.sign * __ldg(s.by + i) : 0; }
+
+// An entry before its scaling. Fetching several first keeps their loads clear of the branches that follow.
+template <class T> struct Fetched {
+    T stored;
+    int shift;
+    __device__ Wide<T> value() const { return shifted(rounded_to<Wide<T>>(stored), shift); }
+};
+
+template <class T> struct ScaledView {
+    View<T> A;
+    shifts rows, cols;
+    bool conjugated;
+
+    explicit ScaledView(scaled S) : A(S.A), rows(S.rows), cols(S.cols), conjugated(S.A.conjugated) {}
+    __device__ Fetched<T> fetch(int64_t i, int64_t j, int col_shift) const
+    {
+        return {conjugate_if(conjugated, A(i, j)), shift_at(rows, i) + col_shift};
+    }
+};

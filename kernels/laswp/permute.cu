@@ -1,0 +1,106 @@
+// Any list of interchanges applied to all the rows of B: first turned into a permutation, which then moves
+// slabs of B into the mailbox and back.
+#include "kernels/common/mailbox.cuh"
+#include "kernels/common/pivot.cuh"
+
+namespace
+{
+
+constexpr int THREADS = 256, SMALL = 4096; // elements of B
+static_assert((SMALL + 1) * sizeof(Complex<double>) <= PANEL_CONTROL_BYTES);
+
+// The row that the interchanges bring to row `row`. A warp follows it back through them, looking at many
+// steps at once for the latest that moves it.
+__device__ int trace_back(pivots p, int row)
+{
+    constexpr int PER_LANE = 8;
+    const int n = int(p.count);
+
+    for (int end = n; end > 0; end -= PER_LANE * WARP) {
+        int partner[PER_LANE];
+        const auto step = [&](int k) { return end - 1 - k * WARP - lane_index(); };
+        STATIC_FOR (int k = 0; k < PER_LANE; k++) {
+            const unsigned given = step(k) >= 0 ? unsigned(p.data[step(k)]) - 1 : ~0U;
+            partner[k] = given < unsigned(n) ? int(given) : step(k);
+        }
+        for (int before = end;;) {
+            int latest = -1, other = 0;
+            STATIC_FOR (int k = PER_LANE - 1; k >= 0; k--)
+                if (step(k) < before && (step(k) == row || partner[k] == row))
+                    latest = step(k), other = step(k) ^ partner[k] ^ row;
+            before = warp_max(latest);
+            if (before < 0) break;
+            row = __shfl_sync(ALL_LANES, other, (end - 1 - before) % WARP);
+        }
+    }
+    return row;
+}
+
+__device__ int64_t row_of_warp() { return int64_t(blockIdx.x) * (THREADS / WARP) + warp_index(); }
+
+__global__ void __launch_bounds__(THREADS) trace_rows(pivots p, int32_t *source)
+{
+    if (row_of_warp() >= p.count) return;
+    const int from = trace_back(p, int(row_of_warp()));
+    if (lane_index() == 0) source[row_of_warp()] = from;
+}
+
+// All in one launch, for a small B: each warp moves its own row out, and the block that finishes last moves
+// them all back.
+template <class T>
+__global__ void __launch_bounds__(THREADS)
+    permute_small(View<T> B, pivots p, direction d, T *slab, const int32_t *verdict)
+{
+    if (is_vetoed(verdict)) return;
+    if (const int row = int(row_of_warp()); row < B.rows) {
+        const int source = trace_back(p, row), from = d == FORWARD ? source : row,
+                  to = d == FORWARD ? row : source;
+        for (int j = lane_index(); j < B.cols; j += WARP) slab[j * B.rows + to] = B(from, j);
+    }
+    if (!finishes_last(reinterpret_cast<unsigned *>(slab + SMALL))) return;
+    BATCHED_FOR (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS)
+        B(e % B.rows, e / B.rows) = slab[e];
+    for (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS) empty(slab + e);
+}
+
+// A thread to an element of the slab, in the order of B's storage. `map`, unless NULL, applies to B's rows.
+template <class T, bool OUT_OF_B>
+__global__ void __launch_bounds__(THREADS)
+    move_slab(View<T> B, const int32_t *map, T *slab, const int32_t *verdict)
+{
+    const unsigned e = blockIdx.x * THREADS + threadIdx.x;
+    const unsigned i = B.by_columns() ? e % B.rows : e / B.cols, j = B.by_columns() ? e / B.rows : e % B.cols;
+    if (!B.holds(i, j) || is_vetoed(verdict)) return;
+    T &b = B(map ? map[i] : i, j);
+    if (OUT_OF_B) {
+        slab[e] = b;
+    } else {
+        b = slab[e];
+        empty(slab + e);
+    }
+}
+
+} // namespace
+
+cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d)
+{
+    return with_size(B.type, [&](auto x) {
+        using T = decltype(x);
+        T *const slab = reinterpret_cast<T *>(q.mailbox);
+        if (B.rows * B.cols <= SMALL)
+            return launch(permute_small<T>, pieces(B.rows, THREADS / WARP), THREADS, q, View<T>(B), p, d,
+                          slab, q.verdict);
+        const int64_t width = int64_t(q.mailbox_bytes / sizeof(T)) / B.rows;
+        cudaError_t error = launch(trace_rows, pieces(p.count, THREADS / WARP), THREADS, q, p, q.row_map);
+        for (int64_t j = 0; j < B.cols && !error; j += width) {
+            const matrix part = block(B, 0, j, B.rows, least(width, B.cols - j));
+            const int64_t blocks = pieces(part.rows * part.cols, THREADS);
+            error = launch(move_slab<T, true>, blocks, THREADS, q, View<T>(part),
+                           d == FORWARD ? q.row_map : nullptr, slab, q.verdict);
+            if (!error)
+                error = launch(move_slab<T, false>, blocks, THREADS, q, View<T>(part),
+                               d == FORWARD ? nullptr : q.row_map, slab, q.verdict);
+        }
+        return error;
+    });
+}

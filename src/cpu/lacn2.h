@@ -1,0 +1,21 @@
+/* LAPACK's lacn2: Hager and Higham's estimate of |A|_1, from a few products with A and its adjoint. LAPACK's
+ * own calls asum, iamax and copy by their Fortran names, which the program may define otherwise. */
+#ifndef DLU_CPU_LACN2_H
+#define DLU_CPU_LACN2_H
+
+#include "base/matrix.h"
+
+/* It starts as zeros. */
+typedef struct dialogue {
+    enum { FINISHED, WANTS_PRODUCT, WANTS_ADJOINT } wish; /* LAPACK's kase */
+    double estimate;
+    enum { NOTHING_YET, MEAN_OF_COLUMNS, GRADIENT, COLUMN, ALTERNATING_SUM } in_x;
+    int columns_tried;
+    int64_t column; /* the latest of those */
+} dialogue;
+
+/* Call it until the wish is FINISHED, and in between overwrite the column x with A x or A' x. At the end, v
+ * holds the product that gave the estimate. `v` and `signs` are as long as x. */
+void lacn2(dialogue *d, matrix x, void *v, int32_t *signs);
+
+#endif

@@ -1,0 +1,122 @@
+/* Each member copies a range of rows into tiles of its own, which then stay in its core's cache. For each
+ * column, it posts its best row and reads the others' notes: that one exchange is all the synchronisation.
+ * Every member keeps the pivot rows, and works out U from them for itself.
+ *
+ * The products are not OpenBLAS's, because its threads can only be turned off for the whole process. */
+#include "leaf.h"
+
+#include "base/numbers.h"
+#include "plain.h"
+#include "tuning/host.h"
+
+#include <string.h>
+#include <tgmath.h>
+
+enum {
+    CHUNK_BYTES = 128,  /* a tile's share of a column: two of the widest vectors */
+    GROUP = 4,          /* chunks that a product holds in registers */
+    STRIP = 2 * GROUP,  /* columns from one product to the next */
+    POSTED_ROWS = 2 * 2 /* a candidate and the diagonal's row, for even and for odd columns */
+};
+
+/* A member's candidate for a pivot. Nobody can be two columns ahead, so two notes take turns. */
+typedef struct note {
+    _Alignas(CHUNK_BYTES) atomic_uint columns_searched;
+    double size;
+    int64_t row;
+} note;
+
+/* A member's share of the room holds two notes, the posted rows, the pivot rows and the tiles. */
+typedef struct leaf {
+    matrix A;
+    pivots p;
+    char *room;
+    int64_t rows_each, share_bytes;
+} leaf;
+
+static int64_t chunks_for(int64_t count, dlu_type type)
+{
+    return pieces(count * element_bytes(type), CHUNK_BYTES);
+}
+
+/* Both are odd, so that neighbours fall into different sets of the cache. */
+static int64_t chunks_in_row(matrix A) { return chunks_for(round_up(A.cols, STRIP), A.type) / 2 * 2 + 1; }
+static int64_t chunks_in_tile(matrix A) { return round_up(A.cols, STRIP) + 1; }
+
+static int64_t share_bytes(matrix A, int64_t rows)
+{
+    return CHUNK_BYTES *
+           (2 + (POSTED_ROWS + A.cols) * chunks_in_row(A) + chunks_for(rows, A.type) * chunks_in_tile(A));
+}
+
+static note *note_of(const leaf *f, int member, int64_t column)
+{
+    return (note *)(f->room + member * f->share_bytes) + column % 2;
+}
+
+/* Tells the others of a candidate, and returns the member with the first of the largest. */
+static inline int elect(const leaf *f, int member, int members, int64_t column, double size, int64_t row)
+{
+    note *own = note_of(f, member, column);
+    own->size = size;
+    own->row = row;
+    atomic_store_explicit(&own->columns_searched, (unsigned)column + 1, memory_order_release);
+
+    int winner = 0;
+    for (int other = 1; other < members; other++) __builtin_prefetch(note_of(f, other, column));
+    for (int other = 0; other < members; other++) {
+        if (other != member) spin_until(&note_of(f, other, column)->columns_searched, (unsigned)column + 1);
+        if (note_of(f, other, column)->size > note_of(f, winner, column)->size) winner = other;
+    }
+    return winner;
+}
+
+#define REAL float
+#define BITS int32_t
+#define PARTS 1
+#define TYPED(name) name##_s
+#include "leaf.inc"
+
+#define REAL double
+#define BITS int64_t
+#define PARTS 1
+#define TYPED(name) name##_d
+#include "leaf.inc"
+
+#define REAL float
+#define BITS int32_t
+#define PARTS 2
+#define TYPED(name) name##_c
+#include "leaf.inc"
+
+#define REAL double
+#define BITS int64_t
+#define PARTS 2
+#define TYPED(name) name##_z
+#include "leaf.inc"
+
+int64_t cpu_leaf_bytes(matrix A, int64_t threads)
+{
+    /* With slack for alignment, and for a smaller leaf whose shares are rounded up. */
+    const int64_t members = leaf_threads(A, threads);
+    return CHUNK_BYTES + members * share_bytes(A, pieces(A.rows, members) + CHUNK_BYTES);
+}
+
+void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
+{
+    if (!team->room || is_tiny_leaf(A)) {
+        cpu_factor_plainly(A, p);
+        return;
+    }
+    crew_task *const tasks[] = {[DLU_F32] = factor_s,
+                                [DLU_F64] = factor_d,
+                                [DLU_COMPLEX_F32] = factor_c,
+                                [DLU_COMPLEX_F64] = factor_z};
+    const int members = (int)leaf_threads(A, crew_size(team->crew));
+    const int64_t rows_each = pieces(A.rows, members);
+    char *const room = team->room + -(uintptr_t)team->room % CHUNK_BYTES;
+    const leaf f = {A, p, room, rows_each, share_bytes(A, rows_each)};
+
+    for (int i = 0; i < 2 * members; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
+    run_crew(team->crew, members, tasks[A.type], &f);
+}

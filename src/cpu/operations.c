@@ -1,0 +1,252 @@
+#include "operations.h"
+
+#include "base/numbers.h"
+#include "blas.h"
+#include "plain.h"
+#include "tuning/host.h"
+
+#include <complex.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+typedef cpu_number number;
+
+/* A's columns are its runs in memory: a single one, if neither it nor its counterpart has gaps. */
+static matrix runs_of(matrix A, matrix other)
+{
+    A = as_stored(A);
+    if (A.ld == A.rows && other.ld == A.rows) A.rows *= A.cols, A.cols = 1;
+    return A;
+}
+
+void cpu_copy(matrix to, matrix from)
+{
+    to = runs_of(to, from), from = as_stored(from);
+    if (is_empty(to)) return;
+    for (int64_t j = 0; j < to.cols; j++)
+        memcpy(element(to, 0, j), element(from, 0, j), (size_t)(to.rows * element_bytes(to.type)));
+}
+
+#ifdef __SSE2__
+/* A core's prefetcher stops at the end of a page, so several streams keep more reads under way than one. */
+void cpu_copy_past_cache(matrix to, matrix from)
+{
+    enum { LINE = 64, STREAMS = 4, AHEAD = 1024 };
+    to = runs_of(to, from), from = as_stored(from);
+    const size_t bytes = (size_t)(to.rows * element_bytes(to.type));
+    for (int64_t j = 0; j < to.cols; j++) {
+        char *target = element(to, 0, j);
+        const char *source = element(from, 0, j);
+        const size_t head = (size_t)least((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
+        const size_t length = (bytes - head) / STREAMS / LINE * LINE, tail = head + STREAMS * length;
+        memcpy(target, source, head);
+        for (size_t first = head; first < head + length; first += LINE)
+            for (size_t at = first; at < tail; at += length) {
+                __builtin_prefetch(source + at + AHEAD, 0, 2);
+                for (size_t k = at; k < at + LINE; k += sizeof(__m128i))
+                    _mm_stream_si128((void *)(target + k), _mm_loadu_si128((const void *)(source + k)));
+            }
+        memcpy(target + tail, source + tail, bytes - tail);
+    }
+    _mm_sfence();
+}
+#else
+void cpu_copy_past_cache(matrix to, matrix from) { cpu_copy(to, from); }
+#endif
+
+INLINED void exchange(char *x, char *y, int64_t count, size_t size)
+{
+    for (size_t at = 0; x != y && at < (size_t)count * size; at += size) {
+        char held[sizeof(number)];
+        memcpy(held, x + at, size);
+        memcpy(x + at, y + at, size);
+        memcpy(y + at, held, size);
+    }
+}
+
+/* Whole rows if they are contiguous. If not, a column stays in the cache through all the interchanges, while
+ * the next is fetched. */
+INLINED void permute(matrix B, pivots p, direction d, size_t size)
+{
+    const bool by_columns = B.layout == DLU_COL_MAJOR;
+    const int64_t step = row_step(B) * (int64_t)size, pitch = B.ld * (int64_t)size;
+    for (int64_t j = 0; j < (by_columns ? B.cols : 1); j++)
+        for (int64_t done = 0; done < p.count; done++) {
+            const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;
+            char *column = B.data + j * pitch;
+            if (by_columns) __builtin_prefetch(column + pitch + i * step, 0, 2);
+            exchange(column + i * step, column + k * step, by_columns ? 1 : B.cols, size);
+        }
+}
+
+void cpu_permute_rows(matrix B, pivots p, direction d)
+{
+    switch (element_bytes(B.type)) {
+    case 4: permute(B, p, d, 4); break;
+    case 8: permute(B, p, d, 8); break;
+    default: permute(B, p, d, 16);
+    }
+}
+
+void cpu_swap_rows(matrix A, pivots p)
+{
+    if (is_empty(A) || p.count == 0) return;
+    if (A.layout == DLU_ROW_MAJOR) { /* laswp takes only columns */
+        cpu_permute_rows(A, p, FORWARD);
+        return;
+    }
+    /* laswp counts rows and pivots from the top of the whole matrix. */
+    void *a = element(A, -p.first, 0);
+    const int32_t *ipiv = p.data - p.first;
+    const int n = (int)A.cols, ld = (int)A.ld, step = 1;
+    const int from = (int)p.first + 1, to = (int)(p.first + p.count);
+    switch (A.type) {
+    case DLU_F32: cpu_blas()->slaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_F64: cpu_blas()->dlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_COMPLEX_F32: cpu_blas()->claswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    case DLU_COMPLEX_F64: cpu_blas()->zlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
+    }
+}
+
+static CBLAS_ORDER order_of(matrix A) { return A.layout == DLU_COL_MAJOR ? CblasColMajor : CblasRowMajor; }
+
+/* How BLAS must read `input` when it works in the layout of `output`. */
+static CBLAS_TRANSPOSE reading(matrix input, matrix output)
+{
+    return input.layout == output.layout ? CblasNoTrans : input.conjugated ? CblasConjTrans : CblasTrans;
+}
+
+bool cpu_can_substitute(triangle T, matrix B)
+{
+    enum { LONGEST_SUM = 64 };
+    if (B.rows > LONGEST_SUM && blas_solve_width(B) == 1 && T.square.layout == DLU_COL_MAJOR) return false;
+    if (T.unit || is_tiny_substitution(B)) return true;
+    for (int64_t i = 0; i < T.square.rows; i++)
+        if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
+    return true;
+}
+
+/* trsv, unlike trsm, does not copy the triangle first. */
+static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
+{
+    const CBLAS_ORDER order = order_of(x);
+    const int n = (int)x.rows, ld = (int)T.ld, step = (int)row_step(x);
+    const void *t = T.data;
+    void *b = x.data;
+    switch (x.type) {
+    case DLU_F32: cpu_blas()->cblas_strsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_F64: cpu_blas()->cblas_dtrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F32: cpu_blas()->cblas_ctrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    case DLU_COMPLEX_F64: cpu_blas()->cblas_ztrsv(order, half, op, diagonal, n, t, ld, b, step); break;
+    }
+}
+
+static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix B)
+{
+    const CBLAS_ORDER order = order_of(B);
+    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.ld, ldb = (int)B.ld;
+    const void *t = T.data;
+    void *b = B.data;
+    const float complex c_one = 1;
+    const number z_one = 1;
+    switch (B.type) {
+    case DLU_F32:
+        cpu_blas()->cblas_strsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
+        break;
+    case DLU_F64:
+        cpu_blas()->cblas_dtrsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
+        break;
+    case DLU_COMPLEX_F32:
+        cpu_blas()->cblas_ctrsm(order, CblasLeft, half, op, diagonal, m, n, &c_one, t, ldt, b, ldb);
+        break;
+    case DLU_COMPLEX_F64:
+        cpu_blas()->cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
+        break;
+    }
+}
+
+void cpu_substitute(triangle T, matrix B)
+{
+    if (is_empty(B) || (T.unit && B.rows == 1)) return;
+    if (is_tiny_substitution(B)) {
+        cpu_substitute_plainly(T, B);
+        return;
+    }
+    const CBLAS_TRANSPOSE op = reading(T.square, B);
+    const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
+    const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
+    const int64_t width = blas_solve_width(B);
+    for (int64_t j = 0; j < B.cols; j += width) {
+        const matrix part = block(B, 0, j, B.rows, least(width, B.cols - j));
+        (part.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, part);
+    }
+}
+
+/* For one column, which gemm would copy all of A for. gemv adds term by term, so it starts from zero. */
+static void subtract_column(matrix c, matrix A, matrix b)
+{
+    enum { ROWS = 1024 };
+    const float complex c_one = 1;
+    const number z_one = 1;
+    const CBLAS_ORDER order = order_of(c);
+    const CBLAS_TRANSPOSE op = reading(A, c);
+    for (int64_t first = 0; first < c.rows; first += ROWS) {
+        number room[ROWS];
+        const matrix sum = {(char *)room, least(ROWS, c.rows - first), 1, ROWS, .type = c.type};
+        const int m = (int)(op == CblasNoTrans ? sum.rows : A.cols),
+                  n = (int)(op == CblasNoTrans ? A.cols : sum.rows);
+        const int lda = (int)A.ld, step = (int)row_step(b);
+        const void *a = element(A, first, 0), *x = b.data;
+        void *y = memset(room, 0, (size_t)packed_bytes(sum));
+        switch (c.type) {
+        case DLU_F32: cpu_blas()->cblas_sgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
+        case DLU_F64: cpu_blas()->cblas_dgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
+        case DLU_COMPLEX_F32:
+            cpu_blas()->cblas_cgemv(order, op, m, n, &c_one, a, lda, x, step, &c_one, y, 1);
+            break;
+        case DLU_COMPLEX_F64:
+            cpu_blas()->cblas_zgemv(order, op, m, n, &z_one, a, lda, x, step, &z_one, y, 1);
+            break;
+        }
+        cpu_subtract_plainly(block(c, first, 0, sum.rows, 1), sum);
+    }
+}
+
+void cpu_subtract_product(matrix C, matrix A, matrix B)
+{
+    if (is_empty(C) || A.cols == 0) return;
+    if (C.cols <= 2 && !B.conjugated) {
+        for (int64_t j = 0; j < C.cols; j++) subtract_column(beyond(C, j), A, beyond(B, j));
+        return;
+    }
+    const CBLAS_ORDER order = order_of(C);
+    const CBLAS_TRANSPOSE op_a = reading(A, C), op_b = reading(B, C);
+    const int m = (int)C.rows, n = (int)C.cols, k = (int)A.cols;
+    const int lda = (int)A.ld, ldb = (int)B.ld, ldc = (int)C.ld;
+    const void *a = A.data, *b = B.data;
+    void *c = C.data;
+    const float complex c_minus = -1, c_one = 1;
+    const number z_minus = -1, z_one = 1;
+    switch (C.type) {
+    case DLU_F32: cpu_blas()->cblas_sgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_F64: cpu_blas()->cblas_dgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
+    case DLU_COMPLEX_F32:
+        cpu_blas()->cblas_cgemm(order, op_a, op_b, m, n, k, &c_minus, a, lda, b, ldb, &c_one, c, ldc);
+        break;
+    case DLU_COMPLEX_F64:
+        cpu_blas()->cblas_zgemm(order, op_a, op_b, m, n, k, &z_minus, a, lda, b, ldb, &z_one, c, ldc);
+        break;
+    }
+}
+
+int32_t cpu_inspect(matrix LU, pivots p)
+{
+    for (int64_t i = 0; i < p.count; i++)
+        if (p.data[i] < 1 || p.data[i] > LU.rows) return -1;
+    for (int64_t i = 0; i < diagonal_length(LU); i++)
+        if (get(LU, i, i) == 0) return (int32_t)(i + 1);
+    return 0;
+}

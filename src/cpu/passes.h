@@ -1,0 +1,20 @@
+/* passes.h on host memory, shared among a crew that may be NULL. Its size does not change the results. */
+#ifndef DLU_CPU_PASSES_H
+#define DLU_CPU_PASSES_H
+
+#include "base/scaled.h"
+#include "base/thread_pool.h"
+
+void cpu_measure(crew *c, extent *columns, scaled S);
+void cpu_convert(crew *c, matrix to, conversion how, scaled from);
+void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y); /* always precise */
+void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins);
+void cpu_orthogonalize(matrix V, matrix Q, int64_t rows);
+void cpu_overwrite(matrix A, blank pattern);
+
+/* Whether a column is finite and not all zero. */
+static inline bool has_exponents(extent e) { return e.highest > -NO_EXPONENT && e.highest < NO_EXPONENT; }
+
+double largest_sum(const extent *columns, int64_t count); /* NaN if any is */
+
+#endif

@@ -1,0 +1,111 @@
+#include "plain.h"
+
+#include "base/numbers.h"
+
+typedef cpu_number number;
+
+INLINED matrix as_type(matrix A, dlu_type type)
+{
+    A.type = type;
+    return A;
+}
+
+/* As in IDAMAX, the first of the largest wins, and a NaN only if it comes first. */
+INLINED int64_t pivot_row(matrix A, int64_t j)
+{
+    int64_t row = j;
+    double largest = 0;
+    for (int64_t i = j; i < A.rows; i++) {
+        const double size = is_single(A.type) ? (double)(float)size_of(get(A, i, j)) : size_of(get(A, i, j));
+        const bool is_larger = (i == j) | (size > largest);
+        row = is_larger ? i : row;
+        largest = is_larger ? size : largest;
+    }
+    return row;
+}
+
+/* Rows from `first` to `end` of Y(:, k) -= those of X(:, j), times a */
+INLINED void subtract_multiple(matrix Y, int64_t k, matrix X, int64_t j, number a, int64_t first, int64_t end)
+{
+    for (int64_t i = first; i < end; i++) put(Y, i, k, get(Y, i, k) - product(Y.type, get(X, i, j), a));
+}
+
+/* Rows from `first` to `end` of A(:, j) /= divisor. As in LAPACK, a zero leaves them alone. */
+INLINED void divide(matrix A, int64_t j, number divisor, int64_t first, int64_t end)
+{
+    if (has_safe_reciprocal(A.type, divisor)) {
+        const number inverse = reciprocal(A.type, divisor);
+        for (int64_t i = first; i < end; i++) put(A, i, j, product(A.type, get(A, i, j), inverse));
+    } else if (divisor != 0) {
+        for (int64_t i = first; i < end; i++) put(A, i, j, cpu_quotient(A.type, get(A, i, j), divisor));
+    }
+}
+
+INLINED void factor(matrix A, pivots p)
+{
+    A.conjugated = false;
+    for (int64_t j = 0; j < A.cols; j++) {
+        const int64_t row = p.fixed ? j : pivot_row(A, j);
+        p.data[j] = (int32_t)(p.first + row + 1);
+        for (int64_t k = 0; k < A.cols; k++) {
+            const number chosen = get(A, row, k);
+            put(A, row, k, get(A, j, k));
+            put(A, j, k, chosen);
+        }
+        divide(A, j, get(A, j, j), j + 1, A.rows);
+        for (int64_t k = j + 1; k < A.cols; k++) subtract_multiple(A, k, A, j, get(A, j, k), j + 1, A.rows);
+    }
+}
+
+INLINED void substitute(triangle T, matrix B)
+{
+    const int64_t n = B.rows;
+    T.square.type = B.type;
+    B.conjugated = false;
+    for (int64_t k = 0; k < B.cols; k++)
+        for (int64_t done = 0; done < n; done++) {
+            const int64_t j = T.upper ? n - 1 - done : done;
+            const number divisor = T.unit ? 1 : get(T.square, j, j);
+            if (!T.unit && is_complex(B.type))
+                divide(B, k, divisor, j, j + 1);
+            else if (!T.unit && divisor != 0)
+                put(B, j, k, creal(get(B, j, k)) / creal(divisor));
+            subtract_multiple(B, k, T.square, j, get(B, j, k), T.upper ? 0 : j + 1, T.upper ? j : n);
+        }
+}
+
+void cpu_factor_plainly(matrix A, pivots p)
+{
+    switch (A.type) {
+    case DLU_F32: factor(as_type(A, DLU_F32), p); break;
+    case DLU_F64: factor(as_type(A, DLU_F64), p); break;
+    case DLU_COMPLEX_F32: factor(as_type(A, DLU_COMPLEX_F32), p); break;
+    case DLU_COMPLEX_F64: factor(as_type(A, DLU_COMPLEX_F64), p); break;
+    }
+}
+
+void cpu_substitute_plainly(triangle T, matrix B)
+{
+    switch (B.type) {
+    case DLU_F32: substitute(T, as_type(B, DLU_F32)); break;
+    case DLU_F64: substitute(T, as_type(B, DLU_F64)); break;
+    case DLU_COMPLEX_F32: substitute(T, as_type(B, DLU_COMPLEX_F32)); break;
+    case DLU_COMPLEX_F64: substitute(T, as_type(B, DLU_COMPLEX_F64)); break;
+    }
+}
+
+INLINED void subtract(matrix y, matrix x)
+{
+    x.type = y.type, x.conjugated = y.conjugated = false;
+    for (int64_t i = 0; i < y.rows; i++) put(y, i, 0, get(y, i, 0) - get(x, i, 0));
+}
+
+void cpu_subtract_plainly(matrix y, matrix x)
+{
+    switch (y.type) {
+    case DLU_F32: subtract(as_type(y, DLU_F32), x); break;
+    case DLU_F64: subtract(as_type(y, DLU_F64), x); break;
+    case DLU_COMPLEX_F32: subtract(as_type(y, DLU_COMPLEX_F32), x); break;
+    case DLU_COMPLEX_F64: subtract(as_type(y, DLU_COMPLEX_F64), x); break;
+    }
+}

@@ -1,0 +1,34 @@
+/* A square matrix, equilibrated, and its factors. */
+#ifndef DLU_DRIVERS_EQUILIBRATE_H
+#define DLU_DRIVERS_EQUILIBRATE_H
+
+#include "session.h"
+
+typedef struct linear_system {
+    scaled S; /* A, with the shifts that bring its largest entries near 1 */
+    int32_t least_row_shift, least_col_shift;
+    bool is_finite, is_equilibrated; /* the shifts are not the same for all rows, or for all columns */
+    double norm;                     /* |S|_1 */
+    bool may_underflow;              /* the shifts cost some entries bits, even in double */
+    uint64_t seed;                   /* a hash of the sums of S's columns */
+    matrix LU, ipiv;                 /* of S, in A's precision or in single */
+} linear_system;
+
+/* Knuth's generator. Its high bits are the good ones. */
+static inline uint64_t next_random(uint64_t state)
+{
+    return state * 6364136223846793005U + 1442695040888963407U;
+}
+
+typedef struct equilibrator {
+    shift_list rows, cols;
+    extent *lines;
+} equilibrator;
+
+/* The shifts go into `lasting`. */
+equilibrator take_equilibrator(room *r, room *lasting, int64_t n);
+
+/* Sets all but the factors. */
+void equilibrate(session *s, equilibrator e, linear_system *system, matrix A);
+
+#endif

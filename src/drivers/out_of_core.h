@@ -1,0 +1,47 @@
+/* getrf and getrs for a matrix that lives on the host, and passes through the device while that works. */
+#ifndef DLU_DRIVERS_OUT_OF_CORE_H
+#define DLU_DRIVERS_OUT_OF_CORE_H
+
+#include "gesv_plan.h"
+#include "lu/getrf.h"
+#include "runtime/progress.h"
+#include "runtime/staging.h"
+
+typedef struct streaming {
+    ring ring;
+    memory_kind kind; /* of the matrix */
+    progress progress;
+
+    /* Device room for two panels of the factors: one arrives while the other is in use. */
+    char *bays[2];
+    int64_t bay_cols;
+    int next_bay;
+    int32_t *host_pivots; /* pinned room for ipiv */
+
+    /* A copy of B on the device, or empty. It meets L as that passes for the last slab, and then that slab's
+     * U. Afterwards this is its rows that are still to be solved for. */
+    matrix passenger;
+} streaming;
+
+/* Starts the upload of a panel to the bay that the last but one had. */
+static inline matrix fetch_panel(streaming *s, matrix panel)
+{
+    const bool conjugated = panel.conjugated;
+    panel.conjugated = false;
+    matrix copy = staged_copy(panel, s->bays[s->next_bay]);
+    ring_trade(&s->ring, (trade){copy, .source = panel}, s->kind);
+    s->next_bay = !s->next_bay;
+    copy.conjugated = conjugated;
+    return copy;
+}
+
+/* Both need the main lane to be idle, and take pivots on the device. */
+
+/* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay
+ * there too; if not, the bays and host_pivots are needed. */
+void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
+
+/* B is on the device. If it is the passenger, it has only the earlier slabs' U left to meet. */
+void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B);
+
+#endif

@@ -1,0 +1,46 @@
+/* Solves with the factors, and refines against the matrix until the backward error stops falling. */
+#ifndef DLU_DRIVERS_REFINE_H
+#define DLU_DRIVERS_REFINE_H
+
+#include "equilibrate.h"
+
+/* The vectors of a refinement. All but X and the correction are in double, and in the scaled system's units.
+ * After X's columns they have one more, for the probe. */
+typedef struct refiner {
+    matrix X;        /* in the caller's type and layout: B on the way in */
+    matrix B, state; /* the state is the residual R on top of the solution Y */
+    matrix bound;    /* -(|S| |Y| + |B|). Single-precision factors can miss a tiny real or imaginary part, so
+    with them it is complex, and each part is judged on its own */
+    matrix history;  /* states, for single-precision factors of a double-precision matrix; or empty */
+    matrix tile, tile_sizes, sizes; /* for residuals by products; or empty */
+    void *correction, *probe;
+    shift_list b_shifts, step_shifts;
+    extent *residuals, *solutions;
+    margin *margins;
+    backward_error *errors;
+    struct course *courses;
+} refiner;
+
+/* For columns like B's, with residuals by products at most `depth` deep. */
+refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth);
+
+typedef struct outcome {
+    int32_t steps;
+    double error;     /* the worst of X's columns */
+    bool is_b_finite; /* if not, the error is NaN */
+    bool converged;   /* in every column that could */
+
+    /* The probe is a random right-hand side. It passes if it converges, and if its first solution was of
+     * about the right size. */
+    double probe_first_error, probe_growth;
+    bool probe_passed;
+} outcome;
+
+/* The largest backward error that counts as stable. */
+double tolerance(matrix A);
+
+/* Solves op(A) X = B into the first B.cols columns of v->X. B may be anywhere. */
+outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
+               bool probes);
+
+#endif

@@ -1,0 +1,87 @@
+/* gpu_batched.h: cuBLAS for the product, and kernels/batched for the rest. */
+#include "tuning/batched.h"
+#include "device.h"
+#include "kernels/batched/launchers.h"
+#include "ranges.h"
+
+void gpu_copy_members(gpu *g, lane l, batch to, batch from)
+{
+    if (proceeds(g, to.shape)) cuda_ok(g, launch_copy_members(queue_of(g, l), to, from), "copying members");
+}
+
+void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, batch_info out)
+{
+    RANGE("batched panel");
+    if (!proceeds(g, words(out.info, A.count))) return;
+    if (is_empty(A.shape)) A.shape.rows = A.shape.cols = 0;
+    const bool is_small = most(A.shape.rows, A.shape.cols) <= WARP;
+    cuda_ok(g, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(g, l), A, p, out),
+            "factoring members");
+}
+
+void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p)
+{
+    RANGE("batched swap");
+    if (proceeds(g, A.shape))
+        cuda_ok(g, launch_swap_members(queue_of(g, l), swap_parts(g->traits, A), A, p),
+                "swapping members' rows");
+}
+
+void gpu_substitute_members(gpu *g, lane l, batch L, batch B)
+{
+    RANGE("batched substitute");
+    if (proceeds(g, B.shape))
+        cuda_ok(g, launch_substitute_members(queue_of(g, l), strip_parts(g->traits, B), L, B),
+                "substituting in members");
+}
+
+void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out)
+{
+    RANGE("batched solve");
+    if (!proceeds(g, LU.shape)) return;
+    const batch_system s = {trans, trans == DLU_NO_TRANS ? LU : each_transposed(LU), B, p, out};
+    const solve_shape shape = shape_of_solve(g->traits, B);
+    const queue q = queue_of(g, l);
+    cuda_ok(g, shape.columns ? launch_solve_tiles(q, shape, s) : launch_solve_strips(q, shape.parts, s),
+            "solving members");
+}
+
+/* Column-major. If there are lists, they are those of launch_list_members. */
+typedef struct products {
+    batch C, A, B;
+    char **lists;
+} products;
+
+static int64_t elements_apart(batch A) { return A.stride / element_bytes(A.shape.type); }
+
+static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
+{
+    const products *p = context;
+    const matrix C = p->C.shape, A = p->A.shape, B = p->B.shape;
+    const cudaDataType type = blas_type(C.type);
+    const void *minus = blas_minus_one(C.type), *one = blas_one(C.type);
+    const cublasComputeType_t precision = blas_arithmetic(C.type);
+    const int64_t count = p->C.count;
+    void *const *lists = (void *const *)p->lists;
+
+    if (lists)
+        return cublasGemmBatchedEx_64(h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus,
+                                      (const void *const *)lists + count, type, A.ld,
+                                      (const void *const *)lists + 2 * count, type, B.ld, one, lists, type,
+                                      C.ld, count, precision, CUBLAS_GEMM_DEFAULT);
+    return cublasGemmStridedBatchedEx_64(
+        h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus, member_of(p->A, 0).data, type, A.ld,
+        elements_apart(p->A), member_of(p->B, 0).data, type, B.ld, elements_apart(p->B), one,
+        member_of(p->C, 0).data, type, C.ld, elements_apart(p->C), count, precision, CUBLAS_GEMM_DEFAULT);
+}
+
+void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lists)
+{
+    RANGE("batched update");
+    if (!proceeds(g, C.shape)) return;
+    products p = {C, A, B, C.list ? lists : NULL};
+    if (C.shape.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
+        p = (products){each_transposed(C), each_transposed(B), each_transposed(A), p.lists};
+    if (p.lists) cuda_ok(g, launch_list_members(queue_of(g, l), lists, p.C, p.A, p.B), "listing members");
+    call_blas(g, l, multiply_members, &p);
+}

@@ -1,0 +1,68 @@
+/* gpu.h on CUDA: the state that device.c keeps and the operations use. */
+#ifndef DLU_GPU_CUDA_DEVICE_H
+#define DLU_GPU_CUDA_DEVICE_H
+
+#include "gpu/gpu.h"
+#include "kernels/common/launchers.h"
+
+#include <cublas_v2.h>
+
+enum { BLAS_STACK_BYTES = 8 << 20 };
+
+struct gpu {
+    failure *failure;
+    int device, callers_device;
+    bool started, capturing;
+    gpu_traits traits;
+    gpu_scratch scratch;
+    bool has_inspected;
+
+    cudaStream_t stream[ALL_LANE_COUNT];
+    cudaEvent_t reached[ALL_LANE_COUNT];
+    cublasHandle_t blas;
+    bool blas_is_bound; /* to this call's stream and scratch for blas_lane */
+    lane blas_lane;
+    void *blas_stack;
+
+    bool has_queued;       /* since the host last waited for the main lane */
+    bool left_work_queued; /* an earlier call did, and recorded `ended` */
+    cudaEvent_t ended;
+};
+
+/* Each keeps the first error, and returns whether there was none in this call to CUDA. */
+bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
+bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
+
+/* Calls `function` with a cuBLAS handle that works on the lane. */
+typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
+void call_blas(gpu *g, lane l, blas_function *function, const void *context);
+
+/* The scalars of C -= A B, in host memory and in the type. */
+const void *blas_one(dlu_type type);
+const void *blas_minus_one(dlu_type type);
+
+/* How cuBLAS names the type, and the type's own arithmetic, whatever the environment asks for. */
+cudaDataType blas_type(dlu_type type);
+cublasComputeType_t blas_arithmetic(dlu_type type);
+
+/* C -= A B for a column-major C. The emulations return false, with C untouched, if the lane's room is too
+ * small or the result would be inaccurate. */
+void subtract_native_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+
+/* Whether an operation that writes `output` is to be queued. */
+static inline bool proceeds(gpu *g, matrix output)
+{
+    if (has_failed(g->failure) || is_empty(output)) return false;
+    g->has_queued = true;
+    return true;
+}
+
+static inline queue queue_of(const gpu *g, lane l)
+{
+    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map,
+                   g->has_inspected ? g->scratch.verdict : NULL};
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* C -= A B in double precision, from residues (moduli.h), in pieces that fit the lane's room. */
+#include "device.h"
+#include "tuning/emulation.h"
+
+#include <math.h>
+
+/* What the survey leaves at the start of the room. */
+typedef struct survey {
+    unevenness worst[2]; /* of A's lines, and of B's */
+    float log_norms[];   /* of A's lines, then of B's */
+} survey;
+
+/* The host waits for it. Infinite if some line cannot be turned into integers. */
+static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
+{
+    const queue q = queue_of(g, l);
+    unevenness found[2] = {0};
+    cudaError_t error = cudaMemsetAsync(s, 0, sizeof *s, q.stream);
+    if (!error) error = launch_survey(q, A, s->log_norms, &s->worst[0]);
+    if (!error) error = launch_survey(q, transposed(B), s->log_norms + A.rows, &s->worst[1]);
+    if (!error) error = cudaMemcpyAsync(found, s, sizeof found, cudaMemcpyDeviceToHost, q.stream);
+    if (!error) error = cudaStreamSynchronize(q.stream);
+    cuda_ok(g, error, "surveying a product");
+    /* Each part of C has terms in which one factor or both are of the better part. */
+    return fmaxf(found[0].of_better_part + found[1].of_worse_part,
+                 found[0].of_worse_part + found[1].of_better_part);
+}
+
+/* The fewest that are accurate enough, or 0. Even lines need 58 bits to match native sums of mixed signs. */
+static int moduli_needed(dlu_type type, double extra_bits, int affordable)
+{
+    const double bits = 54 + fmax(extra_bits, 4);
+    for (int count = FEWEST_MODULI; count <= affordable; count++)
+        if (bits_of_moduli(type, count) >= bits) return count;
+    return 0;
+}
+
+typedef struct plane_products {
+    planes C, A, B;
+    int count;
+} plane_products;
+
+static cublasStatus_t gemm_of_bytes(cublasHandle_t blas, const void *context)
+{
+    static const int32_t one = 1, zero = 0;
+    const plane_products *p = context;
+    const int64_t m = p->A.lines, n = p->B.lines, k = p->A.length;
+    return cublasGemmStridedBatchedEx_64(
+        blas, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, p->A.data, CUDA_R_8I, k, m * k, p->B.data, CUDA_R_8I,
+        k, n * k, &zero, p->C.data, CUDA_R_32I, m, m * n, p->count, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT);
+}
+
+static void multiply_planes(gpu *g, lane l, const moduli *m, plane_products p)
+{
+    if (p.C.tiled)
+        cuda_ok(g,
+                launch_multiply_planes(queue_of(g, l),
+                                       residue_tiling(g->traits, p.A.length, p.count * p.A.lines * p.B.lines),
+                                       m, p.count / m->count, p.C, p.A, p.B),
+                "multiplying");
+    else
+        call_blas(g, l, gemm_of_bytes, &p);
+}
+
+bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+{
+    const int64_t survey_bytes =
+        round_up((int64_t)sizeof(survey) + (C.rows + C.cols) * (int64_t)sizeof(float), 256);
+    const int64_t room = (int64_t)g->scratch.operand_bytes[l] - survey_bytes;
+    survey *s = (survey *)g->scratch.operand[l];
+    if (room <= 0) return false;
+    const int count = moduli_needed(C.type, survey_lines(g, l, s, A, B), most_moduli(g->traits, C.type));
+    const int plane_count = count * (is_complex(C.type) ? 2 : 1);
+    const bool tiled = g->traits.is_hopper;
+    const int64_t depth = round_up(A.cols, RESIDUE_DEPTH_STEP);
+    const piece most =
+        count ? largest_piece(C, room / plane_count, depth, tiled ? 1 : sizeof(int32_t)) : (piece){0};
+    if (most.cols == 0) return false;
+
+    const moduli m = make_moduli(C.type, count);
+    const queue q = queue_of(g, l);
+    char *const a_at = (char *)s + survey_bytes, *const b_at = a_at + plane_count * most.rows * depth;
+    char *const c_at = b_at + plane_count * most.cols * depth;
+    for (int64_t i = 0; i < C.rows; i += most.rows) {
+        const matrix A1 = block(A, i, 0, least(most.rows, C.rows - i), A.cols);
+        const planes a = {a_at, depth, round_up(A1.rows, RESIDUE_TILE), tiled};
+        cuda_ok(g, launch_pack_residues(q, &m, a, A1, s->log_norms + i), "multiplying");
+        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += most.cols) {
+            const matrix B1 = block(B, 0, j, B.rows, least(most.cols, C.cols - j));
+            const planes b = {b_at, depth, round_up(B1.cols, RESIDUE_TILE), tiled},
+                         c = {c_at, a.lines, b.lines, tiled};
+            const float *of_columns = s->log_norms + C.rows + j;
+            cuda_ok(g, launch_pack_residues(q, &m, b, transposed(B1), of_columns), "multiplying");
+            multiply_planes(g, l, &m, (plane_products){c, a, b, plane_count});
+            cuda_ok(g,
+                    launch_combine_residues(q, &m, block(C, i, j, A1.rows, B1.cols), c, s->log_norms + i,
+                                            of_columns),
+                    "multiplying");
+        }
+    }
+    return true;
+}

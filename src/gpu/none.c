@@ -1,0 +1,65 @@
+/* gpu.h for a build without CUDA. gpu_begin always refuses, so nothing after it is ever called. */
+#include "gpu.h"
+
+#include <stdlib.h>
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter) */
+
+struct gpu {
+    failure *failure;
+};
+
+static bool refuse(failure *f) { return fail(f, DLU_NO_GPU, "this libdlu was built without CUDA"); }
+
+gpu *gpu_create(int device, failure *f)
+{
+    if (device != DLU_CURRENT_DEVICE) {
+        refuse(f);
+        return NULL;
+    }
+    gpu *g = malloc(sizeof *g);
+    if (g)
+        g->failure = f;
+    else
+        fail(f, DLU_NO_MEMORY, "no host memory for a handle");
+    return g;
+}
+
+void gpu_destroy(gpu *g) { free(g); }
+memory_kind gpu_memory_kind(gpu *g, const void *pointer) { return PAGEABLE; }
+bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); }
+
+void gpu_end(gpu *g) {}
+gpu_traits gpu_describe(const gpu *g) { return (gpu_traits){0}; }
+bool gpu_is_capturing(const gpu *g) { return false; }
+bool gpu_has_earlier_work(const gpu *g) { return false; }
+size_t gpu_free_bytes(gpu *g) { return 0; }
+void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes) { return NULL; }
+void gpu_free(gpu *g, memory_kind kind, void *memory) {}
+void gpu_use_scratch(gpu *g, gpu_scratch scratch) {}
+void gpu_wait(gpu *g, lane waiter, lane other) {}
+void gpu_finish(gpu *g, lane l) {}
+void gpu_copy(gpu *g, lane l, matrix to, matrix from) {}
+void gpu_change_layout(gpu *g, lane l, matrix to, matrix from) {}
+void gpu_transpose(gpu *g, lane l, matrix A) {}
+void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p) {}
+void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p) {}
+void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d) {}
+void gpu_substitute(gpu *g, lane l, triangle T, matrix B) {}
+void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B) {}
+void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy) {}
+void gpu_copy_members(gpu *g, lane l, batch to, batch from) {}
+void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, batch_info out) {}
+void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p) {}
+void gpu_substitute_members(gpu *g, lane l, batch L, batch B) {}
+void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lists) {}
+void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out) {}
+void gpu_measure(gpu *g, extent *columns, scaled S) {}
+void gpu_convert(gpu *g, matrix to, conversion how, scaled from) {}
+void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise) {}
+void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins) {}
+void gpu_orthogonalize(gpu *g, matrix V, matrix Q, int64_t rows) {}
+void gpu_overwrite(gpu *g, matrix A, blank pattern) {}
+
+/* NOLINTEND(misc-unused-parameters,readability-non-const-parameter) */

@@ -1,0 +1,29 @@
+/* P A = L U, in place. */
+#ifndef DLU_LU_GETRF_H
+#define DLU_LU_GETRF_H
+
+#include "executor.h"
+
+typedef struct getrf_setup {
+    gpu *gpu;
+    dlu_mode mode;        /* native or hybrid */
+    int64_t block_size;   /* the caller's, or 0 */
+    const cpu_team *team; /* in hybrid mode */
+    /* If set, told after each step how many rows the main lane's work makes final. */
+    void (*rows_are_final)(void *context, int64_t rows);
+    void *context;
+} getrf_setup;
+
+/* U12 = L11 \ A12;  A22 -= L21 U12, for columns whose rows are already swapped */
+void apply_panel(worker w, matrix panel, matrix right);
+
+/* Recursively, on one worker. */
+void getrf_recursive(worker w, matrix A, pivots p);
+
+/* By panels with look-ahead, on both lanes. It starts after the main lane's work, and ends on that lane. */
+void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p);
+
+/* The same in A's own layout, once the first `factored` columns are factored and applied to the others. */
+void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored);
+
+#endif

@@ -1,0 +1,99 @@
+#include "host.h"
+
+#include "gpu.h"
+
+enum { WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
+
+static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
+
+double products_per_element(bool factors, matrix A, matrix B)
+{
+    return ((factors ? (double)diagonal_length(A) / 3 : 0) + (double)B.cols) * (is_complex(A.type) ? 4 : 1);
+}
+
+/* There must be many products, and each element that crosses to the GPU must take part in enough of them. But
+ * the link also reads a large matrix faster than one core works through it. */
+bool pays_to_use_gpu(bool factors, matrix A, matrix B)
+{
+    const double depth = products_per_element(factors, A, B);
+    const double products = depth * (double)A.rows * (double)A.cols;
+    if (!factors)
+        return (B.cols >= 4 && A.rows >= 16 && products >= (B.cols < 16 ? 1e6 : 3e5)) ||
+               (B.cols > 0 && packed_bytes(A) >= 8 * MIB);
+    return (depth >= 32 && products >= (is_complex(A.type) ? 1.4e6 : 1e6)) ||
+           (A.rows > A.cols && packed_bytes(A) >= MIB);
+}
+
+/* Each core copies only a few GB/s. */
+int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 16; }
+int64_t copy_threads(matrix A, int64_t available)
+{
+    return clamp(packed_bytes(A) / (64 * KIB), 1, available);
+}
+
+/* A member that loses its CPU holds up all the others, so a large crew leaves some CPUs free. */
+int64_t leaf_threads(matrix A, int64_t available)
+{
+    const int64_t crew = least(available, WIDEST_LEAF);
+    return clamp(A.rows / WIDEST_LEAF, 1, least(crew, most(12, crew * 3 / 4)));
+}
+
+int64_t cpu_leaf_width(dlu_mode mode, matrix A)
+{
+    /* Past a small matrix, the wider products are for the GPU or for OpenBLAS's threads. */
+    const int64_t width = mode == DLU_HYBRID ? 64 : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 32;
+    const int64_t fits = LARGEST_LEAF_BYTES / (most(A.rows, 1) * element_bytes(A.type));
+    return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
+}
+
+int64_t blas_solve_width(matrix B)
+{
+    if (B.cols <= 2 && B.rows <= 256) return 1; /* trsv twice, from the cache */
+    /* OpenBLAS shares out a B of this many elements, which for a small solve takes longer than the work. */
+    const int64_t shared_from = is_complex(B.type) ? 512 : 1024;
+    return B.cols <= B.rows && B.rows <= (is_complex(B.type) ? 44 : 64) ? (shared_from - 1) / B.rows : B.cols;
+}
+
+bool pays_to_stream(matrix A) { return packed_bytes(A) >= MIB; }
+
+int64_t slot_bytes(matrix A)
+{
+    const int64_t small = clamp(packed_bytes(A) / 4, 1, 2 * MIB);
+    return round_up(clamp(packed_bytes(A) / 16, small, 16 * MIB), 4 * KIB);
+}
+
+int64_t portion_bytes(matrix slot, int members)
+{
+    return clamp(packed_bytes(slot) / (4 * members), 32 * KIB, 256 * KIB);
+}
+
+/* Smaller slots would then stay in the cores' caches, where the device writes slowly. */
+bool pays_to_bypass_cache(int64_t slot) { return slot >= 8 * MIB; }
+
+bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
+{
+    const int64_t k = diagonal_length(A);
+    const bool is_part = slab.cols < A.cols; /* and so has the interchanges of other slabs to take as well */
+    return !is_empty(slab) && (is_part ? mode == DLU_NATIVE : pays_to_transpose(mode, block(A, 0, 0, k, k)));
+}
+
+bool is_bound_by_link(dlu_type type, int64_t slab_cols)
+{
+    return slab_cols < (type == DLU_F64 ? 16384 : 4096);
+}
+
+int64_t head_width(matrix slab)
+{
+    /* From about 4096 real columns on, applying them to a column takes as long as its upload. */
+    const int64_t k = diagonal_length(slab), deep_enough = 4096 / (is_complex(slab.type) ? 2 : 1);
+    return k < 2048 ? k : least(round_up(k / 3, 2 * SLAB_STEP), deep_enough);
+}
+
+int64_t arrival_width(matrix slab) { return most(head_width(slab), slab.cols / 16); }
+
+int64_t rows_worth_sending(matrix A) { return clamp(A.rows / 4, 32, most(1024, A.rows / 16)); }
+
+int64_t bay_width(int64_t slab_cols)
+{
+    return least(power_at_most(slab_cols / (slab_cols < 1024 ? 3 : 6)), 2048);
+}
