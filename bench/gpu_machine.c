@@ -29,7 +29,7 @@ static void describe(void)
            solver_version / 100 % 10, solver_version % 100);
 }
 
-static void *allocate(memory kind, size_t bytes)
+static void *allocate(memory_kind kind, size_t bytes)
 {
     void *data = NULL;
     switch (kind) {
@@ -41,7 +41,7 @@ static void *allocate(memory kind, size_t bytes)
     return data;
 }
 
-static void release(memory kind, void *data)
+static void release(memory_kind kind, void *data)
 {
     if (kind == PAGEABLE)
         free(data);
@@ -82,7 +82,7 @@ static void fill(matrix A, uint64_t seed)
     MUST(curandSetPseudoRandomGeneratorSeed(generator, seed));
     MUST(curandSetGeneratorOffset(generator, 0));
     for (int64_t i = 0; i < count; i += FILL_CHUNK)
-        fill_chunk(A.type, A.data + i * size, (int)least(FILL_CHUNK, count - i));
+        fill_chunk(A.type, A.data + i * size, (int)imin(FILL_CHUNK, count - i));
 }
 
 static void add_product(matrix C, matrix A, matrix B)

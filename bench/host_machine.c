@@ -8,13 +8,13 @@
 
 static void describe(void) { puts("# no GPU"); }
 
-static void *allocate(memory kind, size_t bytes)
+static void *allocate(memory_kind kind, size_t bytes)
 {
     if (kind != PAGEABLE) die("without a GPU there is only --memory pageable");
     return resident_zeros(bytes);
 }
 
-static void release(memory kind, void *data)
+static void release(memory_kind kind, void *data)
 {
     (void)kind;
     free(data);

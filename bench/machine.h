@@ -4,13 +4,11 @@
 
 #include "base/matrix.h"
 
-typedef enum memory { DEVICE, MANAGED, PINNED, PAGEABLE } memory;
-
 typedef struct machine {
-    memory home; /* what fill and add_product work on */
+    memory_kind home; /* what fill and add_product work on */
     void (*describe)(void);
-    void *(*allocate)(memory kind, size_t bytes);
-    void (*release)(memory kind, void *data);
+    void *(*allocate)(memory_kind kind, size_t bytes);
+    void (*release)(memory_kind kind, void *data);
     void (*copy)(matrix to, matrix from); /* of one shape and layout */
     void (*synchronize)(void);
     void (*fill)(matrix A, uint64_t seed);             /* uniform in (-1, 1), padding included */
@@ -35,7 +33,7 @@ static inline const void *one_of(dlu_type type)
 }
 
 /* `shape`, in new memory. */
-static inline matrix allocate_like(const machine *on, memory kind, matrix shape)
+static inline matrix allocate_like(const machine *on, memory_kind kind, matrix shape)
 {
     shape.data = on->allocate(kind, bytes_of(shape));
     return shape;

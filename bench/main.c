@@ -25,7 +25,7 @@ static problem problem_at(const settings *o, const int at[AXES])
                  (dlu_arithmetic)v[ARITHMETIC],
                  v[PIVOTING] != 0,
                  v[MATRIX] != 0,
-                 (memory)v[MEMORY],
+                 (memory_kind)v[MEMORY],
                  (dlu_layout)v[LAYOUT],
                  v[PAD],
                  v[BLOCK],

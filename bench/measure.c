@@ -6,13 +6,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { SEED_OF_A = 1, SEED_OF_B = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 201, LARGE = 4096, REHEARSAL = 1024 };
+enum { SEED_OF_A = 1, SEED_OF_B = 2, MIN_REPEATS = 3, MAX_REPEATS = 201, LARGE = 4096, REHEARSAL = 1024 };
 enum { NULLITY = 64 };
 static const double ILL_RCOND = 1e-12;
 /* A steady call varies too little to need several repeats, and a long one needs no warm-up either. */
 static const double STEADY_CALL_SECONDS = 0.1, LONG_CALL_SECONDS = 2, GEMM_PHASE_SECONDS = 0.5;
 
-static bool is_large(problem p) { return least(p.m, p.n) > LARGE; }
+static bool is_large(problem p) { return imin(p.m, p.n) > LARGE; }
 
 /* The peers are column-major, and OpenBLAS works only on the host. */
 static problem as_posed_to(const contender *c, problem p)
@@ -33,7 +33,7 @@ static operand new_matrix(const machine *on, problem p, int64_t cols, int64_t pa
  * eigenvalues. The shift is for |A|_1 = n sqrt(k / 12) and |A^-1|_1 = 5 k / shift, as is typical. */
 static void make_ill_conditioned(const machine *on, matrix A)
 {
-    const int64_t k = least(NULLITY, diagonal_length(A) / 2);
+    const int64_t k = imin(NULLITY, diagonal_length(A) / 2);
     if (k == 0) return;
     const matrix last = beyond(A, A.cols - k);
     on->clear(last);
@@ -48,7 +48,7 @@ static matrix restore_A(const trial *t)
     t->A.machine->fill(t->A.mirror, SEED_OF_A);
     /* Over twice the 2-norm of the rest. A diagonal that outweighed its row's sum would hide wrong updates
      * from the probe. */
-    if (!p.pivoting) t->A.machine->add_to_diagonal(t->A.mirror, 4 * sqrt((double)most(p.m, p.n)));
+    if (!p.pivoting) t->A.machine->add_to_diagonal(t->A.mirror, 4 * sqrt((double)imax(p.m, p.n)));
     if (p.ill_conditioned) make_ill_conditioned(t->A.machine, as_stored(t->A.mirror));
     update_given(t->A);
     return t->A.mirror;
@@ -88,14 +88,14 @@ static double median_time(const contender *c, const trial *t, timing how)
     if (how.first_call || isnan(warm_up) || (is_large(t->problem) && warm_up > LONG_CALL_SECONDS))
         return warm_up;
 
-    double times[MOST_REPEATS];
+    double times[MAX_REPEATS];
     size_t count = 0;
     const double deadline = seconds_now() + how.budget;
     do {
         times[count] = time_call(c, t);
         if (isnan(times[count++])) return NAN;
-    } while (count < MOST_REPEATS &&
-             (seconds_now() < deadline || (count < FEWEST_REPEATS && times[0] < STEADY_CALL_SECONDS)));
+    } while (count < MAX_REPEATS &&
+             (seconds_now() < deadline || (count < MIN_REPEATS && times[0] < STEADY_CALL_SECONDS)));
     sort_times(times, count);
     return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
@@ -137,7 +137,7 @@ static void rehearse(const machine *on, const contender *c, problem p)
 {
     result unused;
     p.m = p.n = REHEARSAL;
-    p.nrhs = least(p.nrhs, REHEARSAL);
+    p.nrhs = imin(p.nrhs, REHEARSAL);
     measure(on, c, &p, 1, (timing){.first_call = true}, &unused);
 }
 
@@ -149,7 +149,7 @@ void measure(const machine *on, const contender *c, const problem *problems, int
 
     trial t = {.problem = p, .A = new_matrix(on, p, p.n, p.padding)};
     const bool wide = c->has_wide_pivots && c->has_wide_pivots(t.A.given);
-    t.ipiv = new_operand(on, p.memory, column_shape(wide ? DLU_F64 : DLU_F32, least(p.m, p.n), 1));
+    t.ipiv = new_operand(on, p.memory, column_shape(wide ? DLU_F64 : DLU_F32, imin(p.m, p.n), 1));
     number *Av = probe(on, restore_A(&t));
     const double start = seconds_now();
     if (c->begin) c->begin(&t);

@@ -6,11 +6,11 @@
 
 typedef struct operand {
     const machine *machine;
-    memory kind;
+    memory_kind kind;
     matrix given, mirror; /* one and the same if `kind` is the machine's own */
 } operand;
 
-static inline operand new_operand(const machine *on, memory kind, matrix shape)
+static inline operand new_operand(const machine *on, memory_kind kind, matrix shape)
 {
     const matrix given = allocate_like(on, kind, shape);
     return (operand){on, kind, given, kind == on->home ? given : allocate_like(on, on->home, shape)};

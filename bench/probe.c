@@ -201,6 +201,6 @@ double inverse_residual(const trial *t, matrix A)
 double residual_limit(problem p)
 {
     /* Rounding errors grow with the elimination's depth, and with the length of the probe's own sums. */
-    const double roundings = (double)least(p.m, p.n) + 8 * sqrt((double)most(p.n, p.nrhs));
+    const double roundings = (double)imin(p.m, p.n) + 8 * sqrt((double)imax(p.n, p.nrhs));
     return 2 * roundings * (is_single(p.type) ? FLT_EPSILON : DBL_EPSILON);
 }

@@ -12,7 +12,7 @@ typedef struct problem {
     dlu_mode mode;
     dlu_arithmetic arithmetic;
     bool pivoting, ill_conditioned;
-    memory memory;
+    memory_kind memory;
     dlu_layout layout;
     int64_t padding, block_size, m, n;
     dlu_trans trans;

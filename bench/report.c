@@ -9,7 +9,7 @@ static const char *const LIBRARY_NAMES[LIBRARY_COUNT] = {"libdlu", "cuSOLVER", "
 
 static double flops(problem p)
 {
-    const double m = (double)p.m, n = (double)p.n, k = (double)least(p.m, p.n);
+    const double m = (double)p.m, n = (double)p.n, k = (double)imin(p.m, p.n);
     double products = p.routine == GEMM ? m * n * (double)p.block_size : 0;
     if (factors(p)) products += m * n * k - (m + n) * k * k / 2 + k * k * k / 3;
     if (solves(p)) products += n * n * (p.routine == GETRI ? 2 * n / 3 : (double)p.nrhs);

@@ -15,7 +15,7 @@
 
 #include <cmocka.h>
 
-enum { MOST_TESTS = 512, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
+enum { MAX_TESTS = 512, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static const char USAGE[] =
     "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=h100|small]\n"
@@ -96,7 +96,7 @@ static int name_any_crash(void **state)
 static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *list, char *const *patterns)
 {
     for (const test *t = list; t->name; t++)
-        if (is_selected(t, patterns) && needed(count < MOST_TESTS ? selected : NULL))
+        if (is_selected(t, patterns) && needed(count < MAX_TESTS ? selected : NULL))
             selected[count++] = (struct CMUnitTest){.name = t->name,
                                                     .test_func = run_variants,
                                                     .teardown_func = name_any_crash,
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
         default: understood = false;
         }
 
-    struct CMUnitTest tests[MOST_TESTS];
+    struct CMUnitTest tests[MAX_TESTS];
     const size_t count = select_tests(tests, argv + optind);
     if (!understood || count == 0 || effort.count == 0 || !strpbrk(types, "sdcz")) {
         (void)fprintf(stderr, USAGE, argv[0]);

@@ -28,7 +28,7 @@ static errors summarize(dlu_type type, matrix R, matrix W)
 
 int64_t *sample_columns(int64_t n, int64_t count)
 {
-    const int64_t last = pieces(count, 8), stretches = count - last;
+    const int64_t last = ceil_div(count, 8), stretches = count - last;
     int64_t *columns = zeros(count, sizeof *columns);
     uint64_t state = 1;
     for (int64_t s = 0; s < stretches; s++) {
@@ -78,7 +78,7 @@ static bool are_valid_factors(matrix LU, const int32_t *ipiv)
 errors factor_errors(matrix A, matrix LU, const int32_t *ipiv, int64_t columns)
 {
     if (!are_valid_factors(LU, ipiv)) return (errors){{NAN, NAN}};
-    const int64_t n = A.rows, count = least(columns, n);
+    const int64_t n = A.rows, count = imin(columns, n);
     int64_t *sample = sample_columns(n, count), *origins = origins_of_rows(ipiv, n);
     const matrix R = zero_matrix(DLU_COMPLEX_F64, n, count), W = zero_matrix(DLU_F64, n, count),
                  U = zero_matrix(A.type, n, count);
@@ -86,7 +86,7 @@ errors factor_errors(matrix A, matrix LU, const int32_t *ipiv, int64_t columns)
         for (int64_t i = 0, j = sample[s]; i < n; i++) {
             /* Underflow may cost each product a unit of round-off of the least normal number. It may cost a
              * multiplier the same, which the pivot then magnifies. */
-            const double underflows = (double)(least(i, j) + 1) + (i > j ? size_of(load(LU, j, j)) : 0);
+            const double underflows = (double)(imin(i, j) + 1) + (i > j ? size_of(load(LU, j, j)) : 0);
             store(R, i, s, load(A, origins[i], j));
             store(W, i, s, least_normal(A.type) * underflows);
             store(U, i, s, i <= j ? load(LU, i, j) : 0);

@@ -152,7 +152,7 @@ static void radial_basis(column *c)
  * real types. */
 static void dipoles(column *c)
 {
-    const int64_t side = (int64_t)ceil(cbrt((double)pieces(c->n, 3))), source = c->j / 3;
+    const int64_t side = (int64_t)ceil(cbrt((double)ceil_div(c->n, 3))), source = c->j / 3;
     const double k = c->is_complex ? 2 * PI / POINTS_PER_WAVELENGTH : 0;
     for (int64_t i = 0; i < c->n; i++) {
         const int64_t site = i / 3,

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VARIANTS = 9, MORE_SEEDS = 8 };
-static const double ALLOWED_RATIO = 3, LEAST_COUNTED = 8;
+enum { MAX_VARIANTS = 9, MORE_SEEDS = 8 };
+static const double ALLOWED_RATIO = 3, MIN_COUNTED = 8;
 
 /* For the geometric mean of each error over the matrices so far, so that the worst conditioned does not
  * decide alone. It gets the sign of their sum. */
@@ -42,8 +42,7 @@ static double ratio_of(const tally *ours, const tally *peer, task k)
     double worst = 0;
     for (measure m = 0; m < MEASURES; m++)
         if (ours->counts[k] > 0 && isfinite(error_in(peer, k, m)))
-            worst =
-                worse(worst, fabs(error_in(ours, k, m)) / fmax(fabs(error_in(peer, k, m)), LEAST_COUNTED));
+            worst = worse(worst, fabs(error_in(ours, k, m)) / fmax(fabs(error_in(peer, k, m)), MIN_COUNTED));
     return worst;
 }
 
@@ -51,7 +50,7 @@ typedef struct bench {
     const machine *machine;
     const contender *peer;
     settings settings;
-    problem variants[MOST_VARIANTS]; /* libdlu's options */
+    problem variants[MAX_VARIANTS]; /* libdlu's options */
     int variant_count;
     bool has_failed;
 } bench;
@@ -100,8 +99,8 @@ static void load_matrix(matrix A, const char *path, int family, int64_t seed)
 static void judge(bench *b, const arrays *a, const char *name, const char *path, int family)
 {
     const settings *s = &b->settings;
-    tally peer = {0}, ours[MOST_VARIANTS] = {0};
-    bool is_done[MOST_VARIANTS] = {false};
+    tally peer = {0}, ours[MAX_VARIANTS] = {0};
+    bool is_done[MAX_VARIANTS] = {false};
     for (int64_t seeds = 1, left_to_do = b->variant_count; left_to_do > 0; seeds++) {
         load_matrix(a->A, path, family, seeds - 1);
         add_findings(&peer, run_tasks(a, b->peer, (problem){0}, s->tasks, s->columns));

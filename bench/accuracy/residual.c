@@ -65,7 +65,7 @@ static void load_coefficients(coefficients *a, const product *p, int64_t first, 
 
 static void subtract_tile(const product *p, int64_t first)
 {
-    const int64_t end = least(first + TILE, p->A.rows), cols = p->X.cols;
+    const int64_t end = imin(first + TILE, p->A.rows), cols = p->X.cols;
     residuals *r = zeros(cols, sizeof *r);
     for (int64_t j = 0; j < cols; j++)
         for (int64_t i = first; i < end; i++) {

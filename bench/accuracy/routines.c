@@ -14,7 +14,7 @@ arrays new_arrays(const machine *on, dlu_type type, int64_t n, bool inverts)
                 .LU = zero_matrix(type, n, n),
                 .factors = new_operand(on, on->home, column_shape(type, n, n)),
                 .ipiv = new_operand(on, on->home, column_shape(DLU_F32, n, 1)),
-                .B = new_operand(on, on->home, column_shape(type, n, inverts ? most(n, MANY) : MANY))};
+                .B = new_operand(on, on->home, column_shape(type, n, inverts ? imax(n, MANY) : MANY))};
     if (dlu_create(&a.copier, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
     return a;
 }
@@ -68,7 +68,7 @@ static errors of_solution(const arrays *a, const contender *c, trial t, dlu_tran
 static errors of_getrs(const arrays *a, const contender *c, trial t, dlu_trans trans, int64_t nrhs)
 {
     const int64_t n = a->A.rows;
-    const matrix B = zero_matrix(a->A.type, n, nrhs), X = zero_matrix(a->A.type, n, least(nrhs, SAMPLED));
+    const matrix B = zero_matrix(a->A.type, n, nrhs), X = zero_matrix(a->A.type, n, imin(nrhs, SAMPLED));
     uint64_t state = 1;
     for (int64_t k = 0; k < n * nrhs; k++) store(B, k % n, k / n, nrhs == 1 ? 1 : 1 + next_uniform(&state));
     copy(a, left(a->B.given, nrhs), B);
@@ -81,7 +81,7 @@ static errors of_getrs(const arrays *a, const contender *c, trial t, dlu_trans t
  * and solves that system. */
 static errors of_getri(const arrays *a, const contender *c, trial t)
 {
-    const int64_t n = a->A.rows, count = least(n, SAMPLED);
+    const int64_t n = a->A.rows, count = imin(n, SAMPLED);
     const matrix inverse = left(a->B.given, n);
     const bool solves_for_it = c->library == CUSOLVER;
     if (solves_for_it)

@@ -32,7 +32,7 @@ typedef struct settings {
     trial common;
     const char *types;
     int64_t nrhs;
-    memory kind;
+    memory_kind kind;
     const contender *peer;
 } settings;
 
@@ -41,7 +41,7 @@ static matrix all_of(const trial *t, matrix first)
     return column_shape(first.type, first.rows * first.cols * t->count, 1);
 }
 
-static matrix new_members(const trial *t, memory kind, matrix first)
+static matrix new_members(const trial *t, memory_kind kind, matrix first)
 {
     first.data = allocate_like(t->gpu, kind, all_of(t, first)).data;
     return first;
@@ -80,7 +80,7 @@ static trial open_trial(const settings *s, dlu_type type, int64_t n, int64_t cou
     return t;
 }
 
-static void close_trial(const trial *t, memory kind)
+static void close_trial(const trial *t, memory_kind kind)
 {
     void *const placed[] = {t->A.data, t->B.data, t->ipiv, t->info};
     void *const on_device[] = {t->given_A.data, t->given_B.data, (void *)t->list_A, (void *)t->list_B};
@@ -90,10 +90,10 @@ static void close_trial(const trial *t, memory kind)
 /* Each call starts from the given input. */
 static double milliseconds(const trial *t, void (*run)(const trial *t), matrix input, matrix given)
 {
-    enum { MOST_CALLS = 9 };
-    double times[1 + MOST_CALLS], spent = 0;
+    enum { MAX_CALLS = 9 };
+    double times[1 + MAX_CALLS], spent = 0;
     int calls = 0;
-    for (; calls <= MOST_CALLS && spent < 40; calls++) {
+    for (; calls <= MAX_CALLS && spent < 40; calls++) {
         t->gpu->copy(whole(t, input), whole(t, given));
         t->gpu->synchronize();
         const double start = seconds_now();

@@ -60,7 +60,7 @@ template <class T> __global__ void __launch_bounds__(WARPS *WARP) overwrite(View
             A(p.row, p.col) = from_real<T>(pattern == IDENTITY && p.row == p.col ? 1 : 0);
 }
 
-int64_t tiles_of(matrix A) { return pieces(A.rows, WARP) * pieces(A.cols, WARP); }
+int64_t tiles_of(matrix A) { return ceil_div(A.rows, WARP) * ceil_div(A.cols, WARP); }
 
 template <class To, class From> cudaError_t launch_typed(queue q, matrix to, conversion how, scaled from)
 {

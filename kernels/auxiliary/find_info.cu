@@ -6,11 +6,11 @@
 namespace
 {
 
-constexpr int MOST_THREADS = 1024;
+constexpr int MAX_THREADS = 1024;
 
 template <class T>
-__global__ void __launch_bounds__(MOST_THREADS)
-    inspect(View<T> LU, pivots p, int32_t *verdict, int32_t *info, int32_t *copy)
+__global__ void __launch_bounds__(MAX_THREADS)
+    find_info(View<T> LU, pivots p, int32_t *device_info, int32_t *info, int32_t *copy)
 {
     __shared__ int first_zero;
     if (threadIdx.x == 0) first_zero = INT_MAX;
@@ -27,17 +27,17 @@ __global__ void __launch_bounds__(MOST_THREADS)
 
     if (threadIdx.x != 0) return;
     const int32_t result = out_of_range ? -1 : first_zero == INT_MAX ? 0 : first_zero + 1;
-    *verdict = *info = result;
+    *device_info = *info = result;
     if (copy) *copy = result;
 }
 
 } // namespace
 
-cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy)
+cudaError_t launch_find_info(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
-    const int threads = int(least(round_up(diagonal_length(LU) + 1, WARP), MOST_THREADS));
+    const int threads = int(imin(round_up(diagonal_length(LU) + 1, WARP), MAX_THREADS));
     return with_type(LU.type, [&](auto x) {
         using T = decltype(x);
-        return launch(inspect<T>, 1, threads, q, View<T>(LU), p, q.verdict, info, copy);
+        return launch(find_info<T>, 1, threads, q, View<T>(LU), p, q.device_info, info, copy);
     });
 }

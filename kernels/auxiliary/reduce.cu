@@ -234,7 +234,7 @@ template <class... Parameters, class... Arguments>
 cudaError_t launch_sums(void (*kernel)(Parameters...), int64_t sums, queue q, int sharers,
                         Arguments... arguments)
 {
-    return launch(kernel, pieces(sums, THREADS / sharers), THREADS, q, sharers, arguments...);
+    return launch(kernel, ceil_div(sums, THREADS / sharers), THREADS, q, sharers, arguments...);
 }
 
 } // namespace
@@ -254,7 +254,7 @@ cudaError_t launch_subtract_with_sizes(queue q, int sharers, matrix R, matrix W,
         using T = decltype(x);
         cudaError_t error = cudaSuccess;
         for (int64_t j = 0; j < Y.cols && !error; j += WIDEST) {
-            const int64_t cols = least(WIDEST, Y.cols - j);
+            const int64_t cols = imin(WIDEST, Y.cols - j);
             const auto kernel =
                 is_precise ? residual_kernel<T, !IS_SINGLE<T>>(cols) : residual_kernel<T, false>(cols);
             error = launch_sums(kernel, R.rows, q, sharers, View<Wide<T>>(beyond(R, j)), Scales(beyond(W, j)),

@@ -39,21 +39,21 @@ template <class T> __global__ void __launch_bounds__(WARPS *WARP) transpose(View
     first.write(A, other, one, true), second.write(A, one, other, true);
 }
 
-template <class T, bool TURNED>
+template <class T, bool TRANSPOSED>
 __global__ void __launch_bounds__(WARPS *WARP) copy_tiles(View<T> to, View<T> from, unsigned tiles_down)
 {
     __shared__ Tile<T> tile;
     const unsigned down = blockIdx.x % tiles_down, across = blockIdx.x / tiles_down;
     tile.read(from, down, across);
     __syncthreads();
-    tile.write(to, TURNED ? across : down, TURNED ? down : across, TURNED);
+    tile.write(to, TRANSPOSED ? across : down, TRANSPOSED ? down : across, TRANSPOSED);
 }
 
 } // namespace
 
 cudaError_t launch_transpose(queue q, matrix A)
 {
-    const int64_t tiles = pieces(A.rows, WARP);
+    const int64_t tiles = ceil_div(A.rows, WARP);
     return with_size(A.type, [&](auto x) {
         using T = decltype(x);
         return launch(transpose<T>, tiles * (tiles / 2 + 1), WARPS * WARP, q, View<T>(as_stored(A)),
@@ -65,11 +65,11 @@ cudaError_t launch_copy_tiles(queue q, matrix to, matrix from)
 {
     const bool turned = to.layout != from.layout;
     to = as_stored(to), from = as_stored(from);
-    const int64_t tiles_down = pieces(from.rows, WARP);
+    const int64_t tiles_down = ceil_div(from.rows, WARP);
     return with_size(to.type, [&](auto x) {
         using T = decltype(x);
         return launch(turned ? copy_tiles<T, true> : copy_tiles<T, false>,
-                      tiles_down * pieces(from.cols, WARP), WARPS * WARP, q, View<T>(to), View<T>(from),
+                      tiles_down * ceil_div(from.cols, WARP), WARPS * WARP, q, View<T>(to), View<T>(from),
                       unsigned(tiles_down));
     });
 }

@@ -26,10 +26,10 @@ template <int N, class F> __device__ void for_columns(int from, int end, F f)
 }
 
 // Lane i gets element i of each of its group's arrays, in the order of their `slot`s.
-template <class T, int N> __device__ void turn(T (&a)[N], int slot)
+template <class T, int N> __device__ void transpose(T (&a)[N], int slot)
 {
     const int i = int(threadIdx.x) % N;
-    T *tile = room<T>() + (threadIdx.x - i) * (N + 1);
+    T *tile = dynamic_shared<T>() + (threadIdx.x - i) * (N + 1);
     __syncwarp();
     STATIC_FOR (int c = 0; c < N; c++) tile[slot * (N + 1) + c] = a[c];
     __syncwarp();
@@ -79,12 +79,13 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     T a[N];
     const T *from = A.data + i;
     STATIC_FOR (int c = 0; c < N; c++, from += A.col_step) a[c] = c < runs ? *from : from_real<T>(1);
-    if (by_rows) turn(a, i);
+    if (by_rows) transpose(a, i);
 
     int position = i < rows ? i : -1, own_pivot = 0, info = 0;
     STATIC_FOR (int j = 0; j < N; j++) {
         if (j >= steps) break;
-        const Step<T> s = choose_pivot<N>(a[j], candidacy(a[j], position, j, p.of_first.fixed), j, info);
+        const Step<T> s =
+            choose_pivot<N>(a[j], candidacy(a[j], position, j, p.of_first.no_pivoting), j, info);
         const int pivot_row = from_lane(position, s.winner);
         if (i == j) own_pivot = pivot_row;
         position = interchanged(position, j, pivot_row);
@@ -95,7 +96,7 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
     }
 
     if (position < 0) position = i;
-    if (by_rows) turn(a, position);
+    if (by_rows) transpose(a, position);
     T *to = A.data + (by_rows ? i : position);
     STATIC_FOR (int c = 0; c < N; c++, to += A.col_step)
         if (c < runs) *to = a[c];
@@ -106,12 +107,12 @@ __global__ void __launch_bounds__(THREADS<N>, RESIDENT<T, N>)
 template <class T, int N = 2> cudaError_t launch_fitting(queue q, batch A, batch_pivots p, batch_info out)
 {
     if constexpr (N < WARP)
-        if (most(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);
+        if (imax(A.shape.rows, A.shape.cols) > N) return launch_fitting<T, 2 * N>(q, A, p, out);
     const bool by_rows = A.shape.layout == DLU_ROW_MAJOR;
-    return launch_with_room(factor_small<T, N>, pieces(A.count, THREADS<N> / N), THREADS<N>,
-                            by_rows ? sizeof(T) * THREADS<N> * (N + 1) : 0, q,
-                            Members<T>(by_rows ? each_transposed(A) : A), by_rows, int(A.shape.rows),
-                            int(A.shape.cols), p, out);
+    return launch_with_shared(factor_small<T, N>, ceil_div(A.count, THREADS<N> / N), THREADS<N>,
+                              by_rows ? sizeof(T) * THREADS<N> * (N + 1) : 0, q,
+                              Members<T>(by_rows ? each_transposed(A) : A), by_rows, int(A.shape.rows),
+                              int(A.shape.cols), p, out);
 }
 
 } // namespace

@@ -35,12 +35,12 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
         }
     }
 
-    __device__ const Offer &elect(Offers &offers, int k, int j, bool fixed) const
+    __device__ const Offer &find_pivot(Offers &offers, int k, int j, bool no_pivoting) const
     {
-        Candidate mine = candidacy(l[0][k], position[0], j, fixed);
+        Candidate mine = candidacy(l[0][k], position[0], j, no_pivoting);
         T value = l[0][k];
         STATIC_FOR (int i = 1; i < ROWS; i++)
-            if (const Candidate c = candidacy(l[i][k], position[i], j, fixed); beats(c, mine))
+            if (const Candidate c = candidacy(l[i][k], position[i], j, no_pivoting); beats(c, mine))
                 mine = c, value = l[i][k];
         const T inverse = reciprocal(value);
 
@@ -63,7 +63,7 @@ template <class T, int ROWS> struct Factoring : Rows<T, ROWS> {
         STATIC_FOR (int k = 0; k < STEP; k++) {
             const int j = first + k;
             if (j >= end) break;
-            const Offer &best = elect(offers, k, j, p.fixed);
+            const Offer &best = find_pivot(offers, k, j, p.no_pivoting);
             const Divisor<T> pivot = {best.l[k], best.inverse};
             const int pivot_row = best.from.row;
             if (threadIdx.x == 0) p.data[j] = int(p.first) + pivot_row + 1;
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(STRIP_THREADS)
     auto &[exchange, offers, source] = held(all_shared);
 
     const View<T> A = members[blockIdx.x];
-    const pivots p = {pivot_list(all, blockIdx.x), 0, all.of_first.first, all.of_first.fixed};
+    const pivots p = {pivot_list(all, blockIdx.x), 0, all.of_first.first, all.of_first.no_pivoting};
     const int diagonal = min(A.rows, A.cols);
     const auto columns_from = [&](int i, int j) { return Strip::row(i) < A.rows ? A.cols - j : 0; };
     int info = 0;
@@ -164,7 +164,7 @@ cudaError_t launch_fitting(queue q, batch A, batch_pivots p, batch_info out)
     if constexpr (ROWS * STRIP_THREADS < TALLEST_MEMBER)
         if (A.shape.rows > ROWS * STRIP_THREADS || is_just_past_a_warp)
             return launch_fitting<T, 2 * ROWS>(q, A, p, out);
-    const int threads = int(round_up(pieces(A.shape.rows, ROWS), WARP));
+    const int threads = int(round_up(ceil_div(A.shape.rows, ROWS), WARP));
     return launch(factor_strips<T, ROWS>, A.count, threads, q, Members<T>(A), p, out);
 }
 

@@ -24,8 +24,8 @@ typedef struct batch_system {
 cudaError_t launch_solve_tiles(queue q, solve_shape shape, batch_system s);
 cudaError_t launch_solve_strips(queue q, int parts, batch_system s);
 
-cudaError_t launch_substitute_members(queue q, int parts, batch L, batch B);
-cudaError_t launch_swap_members(queue q, int parts, batch A, batch_pivots p);
+cudaError_t launch_trsm_batched(queue q, int parts, batch L, batch B);
+cudaError_t launch_laswp_batched(queue q, int parts, batch A, batch_pivots p);
 cudaError_t launch_copy_members(queue q, batch to, batch from);
 
 /* The addresses of the members of C, then of A, then of B. */

@@ -63,7 +63,7 @@ template <class T> __device__ T &held(T &variable)
 }
 
 // The launch's shared memory.
-template <class T> __device__ T *room()
+template <class T> __device__ T *dynamic_shared()
 {
     extern __shared__ int4 words_of_room[]; // NOLINT(bugprone-dynamic-static-initializers)
     return reinterpret_cast<T *>(&held(*words_of_room));

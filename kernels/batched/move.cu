@@ -57,8 +57,8 @@ template <class T, int ROWS = 1> cudaError_t launch_by_columns(queue q, int part
 {
     if constexpr (ROWS * STRIP_THREADS < TALLEST_MEMBER)
         if (A.shape.rows > ROWS * STRIP_THREADS) return launch_by_columns<T, 2 * ROWS>(q, parts, A, p);
-    return launch(swap_by_columns<T, ROWS>, A.count * parts, int(round_up(pieces(A.shape.rows, ROWS), WARP)),
-                  q, Members<T>(A), p, unsigned(parts));
+    return launch(swap_by_columns<T, ROWS>, A.count * parts,
+                  int(round_up(ceil_div(A.shape.rows, ROWS), WARP)), q, Members<T>(A), p, unsigned(parts));
 }
 
 // A word to a thread, so that any alignment will do.
@@ -89,7 +89,7 @@ Members<uint32_t> in_words(batch A)
 
 } // namespace
 
-cudaError_t launch_swap_members(queue q, int parts, batch A, batch_pivots p)
+cudaError_t launch_laswp_batched(queue q, int parts, batch A, batch_pivots p)
 {
     return with_size(A.shape.type, [&](auto x) {
         using T = decltype(x);
@@ -101,11 +101,11 @@ cudaError_t launch_swap_members(queue q, int parts, batch A, batch_pivots p)
 cudaError_t launch_copy_members(queue q, batch to, batch from)
 {
     const int64_t count = to.count * packed_bytes(to.shape) / int64_t(sizeof(uint32_t));
-    return launch(copy_members, pieces(count, THREADS), THREADS, q, in_words(to), in_words(from));
+    return launch(copy_members, ceil_div(count, THREADS), THREADS, q, in_words(to), in_words(from));
 }
 
 cudaError_t launch_list_members(queue q, char **lists, batch C, batch A, batch B)
 {
-    return launch(list_members, pieces(C.count, THREADS), THREADS, q, lists, Members<char>(C),
+    return launch(list_members, ceil_div(C.count, THREADS), THREADS, q, lists, Members<char>(C),
                   Members<char>(A), Members<char>(B));
 }

@@ -4,9 +4,9 @@
 #include "kernels/common/pivot.cuh"
 
 // A row's claim to be the pivot of column j. Those with none differ, so that they never tie.
-template <class T> __device__ Candidate candidacy(T x, int position, int j, bool fixed)
+template <class T> __device__ Candidate candidacy(T x, int position, int j, bool no_pivoting)
 {
-    const bool stands = unsigned(position - j) <= (fixed ? 0U : INT_MAX);
+    const bool stands = unsigned(position - j) <= (no_pivoting ? 0U : INT_MAX);
     const Magnitude size = magnitude(x);
     return {{stands ? size.high : ~lane_index(), size.low}, position, 0};
 }

@@ -31,23 +31,25 @@ template <class T, int ROWS> struct Rows {
     __device__ static int row(int i) { return (warp_index() * ROWS + i) * WARP + lane_index(); }
 
     // At most `count` elements of a row, `step` apart.
-    template <int MOST>
-    __device__ static void read_apart(T (&x)[MOST], const T *from, int64_t step, int count)
+    template <int MAX_COUNT>
+    __device__ static void read_apart(T (&x)[MAX_COUNT], const T *from, int64_t step, int count)
     {
-        STATIC_FOR (int c = 0; c < MOST; c++, from += step) x[c] = c < count ? *from : T{};
+        STATIC_FOR (int c = 0; c < MAX_COUNT; c++, from += step) x[c] = c < count ? *from : T{};
     }
 
-    template <int MOST> __device__ static void write_apart(const T (&x)[MOST], T *to, int64_t step, int count)
+    template <int MAX_COUNT>
+    __device__ static void write_apart(const T (&x)[MAX_COUNT], T *to, int64_t step, int count)
     {
-        STATIC_FOR (int c = 0; c < MOST; c++, to += step)
+        STATIC_FOR (int c = 0; c < MAX_COUNT; c++, to += step)
             if (c < count) *to = x[c];
     }
 
     // The same, but a contiguous row goes in wide pieces: the cache takes as long over a piece of any width.
-    template <int MOST> __device__ static void read(T (&x)[MOST], const T *from, int64_t step, int count)
+    template <int MAX_COUNT>
+    __device__ static void read(T (&x)[MAX_COUNT], const T *from, int64_t step, int count)
     {
-        if (is_wide<MOST>(from, step, count)) {
-            STATIC_FOR (int c = 0; c < MOST; c += PER_PIECE) {
+        if (is_wide<MAX_COUNT>(from, step, count)) {
+            STATIC_FOR (int c = 0; c < MAX_COUNT; c += PER_PIECE) {
                 const Piece piece = *reinterpret_cast<const Piece *>(from + c);
                 STATIC_FOR (int e = 0; e < PER_PIECE; e++) x[c + e] = piece.x[e];
             }
@@ -56,10 +58,11 @@ template <class T, int ROWS> struct Rows {
         }
     }
 
-    template <int MOST> __device__ static void write(const T (&x)[MOST], T *to, int64_t step, int count)
+    template <int MAX_COUNT>
+    __device__ static void write(const T (&x)[MAX_COUNT], T *to, int64_t step, int count)
     {
-        if (is_wide<MOST>(to, step, count)) {
-            STATIC_FOR (int c = 0; c < MOST; c += PER_PIECE) {
+        if (is_wide<MAX_COUNT>(to, step, count)) {
+            STATIC_FOR (int c = 0; c < MAX_COUNT; c += PER_PIECE) {
                 Piece piece;
                 STATIC_FOR (int e = 0; e < PER_PIECE; e++) piece.x[e] = x[c + e];
                 *reinterpret_cast<Piece *>(to + c) = piece;
@@ -110,9 +113,9 @@ template <class T, int ROWS> struct Rows {
         T x[PER_PIECE];
     };
 
-    template <int MOST> __device__ static bool is_wide(const T *start, int64_t step, int count)
+    template <int MAX_COUNT> __device__ static bool is_wide(const T *start, int64_t step, int count)
     {
-        return PER_PIECE > 1 && step == 1 && count >= MOST &&
+        return PER_PIECE > 1 && step == 1 && count >= MAX_COUNT &&
                reinterpret_cast<uintptr_t>(start) % sizeof(Piece) == 0;
     }
 

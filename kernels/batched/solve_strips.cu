@@ -11,8 +11,8 @@ namespace
 template <class T> using Strip = Rows<T, 1>;
 
 template <class T>
-__device__ void solve_triangle(Strip<T> &s, typename Strip<T>::Exchange &exchange, View<T> M, int width,
-                               bool upper, bool unit)
+__device__ void trsm(Strip<T> &s, typename Strip<T>::Exchange &exchange, View<T> M, int width, bool upper,
+                     bool unit)
 {
     const int n = M.rows, i = s.row(0);
     const int position = s.position[0] = i >= n ? -1 : upper ? n - 1 - i : i;
@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bo
     auto &exchange = held(shared);
     __shared__ int work[STRIP_THREADS + 1];
     __shared__ uint16_t sources[STRIP_THREADS];
-    if (!lower_only && !all.inspect(work, sources)) return;
+    if (!lower_only && !all.find_info(work, sources)) return;
 
     const View<T> M = all.M[all.block_of_members()], B = all.B[all.block_of_members()];
     Strip<T> s;
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(STRIP_THREADS) solve_strips(Systems<T> all, bo
         s.read(s.a[0], &B(all.row_in(i, source), left), B.col_step, count);
         STATIC_FOR (T &x : s.a[0]) x = conjugate_if(all.conjugated, x);
         ROLLED_FOR (int upper = 0; upper <= int(!lower_only); upper++)
-            solve_triangle(s, exchange, M, width, upper, all.is_unit(upper));
+            trsm(s, exchange, M, width, upper, all.is_unit(upper));
         STATIC_FOR (T &x : s.a[0]) x = conjugate_if(all.conjugated, x);
         s.write(s.a[0], &B(all.row_out(i, source), left), B.col_step, count);
     }
@@ -63,7 +63,7 @@ cudaError_t launch_solve_strips(queue q, int parts, batch_system s)
     return launch_strips(q, parts, s, false);
 }
 
-cudaError_t launch_substitute_members(queue q, int parts, batch L, batch B)
+cudaError_t launch_trsm_batched(queue q, int parts, batch L, batch B)
 {
     return launch_strips(q, parts, {DLU_NO_TRANS, L, B, {}, {}}, true);
 }

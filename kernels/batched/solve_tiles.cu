@@ -18,7 +18,7 @@ template <class T> class Tile
   public:
     __device__ Tile(View<T> M, int group_lanes)
         : lanes(group_lanes), i(int(threadIdx.x) & (lanes - 1)), by_columns(M.by_columns()),
-          in_run(room<T>() + (threadIdx.x - i) * (lanes + 1) + i),
+          in_run(dynamic_shared<T>() + (threadIdx.x - i) * (lanes + 1) + i),
           in_row(by_columns ? in_run : in_run + i * lanes), step(by_columns ? lanes + 1 : 1)
     {
     }
@@ -135,7 +135,7 @@ template <class T, int K> __global__ void solve_small(Systems<T> s, int lanes)
 
 // X = (a triangle of M) \ X, with X in shared memory. The warps take the rows of tiles in turn, so only one
 // ever writes a row of X; the others read it after the barrier that follows its diagonal tile.
-template <bool UPPER, class T, int K> __device__ void solve_triangle(View<T> M, bool unit, T (*X)[K])
+template <bool UPPER, class T, int K> __device__ void trsm(View<T> M, bool unit, T (*X)[K])
 {
     const Tile<T> tile(M, WARP);
     const int tiles = (M.rows + WARP - 1) / WARP, warps = int(blockDim.x / WARP);
@@ -173,9 +173,9 @@ template <class T, int K>
 __global__ void __launch_bounds__(STRIP_THREADS) solve_large(Systems<T> s, int height)
 {
     const View<T> M = s.M[s.block_of_members()], B = s.B[s.block_of_members()];
-    auto *X = reinterpret_cast<T(*)[K]>(room<T>() + blockDim.x * (WARP + 1));
+    auto *X = reinterpret_cast<T(*)[K]>(dynamic_shared<T>() + blockDim.x * (WARP + 1));
     auto *source = reinterpret_cast<uint16_t *>(X + height);
-    if (!s.inspect(room<int>(), source)) return;
+    if (!s.find_info(dynamic_shared<int>(), source)) return;
 
     for (int64_t left = s.part() * K; left < B.cols; left += s.parts * K) {
         for (int i = int(threadIdx.x); i < M.rows; i += int(blockDim.x))
@@ -183,8 +183,8 @@ __global__ void __launch_bounds__(STRIP_THREADS) solve_large(Systems<T> s, int h
                 X[i][c] =
                     left + c < B.cols ? conjugate_if(s.conjugated, B(s.row_in(i, source[i]), left + c)) : T{};
         __syncthreads();
-        solve_triangle<false>(M, s.is_unit(false), X);
-        solve_triangle<true>(M, s.is_unit(true), X);
+        trsm<false>(M, s.is_unit(false), X);
+        trsm<true>(M, s.is_unit(true), X);
         for (int i = int(threadIdx.x); i < M.rows; i += int(blockDim.x))
             STATIC_FOR (int c = 0; c < K; c++)
                 if (left + c < B.cols)
@@ -196,9 +196,9 @@ template <class T, int K> cudaError_t launch_small(queue q, solve_shape shape, b
 {
     int lanes = 2;
     while (lanes < s.M.shape.rows) lanes *= 2;
-    const int threads = int(least(lanes <= 8 ? 256 : 2048 / lanes, round_up(s.M.count * lanes, WARP)));
-    return launch_with_room(solve_small<T, K>, pieces(s.M.count, threads / lanes) * shape.parts, threads,
-                            sizeof(T) * threads * (lanes + 1), q, Systems<T>(s, shape.parts), lanes);
+    const int threads = int(imin(lanes <= 8 ? 256 : 2048 / lanes, round_up(s.M.count * lanes, WARP)));
+    return launch_with_shared(solve_small<T, K>, ceil_div(s.M.count, threads / lanes) * shape.parts, threads,
+                              sizeof(T) * threads * (lanes + 1), q, Systems<T>(s, shape.parts), lanes);
 }
 
 template <class T, int K> cudaError_t launch_large(queue q, solve_shape shape, batch_system s)
@@ -211,9 +211,9 @@ template <class T, int K> cudaError_t launch_large(queue q, solve_shape shape, b
 
     const int height = int(round_up(s.M.shape.rows, WARP)), tile = int(sizeof(T)) * WARP * (WARP + 1);
     const int solution = height * int(K * sizeof(T) + sizeof(uint16_t));
-    const int warps = int(least(shape.warps, (largest - solution) / tile));
-    return launch_with_room(solve_large<T, K>, s.M.count * shape.parts, warps * WARP,
-                            size_t(warps) * tile + solution, q, Systems<T>(s, shape.parts), height);
+    const int warps = int(imin(shape.warps, (largest - solution) / tile));
+    return launch_with_shared(solve_large<T, K>, s.M.count * shape.parts, warps * WARP,
+                              size_t(warps) * tile + solution, q, Systems<T>(s, shape.parts), height);
 }
 
 } // namespace

@@ -32,7 +32,7 @@ template <class T> struct Systems {
 
     // For a whole block: reports the member's info, and returns whether it is 0. If so, source[] is filled.
     // `work` has room for one more entry than there are rows, and is free again afterwards.
-    __device__ bool inspect(int *work, uint16_t *source) const
+    __device__ bool find_info(int *work, uint16_t *source) const
     {
         const int64_t member = block_of_members();
         const View<T> LU = M[member];

@@ -15,7 +15,7 @@ constexpr unsigned ALL_LANES = ~0U;
 __device__ inline int lane_index() { return int(threadIdx.x % WARP); }
 __device__ inline int warp_index() { return int(threadIdx.x / WARP); }
 
-__device__ inline bool is_vetoed(const int32_t *verdict) { return verdict && *verdict != 0; }
+__device__ inline bool is_nonzero(const int32_t *device_info) { return device_info && *device_info != 0; }
 
 template <class T> struct View {
     T *data;
@@ -50,8 +50,8 @@ template <class F> cudaError_t with_size(dlu_type type, F f)
 }
 
 template <class... Parameters, class... Arguments>
-cudaError_t launch_with_room(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared_bytes,
-                             queue q, Arguments... arguments)
+cudaError_t launch_with_shared(void (*kernel)(Parameters...), int64_t blocks, int threads,
+                               size_t shared_bytes, queue q, Arguments... arguments)
 {
     const cudaLaunchConfig_t config = {
         dim3(unsigned(blocks)), dim3(unsigned(threads)), shared_bytes, q.stream, nullptr, 0};
@@ -62,5 +62,5 @@ template <class... Parameters, class... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q,
                    Arguments... arguments)
 {
-    return launch_with_room(kernel, blocks, threads, 0, q, arguments...);
+    return launch_with_shared(kernel, blocks, threads, 0, q, arguments...);
 }

@@ -12,13 +12,13 @@
 extern "C" {
 #endif
 
-/* A lane's stream, with the scratch that gpu.h describes. */
+/* A stream's stream, with the scratch that gpu.h describes. */
 typedef struct queue {
     cudaStream_t stream;
     char *mailbox;
     size_t mailbox_bytes;
     int32_t *row_map;
-    int32_t *verdict; /* NULL before the inspection */
+    int32_t *device_info; /* NULL before the inspection */
 } queue;
 
 /* Also fails if the library holds no code that the current device can run. */
@@ -26,14 +26,14 @@ cudaError_t find_largest_cluster(int *blocks);
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
 cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
-cudaError_t launch_swap_rows(queue q, int most_blocks, bool is_short, matrix A, pivots p);
+cudaError_t launch_laswp(queue q, int max_blocks, bool is_short, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
-cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B);
-cudaError_t launch_substitute_many(queue q, triangle given, matrix B);
-cudaError_t launch_substitute_short(queue q, triangle given, matrix B);
-cudaError_t launch_thin_product(queue q, matrix C, matrix A, matrix B);
+cudaError_t launch_trsm_few(queue q, int width, triangle T, matrix B);
+cudaError_t launch_trsm_many(queue q, triangle given, matrix B);
+cudaError_t launch_trsm_short(queue q, triangle given, matrix B);
+cudaError_t launch_thin_gemm(queue q, matrix C, matrix A, matrix B);
 /* Hopper only, for single precision and a column-major C. `room` holds split_bytes of A and of B. */
-cudaError_t launch_split_product(queue q, tiling shape, char *room, matrix C, matrix A, matrix B);
+cudaError_t launch_split_gemm(queue q, tiling shape, char *scratch, matrix C, matrix A, matrix B);
 
 /* The steps of a product from residues. The rows of `lines` are the lines. *worst only grows. */
 cudaError_t launch_survey(queue q, matrix lines, float *log_norms, unevenness *worst);
@@ -47,7 +47,7 @@ cudaError_t launch_transpose(queue q, matrix A);
 
 /* `to` and `from` have one shape, and any layouts and leading dimensions. */
 cudaError_t launch_copy_tiles(queue q, matrix to, matrix from);
-cudaError_t launch_inspect(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
+cudaError_t launch_find_info(queue q, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 #ifdef __cplusplus
 }

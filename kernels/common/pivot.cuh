@@ -62,13 +62,13 @@ struct Choice {
 };
 
 // Two rules for a contest. `keep` stores a candidate and `recall` loads one, as far as the rule needs them.
-// With `choose`, a warp picks among candidates at(0) to at(count - 1), where count is at most MOST.
+// With `choose`, a warp picks among candidates at(0) to at(count - 1), where count is at most MAX_COUNT.
 
 template <class T> struct Exactly {
     __device__ static void keep(Candidate &place, Candidate c) { place = c; }
     __device__ static Candidate recall(const Candidate &place) { return place; }
 
-    template <int MOST, class At> __device__ static Choice choose(int count, At at)
+    template <int MAX_COUNT, class At> __device__ static Choice choose(int count, At at)
     {
         Candidate mine = nobody();
         int index = 0;
@@ -86,10 +86,10 @@ struct Roughly {
     __device__ static Candidate recall(const Candidate &place) { return {{place.size.high, 0}, 0, 0}; }
 
     // The lowest bits give way to the index, so that one reduction finds both.
-    template <int MOST, class At> __device__ static Choice choose(int count, At at)
+    template <int MAX_COUNT, class At> __device__ static Choice choose(int count, At at)
     {
-        constexpr int PER_LANE = (MOST + WARP - 1) / WARP, LOW = MOST <= 16 ? 15 : 255;
-        static_assert(MOST <= LOW + 1);
+        constexpr int PER_LANE = (MAX_COUNT + WARP - 1) / WARP, LOW = MAX_COUNT <= 16 ? 15 : 255;
+        static_assert(MAX_COUNT <= LOW + 1);
         int key[PER_LANE], best = -1;
         bool doubts[PER_LANE], doubtful = false;
         STATIC_FOR (int k = 0; k < PER_LANE; k++) {

@@ -203,10 +203,10 @@ __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
     if (!C.holds(top, column)) return;
 
     const char *place = from.data + (column * from.length + (TILED ? word * IN_WORD : top)) * BYTES;
-    unsigned words[MOST_MODULI][PARTS<T>];
-    STATIC_FOR (int k = 0; k < MOST_MODULI; k++)
+    unsigned words[MAX_MODULI][PARTS<T>];
+    STATIC_FOR (int k = 0; k < MAX_MODULI; k++)
         STATIC_FOR (int p = 0; p < PARTS<T>; p++, place += from.lines * from.length * BYTES)
-            words[k][p] = k < FEWEST_MODULI || k < all.count ? word_at<TILED>(place, all.of[k]) : 0;
+            words[k][p] = k < MIN_MODULI || k < all.count ? word_at<TILED>(place, all.of[k]) : 0;
     T c[IN_WORD];
     float log_norm[IN_WORD];
     STATIC_FOR (int i = 0; i < IN_WORD; i++) {
@@ -217,8 +217,8 @@ __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
     __syncwarp(); // keeps the loads above
 
     Fraction sum[IN_WORD][PARTS<T>] = {};
-    STATIC_FOR (int k = 0; k < MOST_MODULI; k++) {
-        if (k >= FEWEST_MODULI && k >= all.count) break;
+    STATIC_FOR (int k = 0; k < MAX_MODULI; k++) {
+        if (k >= MIN_MODULI && k >= all.count) break;
         STATIC_FOR (int i = 0; i < IN_WORD; i++) {
             const int plus = int(__byte_perm(words[k][0], 0, 0x4440 + i)),
                       minus = int(__byte_perm(words[k][PARTS<T> - 1], 0, 0x4440 + i));
@@ -250,7 +250,7 @@ cudaError_t launch_survey(queue q, matrix lines, float *log_norms, unevenness *w
 {
     return with_double_type(lines.type, [&](auto x) {
         using T = decltype(x);
-        return launch(survey<T>, pieces(lines.rows, LINES), SURVEY_THREADS, q, View<T>(lines), log_norms,
+        return launch(survey<T>, ceil_div(lines.rows, LINES), SURVEY_THREADS, q, View<T>(lines), log_norms,
                       worst);
     });
 }
@@ -270,7 +270,7 @@ cudaError_t launch_combine_residues(queue q, const moduli *m, matrix C, planes f
     return with_double_type(C.type, [&](auto x) {
         using T = decltype(x);
         return launch(from.tiled ? combine<T, true> : combine<T, false>,
-                      from.length / RESIDUE_TILE * pieces(C.cols, COMBINE_COLUMNS),
+                      from.length / RESIDUE_TILE * ceil_div(C.cols, COMBINE_COLUMNS),
                       COMBINE_THREADS * COMBINE_COLUMNS, q, View<T>(C), of_rows, of_columns, *m, from);
     });
 }

@@ -10,28 +10,28 @@ constexpr int COLUMNS = BY_COLUMNS &&BATCH == SWAP_BATCH ? 4
                                                          : 16;
 
 template <class T, bool BY_COLUMNS, int BATCH>
-__global__ void __launch_bounds__(2 * BATCH, SWAP_THREADS / BATCH) swap_rows(View<T> A, pivots p)
+__global__ void __launch_bounds__(2 * BATCH, SWAP_THREADS / BATCH) laswp(View<T> A, pivots p)
 {
     swap_share<T, BY_COLUMNS, COLUMNS<T, BY_COLUMNS, BATCH>, BATCH>(A, p, blockIdx.x, gridDim.x);
 }
 
-template <bool BY_COLUMNS, int BATCH> cudaError_t launch_batches(queue q, int most_blocks, matrix A, pivots p)
+template <bool BY_COLUMNS, int BATCH> cudaError_t launch_batches(queue q, int max_blocks, matrix A, pivots p)
 {
     return with_size(A.type, [&](auto x) {
         using T = decltype(x);
-        const int64_t blocks = least(pieces(A.cols, COLUMNS<T, BY_COLUMNS, BATCH>), most_blocks);
-        return launch(swap_rows<T, BY_COLUMNS, BATCH>, blocks, 2 * BATCH, q, View<T>(A), p);
+        const int64_t blocks = imin(ceil_div(A.cols, COLUMNS<T, BY_COLUMNS, BATCH>), max_blocks);
+        return launch(laswp<T, BY_COLUMNS, BATCH>, blocks, 2 * BATCH, q, View<T>(A), p);
     });
 }
 
 } // namespace
 
-cudaError_t launch_swap_rows(queue q, int most_blocks, bool is_short, matrix A, pivots p)
+cudaError_t launch_laswp(queue q, int max_blocks, bool is_short, matrix A, pivots p)
 {
     const bool by_columns = A.layout == DLU_COL_MAJOR;
     if (is_short)
         return (by_columns ? launch_batches<true, SHORT_ROWS>
-                           : launch_batches<false, SHORT_ROWS>)(q, most_blocks, A, p);
-    return (by_columns ? launch_batches<true, SWAP_BATCH> : launch_batches<false, SWAP_BATCH>)(q, most_blocks,
+                           : launch_batches<false, SHORT_ROWS>)(q, max_blocks, A, p);
+    return (by_columns ? launch_batches<true, SWAP_BATCH> : launch_batches<false, SWAP_BATCH>)(q, max_blocks,
                                                                                                A, p);
 }

@@ -49,9 +49,9 @@ __global__ void __launch_bounds__(THREADS) trace_rows(pivots p, int32_t *source)
 // them all back.
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    permute_small(View<T> B, pivots p, direction d, T *slab, const int32_t *verdict)
+    permute_small(View<T> B, pivots p, direction d, T *slab, const int32_t *device_info)
 {
-    if (is_vetoed(verdict)) return;
+    if (is_nonzero(device_info)) return;
     if (const int row = int(row_of_warp()); row < B.rows) {
         const int source = trace_back(p, row), from = d == FORWARD ? source : row,
                   to = d == FORWARD ? row : source;
@@ -66,11 +66,11 @@ __global__ void __launch_bounds__(THREADS)
 // A thread to an element of the slab, in the order of B's storage. `map`, unless NULL, applies to B's rows.
 template <class T, bool OUT_OF_B>
 __global__ void __launch_bounds__(THREADS)
-    move_slab(View<T> B, const int32_t *map, T *slab, const int32_t *verdict)
+    move_slab(View<T> B, const int32_t *map, T *slab, const int32_t *device_info)
 {
     const unsigned e = blockIdx.x * THREADS + threadIdx.x;
     const unsigned i = B.by_columns() ? e % B.rows : e / B.cols, j = B.by_columns() ? e / B.rows : e % B.cols;
-    if (!B.holds(i, j) || is_vetoed(verdict)) return;
+    if (!B.holds(i, j) || is_nonzero(device_info)) return;
     T &b = B(map ? map[i] : i, j);
     if (OUT_OF_B) {
         slab[e] = b;
@@ -88,18 +88,18 @@ cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d)
         using T = decltype(x);
         T *const slab = reinterpret_cast<T *>(q.mailbox);
         if (B.rows * B.cols <= SMALL)
-            return launch(permute_small<T>, pieces(B.rows, THREADS / WARP), THREADS, q, View<T>(B), p, d,
-                          slab, q.verdict);
+            return launch(permute_small<T>, ceil_div(B.rows, THREADS / WARP), THREADS, q, View<T>(B), p, d,
+                          slab, q.device_info);
         const int64_t width = int64_t(q.mailbox_bytes / sizeof(T)) / B.rows;
-        cudaError_t error = launch(trace_rows, pieces(p.count, THREADS / WARP), THREADS, q, p, q.row_map);
+        cudaError_t error = launch(trace_rows, ceil_div(p.count, THREADS / WARP), THREADS, q, p, q.row_map);
         for (int64_t j = 0; j < B.cols && !error; j += width) {
-            const matrix part = block(B, 0, j, B.rows, least(width, B.cols - j));
-            const int64_t blocks = pieces(part.rows * part.cols, THREADS);
+            const matrix part = block(B, 0, j, B.rows, imin(width, B.cols - j));
+            const int64_t blocks = ceil_div(part.rows * part.cols, THREADS);
             error = launch(move_slab<T, true>, blocks, THREADS, q, View<T>(part),
-                           d == FORWARD ? q.row_map : nullptr, slab, q.verdict);
+                           d == FORWARD ? q.row_map : nullptr, slab, q.device_info);
             if (!error)
                 error = launch(move_slab<T, false>, blocks, THREADS, q, View<T>(part),
-                               d == FORWARD ? nullptr : q.row_map, slab, q.verdict);
+                               d == FORWARD ? nullptr : q.row_map, slab, q.device_info);
         }
         return error;
     });

@@ -14,11 +14,11 @@ namespace
 {
 
 // The first warp stands as the only candidate, with the ticket for its row.
-template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
+template <class Peers> __device__ int next_strip(Peers &team, unsigned *ticket)
 {
     const bool draws = team.rank == 0 && warp_index() == 0;
     const Candidate ours = draws ? Candidate{{0, 0}, 0, 0} : nobody();
-    return elect<Exactly<float>, sizeof(Candidate)>(
+    return find_pivot<Exactly<float>, sizeof(Candidate)>(
                team, ours,
                [&] {
                    if (lane_index() == 0)
@@ -27,17 +27,17 @@ template <class Crew> __device__ int next_strip(Crew &team, unsigned *ticket)
         ->from.row;
 }
 
-template <class T, int ROWS, Link LINK, bool FIXED = false>
+template <class T, int ROWS, Link LINK, bool NO_PIVOTING = false>
 __global__ void __launch_bounds__(PANEL_THREADS, 1)
-    factor_panel(View<T> A, Mail<T> mail, int team_blocks, bool has_room, int32_t *row_map)
+    factor_panel(View<T> A, Mail<T> mail, int team_blocks, bool copies_to_shared, int32_t *row_map)
 {
-    using Rows = Strip<T, ROWS, LINK, FIXED>;
-    __shared__ typename Rows::Crew::Shared team_memory;
+    using Rows = Strip<T, ROWS, LINK, NO_PIVOTING>;
+    __shared__ typename Rows::Peers::Shared team_memory;
     __shared__ typename Rows::RowsOfU solved;
-    extern __shared__ uint4 room[];
+    extern __shared__ uint4 shared_copy[];
     typename Rows::Aside local,
-        &aside = has_room ? reinterpret_cast<decltype(local) *>(room)[threadIdx.x] : local;
-    typename Rows::Crew team(team_memory, team_blocks, mail.boards);
+        &aside = copies_to_shared ? reinterpret_cast<decltype(local) *>(shared_copy)[threadIdx.x] : local;
+    typename Rows::Peers team(team_memory, team_blocks, mail.boards);
 
     for (int first; (first = next_strip(team, mail.ticket) * Rows::WIDTH) < A.cols;) {
         Rows strip(team, mail, A, first);
@@ -89,8 +89,7 @@ Link link_of(leaf_shape shape)
 template <class T> Mail<T> lay_out_mailbox(queue q, leaf_shape shape, int64_t cols)
 {
     constexpr int LINE = 128;
-    static_assert(2 * (PANEL_LARGEST_TEAM + PANEL_MOST_BOARDS * MOST_GATHERED) * NOTES_PER_SLOT *
-                          sizeof(Note) +
+    static_assert(2 * (PANEL_LARGEST_TEAM + PANEL_MAX_BOARDS * MAX_GATHERED) * NOTES_PER_SLOT * sizeof(Note) +
                       PANEL_WIDEST * sizeof(unsigned) + LINE <=
                   PANEL_CONTROL_BYTES);
     char *const ticket = q.mailbox + round_up(cols * int64_t(sizeof(unsigned)), LINE);
@@ -105,16 +104,17 @@ template <class Kernel> cudaError_t allow_large_clusters(Kernel kernel)
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
 }
 
-template <class T, int ROWS, Link LINK, bool FIXED = false>
+template <class T, int ROWS, Link LINK, bool NO_PIVOTING = false>
 cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    using Rows = Strip<T, ROWS, LINK, FIXED>;
-    const auto kernel = factor_panel<T, ROWS, LINK, FIXED>;
-    shape.teams = int(least(shape.teams, pieces(A.cols, Sizes<T, ROWS>::WIDTH)));
+    using Rows = Strip<T, ROWS, LINK, NO_PIVOTING>;
+    const auto kernel = factor_panel<T, ROWS, LINK, NO_PIVOTING>;
+    shape.teams = int(imin(shape.teams, ceil_div(A.cols, Sizes<T, ROWS>::WIDTH)));
     constexpr int ASIDE_BYTES = sizeof(typename Rows::Aside);
-    const size_t room =
-        shape.has_room && Sizes<T, ROWS>::summed_apart(int(A.cols) - 1) > 0 ? shape.threads * ASIDE_BYTES : 0;
-    if (room + sizeof(typename Rows::Crew::Shared) + sizeof(typename Rows::RowsOfU) > 48 << 10)
+    const size_t shared_copy = shape.copies_to_shared && Sizes<T, ROWS>::summed_apart(int(A.cols) - 1) > 0
+                                   ? shape.threads * ASIDE_BYTES
+                                   : 0;
+    if (shared_copy + sizeof(typename Rows::Peers::Shared) + sizeof(typename Rows::RowsOfU) > 48 << 10)
         if (const cudaError_t error = cudaFuncSetAttribute(
                 kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, PANEL_THREADS * ASIDE_BYTES))
             return error;
@@ -131,15 +131,15 @@ cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
     }
     const cudaLaunchConfig_t config = {dim3(shape.teams * shape.team_blocks),
                                        dim3(shape.threads),
-                                       room,
+                                       shared_copy,
                                        q.stream,
                                        &together,
                                        LINK != Link::NONE};
     const Mail<T> mail = lay_out_mailbox<T>(q, shape, A.cols);
-    if (const cudaError_t error =
-            cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks, room > 0, q.row_map))
+    if (const cudaError_t error = cudaLaunchKernelEx(&config, kernel, View<T>(A), mail, shape.team_blocks,
+                                                     shared_copy > 0, q.row_map))
         return error;
-    return launch(deliver_panel<T>, mail.height / WARP * pieces(A.cols, WARP), DELIVERY_WARPS * WARP, q,
+    return launch(deliver_panel<T>, mail.height / WARP * ceil_div(A.cols, WARP), DELIVERY_WARPS * WARP, q,
                   View<T>(A), p, mail, q.row_map);
 }
 
@@ -164,8 +164,8 @@ cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p)
 {
     return with_type(A.type, [&](auto x) {
         using T = decltype(x);
-        return p.fixed ? launch_teams<T, 2, Link::NONE, true>(q, shape, A, p)
-                       : launch_shape<T>(q, shape, A, p);
+        return p.no_pivoting ? launch_teams<T, 2, Link::NONE, true>(q, shape, A, p)
+                             : launch_shape<T>(q, shape, A, p);
     });
 }
 
@@ -180,6 +180,6 @@ cudaError_t find_largest_cluster(int *blocks)
     if (error || compiled.ptxVersion < 90) return error;
     error = allow_large_clusters(kernel);
     if (!error) error = cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &config);
-    *blocks = int(most(1, least(*blocks, PANEL_LARGEST_CLUSTER) / 2 * 2));
+    *blocks = int(imax(1, imin(*blocks, PANEL_LARGEST_CLUSTER) / 2 * 2));
     return error;
 }

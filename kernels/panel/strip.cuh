@@ -25,8 +25,8 @@ constexpr int smallest(int a, int b, int c) { return a < b && a < c ? a : b < c 
 template <class T, int ROWS> struct Sizes {
     static constexpr int SIZE = sizeof(T);
     static constexpr int WIDTH = smallest(16, 128 / SIZE,
-                                          PANEL_THREAD_BYTES / (ROWS * SIZE));     // of a strip
-    static constexpr int STEP = MOST_GATHERED < WIDTH ? MOST_GATHERED : WIDTH / 2; // columns to follow
+                                          PANEL_THREAD_BYTES / (ROWS * SIZE));   // of a strip
+    static constexpr int STEP = MAX_GATHERED < WIDTH ? MAX_GATHERED : WIDTH / 2; // columns to follow
 
     struct Message {
         Candidate from;
@@ -51,8 +51,9 @@ template <class T, int ROWS> struct Sizes {
     }
 };
 
-// One thread's ROWS rows of a strip. With FIXED, a team is one block, and the diagonal stands unopposed.
-template <class T, int ROWS, Link LINK, bool FIXED> class Strip
+// One thread's ROWS rows of a strip. With NO_PIVOTING, a team is one block, and the diagonal stands
+// unopposed.
+template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
 {
   public:
     static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP,
@@ -60,13 +61,13 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
     using Message = typename Sizes<T, ROWS>::Message;
     using Aside = typename Sizes<T, ROWS>::Aside;
     using Piece = typename Sizes<T, ROWS>::Piece;
-    using Crew = Team<Message, LINK>;
+    using Peers = Team<Message, LINK>;
     struct alignas(16) RowsOfU {
         T u[STEP][WIDTH];
     };
 
-    __device__ Strip(Crew &crew, Mail<T> mailbox, View<T> panel, int first)
-        : team(crew), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
+    __device__ Strip(Peers &peers, Mail<T> mailbox, View<T> panel, int first)
+        : team(peers), mail(mailbox), A(panel), first_column(first), end(min(first + WIDTH, A.cols)),
           first_row((team.rank * int(blockDim.x) + warp_index() * WARP) * ROWS + lane_index())
     {
         STATIC_FOR (int i = 0; i < ROWS; i++) {
@@ -119,7 +120,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
     {
         Pending pending = {};
         STATIC_FOR (int i = 0; i < ROWS; i++) pending.column[i] = a[i][0];
-        bid(pending);
+        propose(pending);
         int j = first_column;
         T *in_u = &A(j, j + threadIdx.x); // this thread's element of row j
         ROLLED_FOR (; j < min(end, first_column + WIDTH / 2); j++) eliminate<WIDTH>(j, pending, in_u);
@@ -133,7 +134,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
     }
 
   private:
-    Crew &team;
+    Peers &team;
     const Mail<T> mail;
     const View<T> A;
     const int first_column, end, first_row;
@@ -231,13 +232,13 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
         int mine, ours; // the largest high word of the column, in the thread and in the warp
     };
 
-    __device__ void bid(Pending &p)
+    __device__ void propose(Pending &p)
     {
-        if (FIXED) return;
+        if (NO_PIVOTING) return;
         p.mine = magnitude(p.column[0]).high;
         STATIC_FOR (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
         p.ours = warp_max(p.mine);
-        team.template bid<Roughly>({{p.ours, 0}, 0, 0});
+        team.template propose<Roughly>({{p.ours, 0}, 0, 0});
     }
 
     // Writes row i, one of COUNT from FROM on, as a message: the elements right of the column, then the pivot
@@ -263,8 +264,8 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
         }
     }
 
-    // The usual election. It is in doubt after a tie, or for a pivot with no safe reciprocal, which may be a
-    // spent row.
+    // The usual pivot search. It is in doubt after a tie, or for a pivot with no safe reciprocal, which may
+    // be a spent row.
     template <int LIVE> __device__ void stand_roughly(const Pending &p)
     {
         unsigned best = 0, equals = 0;
@@ -288,8 +289,8 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
         }
     }
 
-    // A second election, when the first is in doubt.
-    template <int LIVE> __device__ const Message *elect_exactly(int j, const Pending &p)
+    // A second pivot search, when the first is in doubt.
+    template <int LIVE> __device__ const Message *search_exactly(int j, const Pending &p)
     {
         Candidate mine = nobody();
         STATIC_FOR (int i = 0; i < ROWS; i++) {
@@ -297,7 +298,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
             if (position[i] >= j && beats(here, mine)) mine = here;
         }
         const Candidate ours = warp_best<T>(mine);
-        return elect<Exactly<T>, PIVOT_BYTES>(team, ours, [&] {
+        return find_pivot<Exactly<T>, PIVOT_BYTES>(team, ours, [&] {
             if (ours.row != INT_MAX && ours.row == mine.row) offer<LIVE, false>(int(mine.tag), mine.size, p);
             if (ours.row == INT_MAX && lane_index() == 0) team.outbox(0).from = ours;
         });
@@ -307,7 +308,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
     // so that the loop over columns need not be unrolled.
     template <int LIVE> __device__ void eliminate(int j, Pending &p, T *&in_u)
     {
-        FIXED ? stand_unopposed<LIVE>(j, p) : stand_roughly<LIVE>(p);
+        NO_PIVOTING ? stand_unopposed<LIVE>(j, p) : stand_roughly<LIVE>(p);
         if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
             STATIC_FOR (int c = 1; c < LIVE; c++)
                 STATIC_FOR (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
@@ -317,7 +318,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
         T next = pivot->row[0];
         STATIC_FOR (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
         if (__builtin_expect(doubtful, 0)) {
-            if (!FIXED) pivot = elect_exactly<LIVE>(j, p);
+            if (!NO_PIVOTING) pivot = search_exactly<LIVE>(j, p);
             winner = pivot->from;
             next = pivot->row[0];
             STATIC_FOR (int i = 0; i < ROWS; i++)
@@ -329,7 +330,7 @@ template <class T, int ROWS, Link LINK, bool FIXED> class Strip
             if (position[i] == winner.row) p.l[i] = from_real<T>(1);
             p.column[i] = minus_product(a[i][0], p.l[i], next);
         }
-        bid(p);
+        propose(p);
 
         STATIC_FOR (int i = 0; i < ROWS; i++) post(posted(i, j), p.l[i]);
         STATIC_FOR (int c = 1; c < LIVE; c++) p.u[c] = pivot->row[c];

@@ -9,11 +9,11 @@
 namespace
 {
 
-constexpr int THREADS = 256, BLOCKS_AT_ONCE = 4, MOST_BLOCKS = 1024;
+constexpr int THREADS = 256, BLOCKS_AT_ONCE = 4, MAX_BLOCKS = 1024;
 
 struct Poll {
     unsigned finished;
-    Candidate best[MOST_BLOCKS];
+    Candidate best[MAX_BLOCKS];
 };
 
 template <class T> __device__ Candidate block_best(Candidate mine)
@@ -97,7 +97,7 @@ cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p)
         using T = decltype(x);
         cudaError_t error = cudaSuccess;
         for (int j = 0; j <= A.cols && !error; j++)
-            error = launch(factor_column<T>, least(multiprocessors * BLOCKS_AT_ONCE, MOST_BLOCKS), THREADS, q,
+            error = launch(factor_column<T>, imin(multiprocessors * BLOCKS_AT_ONCE, MAX_BLOCKS), THREADS, q,
                            View<T>(A), p, j, reinterpret_cast<Poll *>(q.mailbox));
         return error;
     });

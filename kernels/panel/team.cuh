@@ -1,6 +1,6 @@
 // A team is the blocks that together hold every row of a few columns. They talk in rounds, of two kinds. In
-// an election, the warp with a block's best candidate writes a message, and all learn the best block's. In a
-// gathering, a few threads anywhere write messages, and each block gets them all.
+// a pivot search, the warp with a block's best candidate writes a message, and all learn the best block's. In
+// a gathering, a few threads anywhere write messages, and each block gets them all.
 //
 // One block needs only __syncthreads. A cluster stores into each other's shared memory. Other teams, which
 // must be launched cooperatively, write on a board in global memory, each word beside the number of its
@@ -18,18 +18,18 @@ enum class Link { NONE, CLUSTER, BOARD };
 
 constexpr int PANEL_WARPS = PANEL_THREADS / WARP;
 constexpr int PIECE = sizeof(uint4); // bytes sent at a time
-constexpr int MOST_PIECES = 14;      // in a message
-constexpr int MOST_GATHERED = 4;     // messages
+constexpr int MAX_PIECES = 14;       // in a message
+constexpr int MAX_GATHERED = 4;      // messages
 
 // Two words of a message. Each shares an atomic 64-bit word with the number of the round.
 struct alignas(16) Note {
     uint2 first, second;
 };
-constexpr int NOTES_PER_SLOT = 2 * MOST_PIECES;
+constexpr int NOTES_PER_SLOT = 2 * MAX_PIECES;
 
 __host__ __device__ constexpr int notes_per_board(int blocks)
 {
-    return 2 * (blocks + MOST_GATHERED) * NOTES_PER_SLOT;
+    return 2 * (blocks + MAX_GATHERED) * NOTES_PER_SLOT;
 }
 
 __device__ inline void write_note(Note *note, uint2 words, unsigned round)
@@ -57,15 +57,15 @@ template <class Message, Link LINK> class Team
 {
   public:
     struct Shared {
-        Candidate bids[2][PANEL_WARPS];
-        Message outbox[2][MOST_GATHERED];
+        Candidate candidates[2][PANEL_WARPS];
+        Message outbox[2][MAX_GATHERED];
         Message inbox[2][LINK == Link::CLUSTER ? PANEL_LARGEST_CLUSTER
-                         : LINK == Link::BOARD ? MOST_GATHERED
+                         : LINK == Link::BOARD ? MAX_GATHERED
                                                : 1];
         Candidate heads[LINK == Link::BOARD ? PANEL_LARGEST_TEAM : PANEL_LARGEST_CLUSTER];
         ByteBarrier arrived[2];
     };
-    static_assert(sizeof(Message) <= MOST_PIECES * PIECE);
+    static_assert(sizeof(Message) <= MAX_PIECES * PIECE);
 
     const int blocks, rank;
 
@@ -73,7 +73,7 @@ template <class Message, Link LINK> class Team
         : blocks(LINK == Link::NONE ? 1 : team_blocks), rank(int(blockIdx.x) % blocks), shared(memory),
           board(boards + int(blockIdx.x) / blocks * notes_per_board(blocks))
     {
-        if (threadIdx.x < 2 * MOST_GATHERED) shared.outbox[threadIdx.x % 2][threadIdx.x / 2].from.tag = 0;
+        if (threadIdx.x < 2 * MAX_GATHERED) shared.outbox[threadIdx.x % 2][threadIdx.x / 2].from.tag = 0;
         if (LINK == Link::CLUSTER && threadIdx.x < 2) shared.arrived[threadIdx.x].initialise();
         LINK == Link::CLUSTER ? cluster_barrier() : __syncthreads();
     }
@@ -94,10 +94,10 @@ template <class Message, Link LINK> class Team
         bool doubtful;
     };
 
-    // An election, by a Rule of pivot.cuh, has four steps. Each warp bids its best candidate...
-    template <class Rule> __device__ void bid(Candidate ours)
+    // A pivot search, by a Rule of pivot.cuh, has four steps. Each warp candidates its best candidate...
+    template <class Rule> __device__ void propose(Candidate ours)
     {
-        if (lane_index() == 0) Rule::keep(shared.bids[round % 2][warp_index()], ours);
+        if (lane_index() == 0) Rule::keep(shared.candidates[round % 2][warp_index()], ours);
     }
 
     // ...and learns whether it is the one that wins in its block...
@@ -105,7 +105,7 @@ template <class Message, Link LINK> class Team
     {
         __syncthreads();
         const int rival = min(lane_index(), int(blockDim.x) / WARP - 1);
-        const Candidate theirs = Rule::recall(shared.bids[round % 2][rival]);
+        const Candidate theirs = Rule::recall(shared.candidates[round % 2][rival]);
         const bool ahead = beats(theirs, ours), level = !ahead & !beats(ours, theirs);
         return {!__any_sync(ALL_LANES, ahead | (level & (rival < warp_index()))),
                 bool(__any_sync(ALL_LANES, level & (rival != warp_index())))};
@@ -187,7 +187,7 @@ template <class Message, Link LINK> class Team
   private:
     Shared &shared;
     Note *const board;
-    unsigned round = 0; // the first is an election, so no claim has the tag 0 of a candidate
+    unsigned round = 0; // the first is a pivot search, so no claim has the tag 0 of a candidate
 
     __device__ Message *inbox() { return shared.inbox[round % 2]; }
 
@@ -234,11 +234,11 @@ template <class Message, Link LINK> class Team
     }
 };
 
-// A whole election, with nothing between its steps. The winning warp calls write() to fill the outbox.
-template <class Rule, int BYTES, class Crew, class Write>
-__device__ auto elect(Crew &team, Candidate ours, Write write)
+// A whole pivot search, with nothing between its steps. The winning warp calls write() to fill the outbox.
+template <class Rule, int BYTES, class Peers, class Write>
+__device__ auto find_pivot(Peers &team, Candidate ours, Write write)
 {
-    team.template bid<Rule>(ours);
+    team.template propose<Rule>(ours);
     if (team.template compare<Rule>(ours).wins) {
         write();
         team.template announce<BYTES>();

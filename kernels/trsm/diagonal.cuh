@@ -7,7 +7,7 @@
 template <class T> class Diagonal
 {
   public:
-    static constexpr int TILE = SUBSTITUTION_TILE, WARPS = TILE / GROUP;
+    static constexpr int TILE = TRSM_TILE, WARPS = TILE / GROUP;
 
     // Returns whether all the reciprocals are safe. Rows past the end are those of the identity.
     __device__ bool load(const System<T> &system, int top)

@@ -11,7 +11,7 @@
 namespace
 {
 
-constexpr int TILE = SUBSTITUTION_TILE, THREADS = TILE / GROUP * WARP;
+constexpr int TILE = TRSM_TILE, THREADS = TILE / GROUP * WARP;
 
 // A lane's share of a tile of T.
 template <class T> struct Coefficients {
@@ -83,7 +83,7 @@ template <class T, int K> struct Shared {
 
 template <class T, int K>
 __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16 ? 1 : 2)
-    substitute_few(System<T> system, unsigned *ticket, T *mail)
+    trsm_few(System<T> system, unsigned *ticket, T *mail)
 {
     constexpr int PREFETCH_DISTANCE = 2;
     extern __shared__ uint4 shared_memory[];
@@ -92,7 +92,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
     const int tile = levels == 1 ? int(blockIdx.x) : next_tile(ticket), level = tile / across;
     const int top = level * TILE, left = tile % across * K, group = warp_index() * GROUP,
               row = top + group + quad_index();
-    const bool is_last = level == levels - 1, vetoed = is_vetoed(system.verdict);
+    const bool is_last = level == levels - 1, has_bad_factors = is_nonzero(system.device_info);
     mail += tile % across * (levels - 1) * TILE * K;
 
     Coefficients<T> next;
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
     diagonal.substitute(sums, X, system.unit, safe);
     for (int e = int(threadIdx.x); e < TILE * K && !is_last; e += THREADS)
         post(mail + top * K + e, X[e / K].x[e % K]);
-    for (int e = int(threadIdx.x); e < TILE * K && !vetoed; e += THREADS) {
+    for (int e = int(threadIdx.x); e < TILE * K && !has_bad_factors; e += THREADS) {
         const int i = system.B.by_columns() ? e % TILE : e / K, j = system.B.by_columns() ? e / TILE : e % K;
         system.put_x(top + i, left + j, X[i].x[j]);
     }
@@ -132,30 +132,31 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(T) > 64 || sizeof(T) == 16
 // allows.
 template <class T, int K> cudaError_t launch_slabs(queue q, int width, triangle given, matrix B)
 {
-    constexpr int LINE = 128, WIDEST = IS_COMPLEX<T> ? GROUP : IS_SINGLE<T> ? 2 * GROUP : SUBSTITUTION_WIDEST;
+    constexpr int LINE = 128, WIDEST = IS_COMPLEX<T> ? GROUP : IS_SINGLE<T> ? 2 * GROUP : TRSM_WIDEST;
     if constexpr (K < WIDEST)
         if (width > K)
             return launch_slabs<T, (K > 1 ? 2 * K : IS_SINGLE<T> ? QUAD : GROUP)>(q, width, given, B);
 
-    const auto kernel = substitute_few<T, K>;
-    const int64_t levels = pieces(B.rows, TILE), posted = most(levels - 1, 1) * TILE * K * int64_t(sizeof(T));
+    const auto kernel = trsm_few<T, K>;
+    const int64_t levels = ceil_div(B.rows, TILE),
+                  posted = imax(levels - 1, 1) * TILE * K * int64_t(sizeof(T));
     const int64_t slab_cols = int64_t(q.mailbox_bytes - LINE) / posted * K;
     cudaError_t error = cudaSuccess;
     if (sizeof(Shared<T, K>) > 48 << 10)
         error =
             cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<T, K>));
     for (int64_t j = 0; j < B.cols && !error; j += slab_cols) {
-        const matrix slab = block(B, 0, j, B.rows, least(slab_cols, B.cols - j));
-        error = launch_with_room(kernel, levels * pieces(slab.cols, K), THREADS, sizeof(Shared<T, K>), q,
-                                 System<T>(q, given, slab), reinterpret_cast<unsigned *>(q.mailbox),
-                                 reinterpret_cast<T *>(q.mailbox + LINE));
+        const matrix slab = block(B, 0, j, B.rows, imin(slab_cols, B.cols - j));
+        error = launch_with_shared(kernel, levels * ceil_div(slab.cols, K), THREADS, sizeof(Shared<T, K>), q,
+                                   System<T>(q, given, slab), reinterpret_cast<unsigned *>(q.mailbox),
+                                   reinterpret_cast<T *>(q.mailbox + LINE));
     }
     return error;
 }
 
 } // namespace
 
-cudaError_t launch_substitute_few(queue q, int width, triangle T, matrix B)
+cudaError_t launch_trsm_few(queue q, int width, triangle T, matrix B)
 {
     return with_type(B.type, [&](auto x) { return launch_slabs<decltype(x), 1>(q, width, T, B); });
 }

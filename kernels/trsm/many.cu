@@ -188,11 +188,11 @@ template <class T> class Columns
 
 template <class T>
 __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 3)
-    substitute_many(const __grid_constant__ System<T> system)
+    trsm_many(const __grid_constant__ System<T> system)
 {
     constexpr int DEPTH = Sizes<T>::STAGES;
     __shared__ Stage<T> ring[DEPTH];
-    if (is_vetoed(system.verdict)) return;
+    if (is_nonzero(system.device_info)) return;
     Columns<T> columns(system);
     Step<T> ahead;
     for (int k = 0; k < DEPTH - 1; k++, ahead.advance()) columns.request(ahead, ring[k]);
@@ -216,11 +216,11 @@ __global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 3)
 
 } // namespace
 
-cudaError_t launch_substitute_many(queue q, triangle given, matrix B)
+cudaError_t launch_trsm_many(queue q, triangle given, matrix B)
 {
     return with_type(B.type, [&](auto x) {
         using T = decltype(x);
-        return launch(substitute_many<T>, pieces(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q,
+        return launch(trsm_many<T>, ceil_div(B.cols, Sizes<T>::BLOCK_COLUMNS), THREADS, q,
                       System<T>(q, given, B));
     });
 }

@@ -8,10 +8,10 @@ namespace
 constexpr int THREADS = 128;
 
 template <class T>
-__global__ void __launch_bounds__(THREADS) substitute_short(const __grid_constant__ System<T> system)
+__global__ void __launch_bounds__(THREADS) trsm_short(const __grid_constant__ System<T> system)
 {
     __shared__ T t[SHORT_ROWS][SHORT_ROWS], inverse[SHORT_ROWS]; // padded with the identity
-    if (is_vetoed(system.verdict)) return;
+    if (is_nonzero(system.device_info)) return;
     const int n = system.B.rows, padded = (n + GROUP - 1) / GROUP * GROUP;
     bool safe = true;
     for (int e = int(threadIdx.x); e < padded * SHORT_ROWS; e += THREADS) {
@@ -38,10 +38,10 @@ __global__ void __launch_bounds__(THREADS) substitute_short(const __grid_constan
 
 } // namespace
 
-cudaError_t launch_substitute_short(queue q, triangle given, matrix B)
+cudaError_t launch_trsm_short(queue q, triangle given, matrix B)
 {
     return with_type(B.type, [&](auto x) {
         using T = decltype(x);
-        return launch(substitute_short<T>, pieces(B.cols, THREADS), THREADS, q, System<T>(q, given, B));
+        return launch(trsm_short<T>, ceil_div(B.cols, THREADS), THREADS, q, System<T>(q, given, B));
     });
 }

@@ -13,11 +13,11 @@ __device__ inline int lane_in_quad() { return lane_index() % QUAD; }
 template <class T> struct System {
     View<T> triangle, B;
     bool unit, conjugated;
-    const int32_t *verdict;
+    const int32_t *device_info;
 
     System(queue q, ::triangle given, matrix right)
         : triangle(given.square), B(right), unit(given.unit), conjugated(given.square.conjugated),
-          verdict(q.verdict)
+          device_info(q.device_info)
     {
         if (!given.upper) return;
         triangle.data += (B.rows - 1) * (triangle.row_step + triangle.col_step);

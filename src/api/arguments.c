@@ -86,7 +86,7 @@ bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const v
     if (ld.value < run.value)
         return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " is less than %s = %" PRId64, ld.name, ld.value,
                     run.name, run.value);
-    if (ld.value > LARGEST_SPAN_BYTES / element_bytes(type) / most(runs.value, 1))
+    if (ld.value > LARGEST_SPAN_BYTES / element_bytes(type) / imax(runs.value, 1))
         return fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " with %s = %" PRId64 " spans more than 2^56 bytes",
                     ld.name, ld.value, runs.name, runs.value);
     *A = (matrix){(char *)data, rows.value, cols.value, ld.value, type, layout, false};

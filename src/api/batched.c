@@ -64,7 +64,7 @@ static bool set_members(failure *f, batch_job *j, operand o, dlu_type type, memb
 static bool set_integers(failure *f, batch_job *j, const int32_t *ipiv, int32_t *info)
 {
     const int64_t count = count_of(j), length = diagonal_length(j->operands[OPERAND_A].shape);
-    if (count > LARGEST_SPAN_BYTES / (int64_t)sizeof(void *) / most(length, 1))
+    if (count > LARGEST_SPAN_BYTES / (int64_t)sizeof(void *) / imax(length, 1))
         return fail(f, DLU_BAD_ARGUMENT, "count = %" PRId64 " spans more than 2^56 bytes", count);
     if (!set_pivots_and_info(f, &j->each, unless_unused(ipiv, OPERAND_IPIV, count),
                              unless_unused(info, OPERAND_INFO, count)))

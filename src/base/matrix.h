@@ -19,7 +19,7 @@ typedef struct matrix {
 typedef struct pivots {
     int32_t *data;
     int64_t count, first;
-    bool fixed; /* a factorization is to take the diagonal as it comes */
+    bool no_pivoting; /* a factorization is to take the diagonal as it comes */
 } pivots;
 
 /* One triangle of a square matrix. With `unit`, the diagonal is taken to be ones and is not read. */
@@ -33,15 +33,15 @@ typedef enum direction { FORWARD, BACKWARD } direction;
 typedef enum memory_kind { PAGEABLE, PINNED, MANAGED, DEVICE, OTHER_DEVICE } memory_kind;
 static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kind == PINNED; }
 
-static inline int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t most(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t pieces(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
-static inline int64_t round_up(int64_t x, int64_t step) { return pieces(x, step) * step; }
+static inline int64_t imin(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t imax(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t ceil_div(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
+static inline int64_t round_up(int64_t x, int64_t step) { return ceil_div(x, step) * step; }
 
 /* Of each of as few parts as `limit` allows, all about as long, in whole steps. */
 static inline int64_t even_part(int64_t length, int64_t limit, int64_t step)
 {
-    return round_up(pieces(length, pieces(length, limit)), step);
+    return round_up(ceil_div(length, ceil_div(length, limit)), step);
 }
 
 /* The largest power of two that is at most x, or else 1. */
@@ -62,7 +62,7 @@ static inline int64_t element_bytes(dlu_type type)
 }
 
 static inline bool is_empty(matrix A) { return A.rows == 0 || A.cols == 0; }
-static inline int64_t diagonal_length(matrix A) { return least(A.rows, A.cols); }
+static inline int64_t diagonal_length(matrix A) { return imin(A.rows, A.cols); }
 static inline int64_t packed_bytes(matrix A) { return A.rows * A.cols * element_bytes(A.type); }
 
 /* Elements from one row to the next, and from one column to the next. */
@@ -115,7 +115,7 @@ static inline matrix packed_like(matrix A, void *data, int64_t step)
 
 static inline pivots some_pivots(pivots p, int64_t from, int64_t count)
 {
-    const pivots part = {p.data + from, count, p.first + from, p.fixed};
+    const pivots part = {p.data + from, count, p.first + from, p.no_pivoting};
     return part;
 }
 

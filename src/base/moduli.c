@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Pairwise coprime. Every prime factor of the second list is 1 modulo 4, so -1 has a square root. */
-static const uint32_t VALUES[2][MOST_MODULI] = {
+static const uint32_t VALUES[2][MAX_MODULI] = {
     {256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199, 197, 193, 191, 181, 179, 173},
     {241, 233, 229, 221, 205, 197, 193, 181, 173, 157, 149, 137, 113, 109, 101, 97, 89, 73, 61, 53}};
 
@@ -81,7 +81,7 @@ moduli make_moduli(dlu_type type, int count)
 
         modulus *m = &all.of[i];
         m->value = p;
-        m->reciprocal = (uint32_t)pieces(INT64_C(1) << RECIPROCAL_SHIFT, p);
+        m->reciprocal = (uint32_t)ceil_div(INT64_C(1) << RECIPROCAL_SHIFT, p);
         m->large_multiple = (uint32_t)round_up(1 << 27, p);
         tabulate_part(m, 0, 1, is_complex(type) ? 2 * others : others);
         if (is_complex(type)) tabulate_part(m, 1, root_of_minus_one(p), 2 * root_of_minus_one(p) * others);

@@ -10,8 +10,8 @@
 #include "matrix.h"
 
 enum {
-    FEWEST_MODULI = 15,
-    MOST_MODULI = 20,
+    MIN_MODULI = 15,
+    MAX_MODULI = 20,
     LIMBS = 3,                /* of a fraction */
     LIMB_BITS = 18,           /* so that a sum over all the moduli fits a word */
     WORDS = 3,                /* of an integer */
@@ -42,7 +42,7 @@ typedef struct moduli {
     float bits;
     double
         product[2]; /* Their sum is P / 2^64. One double would put the same relative error into every entry */
-    modulus of[MOST_MODULI];
+    modulus of[MAX_MODULI];
 } moduli;
 
 /* The bits that a line's integers need beyond a double's, because its entries differ in size. Its real and

@@ -14,23 +14,23 @@
 static const double WAKEFUL_SECONDS = 2e-3;
 enum { SPINS_BEFORE_YIELDING = 256 };
 
-typedef struct hand {
-    crew *crew;
-    int member;
-    pthread_t thread;
-    sem_t bell;
-} hand;
+typedef struct pool_thread {
+    thread_pool *pool;
+    int thread;
+    pthread_t id;
+    sem_t semaphore;
+} pool_thread;
 
-struct crew {
+struct thread_pool {
     pid_t process;
     int size;
     atomic_uint busy;
 
-    crew_task *task; /* NULL to quit */
+    thread_task *task; /* NULL to quit */
     const void *context;
-    int members;
+    int threads;
 
-    hand hands[];
+    pool_thread all[];
 };
 
 static void relax(unsigned spins)
@@ -53,87 +53,87 @@ static double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static void await_bell(hand *self)
+static void await_work(pool_thread *self)
 {
-    const double bedtime = seconds_now() + WAKEFUL_SECONDS;
-    for (unsigned spins = 1; sem_trywait(&self->bell) != 0; spins++) {
+    const double deadline = seconds_now() + WAKEFUL_SECONDS;
+    for (unsigned spins = 1; sem_trywait(&self->semaphore) != 0; spins++) {
         relax(spins);
-        if (spins % SPINS_BEFORE_YIELDING == 0 && seconds_now() > bedtime && sem_wait(&self->bell) == 0)
+        if (spins % SPINS_BEFORE_YIELDING == 0 && seconds_now() > deadline && sem_wait(&self->semaphore) == 0)
             return;
     }
 }
 
-static void work_as(crew *c, int member)
+static void work_as(thread_pool *pool, int thread)
 {
-    c->task(c->context, member, c->members);
-    c->busy--;
+    pool->task(pool->context, thread, pool->threads);
+    pool->busy--;
 }
 
 static void *serve(void *argument)
 {
-    hand *self = argument;
-    for (await_bell(self); self->crew->task; await_bell(self)) work_as(self->crew, self->member);
+    pool_thread *self = argument;
+    for (await_work(self); self->pool->task; await_work(self)) work_as(self->pool, self->thread);
     return NULL;
 }
 
-static void start_round(crew *c, int members, crew_task *task, const void *context)
+static void start_round(thread_pool *pool, int threads, thread_task *task, const void *context)
 {
-    c->task = task;
-    c->context = context;
-    c->members = members;
-    c->busy = (unsigned)members - 1;
-    for (int i = 1; i < members; i++) sem_post(&c->hands[i].bell);
+    pool->task = task;
+    pool->context = context;
+    pool->threads = threads;
+    pool->busy = (unsigned)threads - 1;
+    for (int i = 1; i < threads; i++) sem_post(&pool->all[i].semaphore);
 }
 
-void run_crew(crew *c, int members, crew_task *task, const void *context)
+void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *context)
 {
-    if (members > 1) start_round(c, members, task, context);
-    task(context, 0, members);
-    /* A member that has not even begun may be waiting for a CPU. */
-    for (int i = members - 1; i > 0; i--)
-        if (sem_trywait(&c->hands[i].bell) == 0) work_as(c, i);
-    if (members > 1) spin_until(&c->busy, 0);
+    if (threads > 1) start_round(pool, threads, task, context);
+    task(context, 0, threads);
+    /* A thread that has not even begun may be waiting for a CPU. */
+    for (int i = threads - 1; i > 0; i--)
+        if (sem_trywait(&pool->all[i].semaphore) == 0) work_as(pool, i);
+    if (threads > 1) spin_until(&pool->busy, 0);
 }
 
-int crew_size(const crew *c) { return c ? c->size : 1; }
+int pool_size(const thread_pool *pool) { return pool ? pool->size : 1; }
 
-void dismiss_crew(crew **c)
+void stop_threads(thread_pool **pool)
 {
-    if (*c && (*c)->process == getpid()) { /* a forked child has none of the threads */
-        start_round(*c, (*c)->size, NULL, NULL);
-        for (int i = 1; i < (*c)->size; i++) pthread_join((*c)->hands[i].thread, NULL);
+    if (*pool && (*pool)->process == getpid()) { /* a forked child has none of the threads */
+        start_round(*pool, (*pool)->size, NULL, NULL);
+        for (int i = 1; i < (*pool)->size; i++) pthread_join((*pool)->all[i].id, NULL);
     }
-    free(*c);
-    *c = NULL;
+    free(*pool);
+    *pool = NULL;
 }
 
 /* The threads inherit the caller's affinity, and take none of the program's signals. */
-static void start_threads(crew *c, int size)
+static void create_threads(thread_pool *pool, int size)
 {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (; c->size < size; c->size++) {
-        hand *h = &c->hands[c->size];
-        *h = (hand){.crew = c, .member = c->size};
-        sem_init(&h->bell, 0, 0);
-        if (pthread_create(&h->thread, NULL, serve, h) != 0) break;
+    for (; pool->size < size; pool->size++) {
+        pool_thread *t = &pool->all[pool->size];
+        *t = (pool_thread){.pool = pool, .thread = pool->size};
+        sem_init(&t->semaphore, 0, 0);
+        if (pthread_create(&t->id, NULL, serve, t) != 0) break;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-bool hire_crew(crew **c, int64_t wanted, failure *f)
+bool start_threads(thread_pool **pool, int64_t wanted, failure *f)
 {
     cpu_set_t allowed[8]; /* for the 8192 CPUs that Linux can have */
     const bool known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
-    const int size = (int)least(wanted, known ? CPU_COUNT_S(sizeof allowed, allowed) : 1);
-    if (size == crew_size(*c)) return true;
+    const int size = (int)imin(wanted, known ? CPU_COUNT_S(sizeof allowed, allowed) : 1);
+    if (size == pool_size(*pool)) return true;
 
-    dismiss_crew(c);
-    *c = malloc(sizeof **c + (size_t)size * sizeof(hand));
-    if (*c) {
-        **c = (crew){getpid(), .size = 1};
-        start_threads(*c, size);
+    stop_threads(pool);
+    *pool = malloc(sizeof **pool + (size_t)size * sizeof(pool_thread));
+    if (*pool) {
+        **pool = (thread_pool){getpid(), .size = 1};
+        create_threads(*pool, size);
     }
-    return crew_size(*c) == size || fail(f, DLU_NO_MEMORY, "cannot start %d threads", size - 1);
+    return pool_size(*pool) == size || fail(f, DLU_NO_MEMORY, "cannot start %d threads", size - 1);
 }

@@ -1,4 +1,4 @@
-/* The handle's threads. The caller is member 0; the others sleep between bursts of work. */
+/* The handle's threads. The caller is thread 0; the others sleep between bursts of work. */
 #ifndef DLU_BASE_THREAD_POOL_H
 #define DLU_BASE_THREAD_POOL_H
 
@@ -6,22 +6,23 @@
 
 #include <stdatomic.h>
 
-typedef struct crew crew;
+typedef struct thread_pool thread_pool;
 
-/* Gives *c, which may be NULL, `wanted` members, or as many as the calling thread has CPUs if that is less.
+/* Gives *pool, which may be NULL, `wanted` threads, or as many as the calling thread has CPUs if that is
+ * less.
  */
-bool hire_crew(crew **c, int64_t wanted, failure *f);
-void dismiss_crew(crew **c);
+bool start_threads(thread_pool **pool, int64_t wanted, failure *f);
+void stop_threads(thread_pool **pool);
 
-int crew_size(const crew *c); /* NULL is the caller alone */
+int pool_size(const thread_pool *pool); /* NULL is the caller alone */
 
-/* Runs the task on the first `members` members at once, and waits for them. Once the caller is done with its
- * own part, it takes those that are not yet begun; so if any members wait for each other, member 0 must wait
+/* Runs the task on the first `threads` threads at once, and waits for them. Once the caller is done with its
+ * own part, it takes those that are not yet begun; so if any threads wait for each other, thread 0 must wait
  * for them all. */
-typedef void crew_task(const void *context, int member, int members);
-void run_crew(crew *c, int members, crew_task *task, const void *context);
+typedef void thread_task(const void *context, int thread, int threads);
+void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *context);
 
-/* For a member that waits for another. */
+/* For a thread that waits for another. */
 void spin_until(const atomic_uint *word, unsigned value);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-enum { MOST_COLUMNS = 4 };
+enum { MAX_COLUMNS = 4 };
 
 INLINED double modulus(matrix x, int64_t i)
 {
@@ -47,7 +47,7 @@ INLINED bool choose_column(dialogue *d, matrix x)
         if (size > largest) best = i, largest = size;
     }
     const double latest = is_complex(x.type) ? modulus(x, d->column) : creal(get(x, d->column, 0));
-    if (d->columns_tried == MOST_COLUMNS || (d->columns_tried > 0 && latest == largest)) return false;
+    if (d->columns_tried == MAX_COLUMNS || (d->columns_tried > 0 && latest == largest)) return false;
     d->column = best;
     d->columns_tried++;
     return true;

@@ -1,6 +1,6 @@
-/* Each member copies a range of rows into tiles of its own, which then stay in its core's cache. For each
+/* Each thread copies a range of rows into tiles of its own, which then stay in its core's cache. For each
  * column, it posts its best row and reads the others' notes: that one exchange is all the synchronisation.
- * Every member keeps the pivot rows, and works out U from them for itself.
+ * Every thread keeps the pivot rows, and works out U from them for itself.
  *
  * The products are not OpenBLAS's, because its threads can only be turned off for the whole process. */
 #include "leaf.h"
@@ -19,14 +19,14 @@ enum {
     POSTED_ROWS = 2 * 2 /* a candidate and the diagonal's row, for even and for odd columns */
 };
 
-/* A member's candidate for a pivot. Nobody can be two columns ahead, so two notes take turns. */
+/* A thread's candidate for a pivot. Nobody can be two columns ahead, so two notes take turns. */
 typedef struct note {
     _Alignas(CHUNK_BYTES) atomic_uint columns_searched;
     double size;
     int64_t row;
 } note;
 
-/* A member's share of the room holds two notes, the posted rows, the pivot rows and the tiles. */
+/* A thread's share of the room holds two notes, the posted rows, the pivot rows and the tiles. */
 typedef struct leaf {
     matrix A;
     pivots p;
@@ -36,7 +36,7 @@ typedef struct leaf {
 
 static int64_t chunks_for(int64_t count, dlu_type type)
 {
-    return pieces(count * element_bytes(type), CHUNK_BYTES);
+    return ceil_div(count * element_bytes(type), CHUNK_BYTES);
 }
 
 /* Both are odd, so that neighbours fall into different sets of the cache. */
@@ -49,23 +49,23 @@ static int64_t share_bytes(matrix A, int64_t rows)
            (2 + (POSTED_ROWS + A.cols) * chunks_in_row(A) + chunks_for(rows, A.type) * chunks_in_tile(A));
 }
 
-static note *note_of(const leaf *f, int member, int64_t column)
+static note *note_of(const leaf *f, int thread, int64_t column)
 {
-    return (note *)(f->room + member * f->share_bytes) + column % 2;
+    return (note *)(f->room + thread * f->share_bytes) + column % 2;
 }
 
-/* Tells the others of a candidate, and returns the member with the first of the largest. */
-static inline int elect(const leaf *f, int member, int members, int64_t column, double size, int64_t row)
+/* Tells the others of a candidate, and returns the thread with the first of the largest. */
+static inline int find_pivot(const leaf *f, int thread, int threads, int64_t column, double size, int64_t row)
 {
-    note *own = note_of(f, member, column);
+    note *own = note_of(f, thread, column);
     own->size = size;
     own->row = row;
     atomic_store_explicit(&own->columns_searched, (unsigned)column + 1, memory_order_release);
 
     int winner = 0;
-    for (int other = 1; other < members; other++) __builtin_prefetch(note_of(f, other, column));
-    for (int other = 0; other < members; other++) {
-        if (other != member) spin_until(&note_of(f, other, column)->columns_searched, (unsigned)column + 1);
+    for (int other = 1; other < threads; other++) __builtin_prefetch(note_of(f, other, column));
+    for (int other = 0; other < threads; other++) {
+        if (other != thread) spin_until(&note_of(f, other, column)->columns_searched, (unsigned)column + 1);
         if (note_of(f, other, column)->size > note_of(f, winner, column)->size) winner = other;
     }
     return winner;
@@ -98,25 +98,25 @@ static inline int elect(const leaf *f, int member, int members, int64_t column, 
 int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 {
     /* With slack for alignment, and for a smaller leaf whose shares are rounded up. */
-    const int64_t members = leaf_threads(A, threads);
-    return CHUNK_BYTES + members * share_bytes(A, pieces(A.rows, members) + CHUNK_BYTES);
+    threads = leaf_threads(A, threads);
+    return CHUNK_BYTES + threads * share_bytes(A, ceil_div(A.rows, threads) + CHUNK_BYTES);
 }
 
 void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
 {
     if (!team->room || is_tiny_leaf(A)) {
-        cpu_factor_plainly(A, p);
+        cpu_getf2(A, p);
         return;
     }
-    crew_task *const tasks[] = {[DLU_F32] = factor_s,
-                                [DLU_F64] = factor_d,
-                                [DLU_COMPLEX_F32] = factor_c,
-                                [DLU_COMPLEX_F64] = factor_z};
-    const int members = (int)leaf_threads(A, crew_size(team->crew));
-    const int64_t rows_each = pieces(A.rows, members);
+    thread_task *const tasks[] = {[DLU_F32] = factor_s,
+                                  [DLU_F64] = factor_d,
+                                  [DLU_COMPLEX_F32] = factor_c,
+                                  [DLU_COMPLEX_F64] = factor_z};
+    const int threads = (int)leaf_threads(A, pool_size(team->pool));
+    const int64_t rows_each = ceil_div(A.rows, threads);
     char *const room = team->room + -(uintptr_t)team->room % CHUNK_BYTES;
     const leaf f = {A, p, room, rows_each, share_bytes(A, rows_each)};
 
-    for (int i = 0; i < 2 * members; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
-    run_crew(team->crew, members, tasks[A.type], &f);
+    for (int i = 0; i < 2 * threads; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
+    run_on_threads(team->pool, threads, tasks[A.type], &f);
 }

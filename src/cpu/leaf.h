@@ -1,4 +1,5 @@
-/* P A = L U for a panel on the CPU, by one thread or a crew. The result does not depend on their number. */
+/* P A = L U for a panel on the CPU, by one thread or a thread pool. The result does not depend on their
+ * number. */
 #ifndef DLU_CPU_LEAF_H
 #define DLU_CPU_LEAF_H
 
@@ -6,7 +7,7 @@
 #include "base/thread_pool.h"
 
 typedef struct cpu_team {
-    crew *crew;
+    thread_pool *pool;
     char *room; /* cpu_leaf_bytes, for the largest leaf; NULL if leaves are tiny or single columns */
     int64_t leaf_width;
 

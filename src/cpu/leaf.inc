@@ -1,4 +1,4 @@
-/* A member's work on a leaf, included by cpu_leaf.c for each type: PARTS numbers of type REAL.
+/* A thread's work on a leaf, included by leaf.c for each type: PARTS numbers of type REAL.
  *
  * Member 0 holds the diagonal. A row that has become a pivot row is zero in its tile, like the padding, so it
  * can only stay zero or turn into NaN, and neither wins a search. */
@@ -20,15 +20,15 @@ typedef struct chunk {
 } chunk;
 
 typedef struct share {
-    matrix A; /* the member's rows */
+    matrix A; /* the thread's rows */
     chunk *top, *tiles;
     int64_t row_pitch, tile_pitch, tile_count, first_live_tile;
 } share;
 
-INLINED scalar TYPED(scalar_at)(const REAL *lane)
+INLINED scalar TYPED(scalar_at)(const REAL *stream_id)
 {
     scalar x;
-    for (int k = 0; k < PARTS; k++) x.part[k] = lane[k * LANES];
+    for (int k = 0; k < PARTS; k++) x.part[k] = stream_id[k * LANES];
     return x;
 }
 
@@ -68,7 +68,7 @@ INLINED void TYPED(subtract)(chunk *restrict y, const chunk *restrict x, scalar 
 
 /* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first.
  * The sum starts from zero: term by term, small products would round away against a large y. */
-INLINED void TYPED(subtract_product)(const share *s, chunk *y, const chunk *x, int64_t x_step, int64_t first,
+INLINED void TYPED(gemm)(const share *s, chunk *y, const chunk *x, int64_t x_step, int64_t first,
                                      bool by_rows)
 {
     for (int64_t group = first; group < first + STRIP; group += GROUP, y += GROUP) {
@@ -111,7 +111,7 @@ INLINED void TYPED(move_tiles)(matrix A, chunk *tiles, int64_t pitch, int64_t st
                 if (down == 1 && i + LANES <= A.rows)
                     TYPED(move_chunk)(c, a, 1, LANES, packs);
                 else
-                    TYPED(move_chunk)(c, a, down, least(LANES, A.rows - i), packs);
+                    TYPED(move_chunk)(c, a, down, imin(LANES, A.rows - i), packs);
             }
 }
 
@@ -140,9 +140,9 @@ INLINED int64_t TYPED(search)(const share *s, int64_t j, int64_t row, REAL *size
     return first;
 }
 
-INLINED chunk *TYPED(posted_row)(const leaf *f, const share *s, int member, int64_t j, bool is_diagonal)
+INLINED chunk *TYPED(posted_row)(const leaf *f, const share *s, int thread, int64_t j, bool is_diagonal)
 {
-    return (chunk *)(note_of(f, member, 0) + 2) + (j % 2 * 2 + is_diagonal) * s->row_pitch;
+    return (chunk *)(note_of(f, thread, 0) + 2) + (j % 2 * 2 + is_diagonal) * s->row_pitch;
 }
 
 /* The entries of a row of the tiles are a chunk apart. */
@@ -155,7 +155,7 @@ INLINED REAL *TYPED(row_at)(const share *s, uint64_t i)
 INLINED void TYPED(shift_row)(const share *s, chunk *out, REAL *row, REAL *in)
 {
     for (int64_t first = 0; first < s->A.cols; first += LANES)
-        for (int64_t j = 0, count = least(LANES, s->A.cols - first); j < count; j++)
+        for (int64_t j = 0, count = imin(LANES, s->A.cols - first); j < count; j++)
             for (int k = 0; k < PARTS; k++) {
                 const int64_t at = ((first + j) * PARTS + k) * LANES;
                 out[first / LANES].part[k][j] = row[at];
@@ -166,44 +166,44 @@ INLINED void TYPED(shift_row)(const share *s, chunk *out, REAL *row, REAL *in)
 INLINED void TYPED(write_row)(const share *s, REAL *row, const chunk *in)
 {
     for (int64_t first = 0; first < s->A.cols; first += LANES)
-        for (int64_t j = 0, count = least(LANES, s->A.cols - first); j < count; j++)
+        for (int64_t j = 0, count = imin(LANES, s->A.cols - first); j < count; j++)
             for (int k = 0; k < PARTS; k++)
                 row[((first + j) * PARTS + k) * LANES] = in[first / LANES].part[k][j];
 }
 
-/* Returns the row that wins among all the members' candidates, and brings it into `top`. */
-INLINED int64_t TYPED(contest)(const leaf *f, const share *s, int member, int members, int64_t j, int64_t row,
+/* Returns the row that wins among all the threads' candidates, and brings it into `top`. */
+INLINED int64_t TYPED(agree_on_pivot)(const leaf *f, const share *s, int thread, int threads, int64_t j, int64_t row,
                                REAL size)
 {
     REAL *const candidate = TYPED(row_at)(s, (uint64_t)row), *const diagonal = TYPED(row_at)(s, (uint64_t)j);
     chunk *const displaced = TYPED(posted_row)(f, s, 0, j, true);
 
-    TYPED(shift_row)(s, TYPED(posted_row)(f, s, member, j, false), candidate, NULL);
-    if (member == 0) TYPED(shift_row)(s, displaced, diagonal, diagonal);
-    const int winner = elect(f, member, members, j, size, member * f->rows_each + row);
+    TYPED(shift_row)(s, TYPED(posted_row)(f, s, thread, j, false), candidate, NULL);
+    if (thread == 0) TYPED(shift_row)(s, displaced, diagonal, diagonal);
+    const int winner = find_pivot(f, thread, threads, j, size, thread * f->rows_each + row);
     const int64_t chosen = note_of(f, winner, j)->row;
 
     memcpy(s->top + j * s->row_pitch, TYPED(posted_row)(f, s, winner, j, false),
            (size_t)s->row_pitch * sizeof(chunk));
-    if (member == winner && chosen != j) TYPED(write_row)(s, candidate, displaced);
+    if (thread == winner && chosen != j) TYPED(write_row)(s, candidate, displaced);
     return chosen;
 }
 
 /* Brings the pivot row of column j into `top`, and the diagonal's row into its place. As in LAPACK, a NaN on
  * the diagonal is the pivot, and any other is passed over. */
-INLINED void TYPED(pivot)(const leaf *f, const share *s, int member, int members, int64_t j)
+INLINED void TYPED(pivot)(const leaf *f, const share *s, int thread, int threads, int64_t j)
 {
-    REAL size = member == 0 ? TYPED(size_of)(&s->tiles[j / LANES * s->tile_pitch + j], (int)(j % LANES)) : 0;
-    const int64_t first = member == 0 ? j : 0;
-    int64_t row = f->p.fixed ? first : TYPED(search)(s, j, first, &size);
-    if (members > 1) {
-        row = TYPED(contest)(f, s, member, members, j, row, size);
+    REAL size = thread == 0 ? TYPED(size_of)(&s->tiles[j / LANES * s->tile_pitch + j], (int)(j % LANES)) : 0;
+    const int64_t first = thread == 0 ? j : 0;
+    int64_t row = f->p.no_pivoting ? first : TYPED(search)(s, j, first, &size);
+    if (threads > 1) {
+        row = TYPED(agree_on_pivot)(f, s, thread, threads, j, row, size);
     } else {
         chunk *const out = s->top + j * s->row_pitch;
         out[(s->A.cols - 1) / LANES] = (chunk){0};
         TYPED(shift_row)(s, out, TYPED(row_at)(s, (uint64_t)row), TYPED(row_at)(s, (uint64_t)j));
     }
-    if (member == 0) f->p.data[j] = (int32_t)(f->p.first + row + 1);
+    if (thread == 0) f->p.data[j] = (int32_t)(f->p.first + row + 1);
 }
 
 INLINED cpu_number TYPED(widen)(scalar x)
@@ -256,7 +256,7 @@ INLINED void TYPED(solve_strip)(const share *s, int64_t first)
         chunk *const rows = s->top + first * s->row_pitch + c, u[STRIP];
         const int from = (int)(end - c * LANES);
         for (int q = 0; q < STRIP; q++) u[q] = rows[q * s->row_pitch];
-        TYPED(subtract_product)(s, u, s->top + c, s->row_pitch, first, true);
+        TYPED(gemm)(s, u, s->top + c, s->row_pitch, first, true);
         for (int q = 0; q < STRIP; q++) {
             chunk *row = &rows[q * s->row_pitch];
             for (int k = 0; k < q; k++) TYPED(subtract)(&u[q], &u[k], TYPED(in_top)(s, first + q, first + k));
@@ -265,43 +265,43 @@ INLINED void TYPED(solve_strip)(const share *s, int64_t first)
     }
 }
 
-FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int member, int members)
+FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int thread, int threads)
 {
     const leaf *f = context;
-    const int64_t n = f->A.cols, above = member * f->rows_each;
-    share s = {.A = block(f->A, above, 0, least(f->rows_each, f->A.rows - above), n),
+    const int64_t n = f->A.cols, above = thread * f->rows_each;
+    share s = {.A = block(f->A, above, 0, imin(f->rows_each, f->A.rows - above), n),
                .row_pitch = chunks_in_row(f->A),
                .tile_pitch = chunks_in_tile(f->A)};
-    chunk *const posted = TYPED(posted_row)(f, &s, member, 0, false);
+    chunk *const posted = TYPED(posted_row)(f, &s, thread, 0, false);
     s.top = posted + POSTED_ROWS * s.row_pitch;
     s.tiles = s.top + n * s.row_pitch;
-    s.tile_count = pieces(s.A.rows, LANES);
+    s.tile_count = ceil_div(s.A.rows, LANES);
 
     /* Padding takes part in the arithmetic, which stray subnormal numbers would slow down. */
-    if (members > 1) memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
+    if (threads > 1) memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
     for (int64_t t = 0; n > STRIP && t < s.tile_count; t++)
         memset(s.tiles + t * s.tile_pitch + n, 0, (size_t)(s.tile_pitch - n) * sizeof(chunk));
     TYPED(move_tiles)(s.A, s.tiles, s.tile_pitch, 1, true);
 
     for (int64_t first = 0; first < n; first += STRIP) {
-        const int64_t end = least(first + STRIP, n);
-        s.first_live_tile = member == 0 ? first / LANES : 0;
+        const int64_t end = imin(first + STRIP, n);
+        s.first_live_tile = thread == 0 ? first / LANES : 0;
         for (int64_t t = s.first_live_tile; first > 0 && t < s.tile_count; t++) {
             chunk *tile = s.tiles + t * s.tile_pitch;
-            TYPED(subtract_product)(&s, tile + first, tile, 1, first, false);
+            TYPED(gemm)(&s, tile + first, tile, 1, first, false);
         }
         for (int64_t j = first; j < end; j++) {
-            TYPED(pivot)(f, &s, member, members, j);
+            TYPED(pivot)(f, &s, thread, threads, j);
             TYPED(eliminate)(&s, j, end);
         }
         if (end < n) TYPED(solve_strip)(&s, first);
     }
 
-    const int64_t skipped = member == 0 ? n / LANES : 0; /* tiles with nothing but pivot rows */
-    if (member > 0 || s.A.rows > n)
+    const int64_t skipped = thread == 0 ? n / LANES : 0; /* tiles with nothing but pivot rows */
+    if (thread > 0 || s.A.rows > n)
         TYPED(move_tiles)
         (below(s.A, skipped * LANES), s.tiles + skipped * s.tile_pitch, s.tile_pitch, 1, false);
-    if (member == 0) TYPED(move_tiles)(transposed(top(s.A, n)), s.top, 1, s.row_pitch, false);
+    if (thread == 0) TYPED(move_tiles)(transposed(top(s.A, n)), s.top, 1, s.row_pitch, false);
 }
 
 #undef REAL

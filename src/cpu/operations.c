@@ -40,7 +40,7 @@ void cpu_copy_past_cache(matrix to, matrix from)
     for (int64_t j = 0; j < to.cols; j++) {
         char *target = element(to, 0, j);
         const char *source = element(from, 0, j);
-        const size_t head = (size_t)least((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
+        const size_t head = (size_t)imin((int64_t)(-(uintptr_t)target % LINE), (int64_t)bytes);
         const size_t length = (bytes - head) / STREAMS / LINE * LINE, tail = head + STREAMS * length;
         memcpy(target, source, head);
         for (size_t first = head; first < head + length; first += LINE)
@@ -91,7 +91,7 @@ void cpu_permute_rows(matrix B, pivots p, direction d)
     }
 }
 
-void cpu_swap_rows(matrix A, pivots p)
+void cpu_laswp(matrix A, pivots p)
 {
     if (is_empty(A) || p.count == 0) return;
     if (A.layout == DLU_ROW_MAJOR) { /* laswp takes only columns */
@@ -119,18 +119,18 @@ static CBLAS_TRANSPOSE reading(matrix input, matrix output)
     return input.layout == output.layout ? CblasNoTrans : input.conjugated ? CblasConjTrans : CblasTrans;
 }
 
-bool cpu_can_substitute(triangle T, matrix B)
+bool cpu_takes_trsm(triangle T, matrix B)
 {
     enum { LONGEST_SUM = 64 };
     if (B.rows > LONGEST_SUM && blas_solve_width(B) == 1 && T.square.layout == DLU_COL_MAJOR) return false;
-    if (T.unit || is_tiny_substitution(B)) return true;
+    if (T.unit || is_tiny_trsm(B)) return true;
     for (int64_t i = 0; i < T.square.rows; i++)
         if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
     return true;
 }
 
 /* trsv, unlike trsm, does not copy the triangle first. */
-static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
+static void trsv(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
 {
     const CBLAS_ORDER order = order_of(x);
     const int n = (int)x.rows, ld = (int)T.ld, step = (int)row_step(x);
@@ -144,7 +144,7 @@ static void substitute_column(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG di
     }
 }
 
-static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix B)
+static void blas_trsm(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix B)
 {
     const CBLAS_ORDER order = order_of(B);
     const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.ld, ldb = (int)B.ld;
@@ -168,11 +168,11 @@ static void substitute_columns(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG d
     }
 }
 
-void cpu_substitute(triangle T, matrix B)
+void cpu_trsm(triangle T, matrix B)
 {
     if (is_empty(B) || (T.unit && B.rows == 1)) return;
-    if (is_tiny_substitution(B)) {
-        cpu_substitute_plainly(T, B);
+    if (is_tiny_trsm(B)) {
+        cpu_plain_trsm(T, B);
         return;
     }
     const CBLAS_TRANSPOSE op = reading(T.square, B);
@@ -180,13 +180,13 @@ void cpu_substitute(triangle T, matrix B)
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
     const int64_t width = blas_solve_width(B);
     for (int64_t j = 0; j < B.cols; j += width) {
-        const matrix part = block(B, 0, j, B.rows, least(width, B.cols - j));
-        (part.cols == 1 ? substitute_column : substitute_columns)(half, op, diagonal, T.square, part);
+        const matrix part = block(B, 0, j, B.rows, imin(width, B.cols - j));
+        (part.cols == 1 ? trsv : blas_trsm)(half, op, diagonal, T.square, part);
     }
 }
 
 /* For one column, which gemm would copy all of A for. gemv adds term by term, so it starts from zero. */
-static void subtract_column(matrix c, matrix A, matrix b)
+static void gemv(matrix c, matrix A, matrix b)
 {
     enum { ROWS = 1024 };
     const float complex c_one = 1;
@@ -195,7 +195,7 @@ static void subtract_column(matrix c, matrix A, matrix b)
     const CBLAS_TRANSPOSE op = reading(A, c);
     for (int64_t first = 0; first < c.rows; first += ROWS) {
         number room[ROWS];
-        const matrix sum = {(char *)room, least(ROWS, c.rows - first), 1, ROWS, .type = c.type};
+        const matrix sum = {(char *)room, imin(ROWS, c.rows - first), 1, ROWS, .type = c.type};
         const int m = (int)(op == CblasNoTrans ? sum.rows : A.cols),
                   n = (int)(op == CblasNoTrans ? A.cols : sum.rows);
         const int lda = (int)A.ld, step = (int)row_step(b);
@@ -215,11 +215,11 @@ static void subtract_column(matrix c, matrix A, matrix b)
     }
 }
 
-void cpu_subtract_product(matrix C, matrix A, matrix B)
+void cpu_gemm(matrix C, matrix A, matrix B)
 {
     if (is_empty(C) || A.cols == 0) return;
     if (C.cols <= 2 && !B.conjugated) {
-        for (int64_t j = 0; j < C.cols; j++) subtract_column(beyond(C, j), A, beyond(B, j));
+        for (int64_t j = 0; j < C.cols; j++) gemv(beyond(C, j), A, beyond(B, j));
         return;
     }
     const CBLAS_ORDER order = order_of(C);
@@ -242,7 +242,7 @@ void cpu_subtract_product(matrix C, matrix A, matrix B)
     }
 }
 
-int32_t cpu_inspect(matrix LU, pivots p)
+int32_t cpu_find_info(matrix LU, pivots p)
 {
     for (int64_t i = 0; i < p.count; i++)
         if (p.data[i] < 1 || p.data[i] > LU.rows) return -1;

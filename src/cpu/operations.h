@@ -6,7 +6,7 @@
 
 void cpu_copy(matrix to, matrix from);            /* any leading dimension */
 void cpu_copy_past_cache(matrix to, matrix from); /* the same, without reading `to` into the cache first */
-void cpu_swap_rows(matrix A, pivots p);
+void cpu_laswp(matrix A, pivots p);
 
 /* On the calling thread, with any leading dimension. The pivots must be in range. */
 void cpu_permute_rows(matrix B, pivots p, direction d);
@@ -14,10 +14,10 @@ void cpu_permute_rows(matrix B, pivots p, direction d);
 /* BLAS multiplies by the diagonal's reciprocals, which overflow for tiny entries. A triangle with such an
  * entry is taken only once it is split down to a size for plain loops. A large one is also split if trsv
  * would subtract its columns one by one, since small terms would round away. */
-bool cpu_can_substitute(triangle T, matrix B);
-void cpu_substitute(triangle T, matrix B);
+bool cpu_takes_trsm(triangle T, matrix B);
+void cpu_trsm(triangle T, matrix B);
 
-void cpu_subtract_product(matrix C, matrix A, matrix B);
-int32_t cpu_inspect(matrix LU, pivots p);
+void cpu_gemm(matrix C, matrix A, matrix B);
+int32_t cpu_find_info(matrix LU, pivots p);
 
 #endif

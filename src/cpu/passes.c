@@ -210,11 +210,11 @@ INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from
     for (int64_t j = from; p->kind == MEASURING && j < to; j++)
         p->columns[j] = (extent){0, NO_EXPONENT, -NO_EXPONENT};
     for (int64_t col = from; col < to; col += RUN) {
-        const int64_t cols = least(RUN, to - col);
+        const int64_t cols = imin(RUN, to - col);
         sums totals[GROUP];
         for (int64_t k = 0; k < p->Y.cols; k++) clear_sums(wide, &totals[k], p->offsets[k], cols);
         for (int64_t row = 0; row < p->S.A.rows; row += RUN) {
-            const scaled S = scaled_block(p->S, row, col, least(RUN, p->S.A.rows - row), cols);
+            const scaled S = scaled_block(p->S, row, col, imin(RUN, p->S.A.rows - row), cols);
             _Alignas(64) int32_t along[RUN] = {0};
             tile t = {across ? flipped(S) : S, row, col, across, wide, along, 0};
             t.reach = spell_out(along, t.runs.rows, t.runs.A.rows);
@@ -226,10 +226,10 @@ INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from
     }
 }
 
-FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int member, int members)
+FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int thread, int threads)
 {
     const pass *p = context;
-    const int64_t from = p->S.A.cols * member / members, to = p->S.A.cols * (member + 1) / members;
+    const int64_t from = p->S.A.cols * thread / threads, to = p->S.A.cols * (thread + 1) / threads;
     if (p->S.A.layout == DLU_ROW_MAJOR)
         is_complex(p->S.A.type) ? run_columns(p, DLU_COMPLEX_F64, true, from, to)
                                 : run_columns(p, DLU_F64, true, from, to);
@@ -238,24 +238,27 @@ FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int member, int
                                 : run_columns(p, DLU_F64, false, from, to);
 }
 
-static void share_out(crew *c, pass p) { run_crew(c, (int)pass_threads(p.S.A, crew_size(c)), run_share, &p); }
+static void share_out(thread_pool *c, pass p)
+{
+    run_on_threads(c, (int)pass_threads(p.S.A, pool_size(c)), run_share, &p);
+}
 
-void cpu_measure(crew *c, extent *columns, scaled S)
+void cpu_measure(thread_pool *c, extent *columns, scaled S)
 {
     share_out(c, (pass){MEASURING, S, .columns = columns});
 }
 
-void cpu_convert(crew *c, matrix to, conversion how, scaled from)
+void cpu_convert(thread_pool *c, matrix to, conversion how, scaled from)
 {
     if (from.A.layout == DLU_ROW_MAJOR) to = transposed(to), from = flipped(from);
     share_out(c, (pass){CONVERTING, from, .how = how, .to = to});
 }
 
-void cpu_subtract_with_sizes(crew *c, matrix R, matrix W, scaled S, matrix Y)
+void cpu_subtract_with_sizes(thread_pool *c, matrix R, matrix W, scaled S, matrix Y)
 {
     for (int64_t j = 0; j < Y.cols; j += GROUP) {
         pass p = {SUBTRACTING, flipped(S), .to = beyond(R, j), .W = beyond(W, j),
-                  .Y = left(beyond(Y, j), least(GROUP, Y.cols - j))};
+                  .Y = left(beyond(Y, j), imin(GROUP, Y.cols - j))};
         for (int64_t k = 0; k < p.Y.cols; k++) p.offsets[k] = offset_for(beyond(p.Y, k));
         share_out(c, p);
     }
@@ -267,7 +270,7 @@ void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margi
 {
     for (int64_t j = 0; j < R.cols; j++) {
         const margin m = margins[j];
-        double ratio = 0, largest_r = 0, largest_w = 0, least_w = INFINITY;
+        double ratio = 0, largest_r = 0, largest_w = 0, min_w = INFINITY;
         const double *residuals = (const double *)element(R, 0, j),
                      *scales = (const double *)element(W, 0, j);
         const bool adds_parts = R.type != W.type;
@@ -277,11 +280,10 @@ void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margi
                          w = fabs(scales[i]) + m.floor;
             ratio = larger(ratio, isfinite(r) && isfinite(w) ? (r + m.doubt) / w : INFINITY);
             largest_r = larger(largest_r, r), largest_w = larger(largest_w, w);
-            least_w = w < least_w ? w : least_w;
+            min_w = w < min_w ? w : min_w;
         }
-        errors[j] = isfinite(ratio)
-                        ? (backward_error){ratio, larger(largest_r / largest_w, m.doubt / least_w)}
-                        : (backward_error){NAN, NAN};
+        errors[j] = isfinite(ratio) ? (backward_error){ratio, larger(largest_r / largest_w, m.doubt / min_w)}
+                                    : (backward_error){NAN, NAN};
     }
 }
 
@@ -305,7 +307,7 @@ void cpu_overwrite(matrix A, blank pattern)
     const bool by_columns = A.layout == DLU_COL_MAJOR;
     for (int64_t j = 0; j < runs.cols; j++) {
         /* The upper part comes first in a column, and last in a row. */
-        const int64_t cut = least(by_columns ? j + 1 : j, runs.rows);
+        const int64_t cut = imin(by_columns ? j + 1 : j, runs.rows);
         const int64_t first = pattern == (by_columns ? ZERO_BELOW_DIAGONAL : ZERO_UPPER_PART) ? cut : 0;
         const int64_t end = pattern == (by_columns ? ZERO_UPPER_PART : ZERO_BELOW_DIAGONAL) ? cut : runs.rows;
         memset(element(runs, first, j), 0, (size_t)((end - first) * element_bytes(A.type)));

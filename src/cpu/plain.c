@@ -45,7 +45,7 @@ INLINED void factor(matrix A, pivots p)
 {
     A.conjugated = false;
     for (int64_t j = 0; j < A.cols; j++) {
-        const int64_t row = p.fixed ? j : pivot_row(A, j);
+        const int64_t row = p.no_pivoting ? j : pivot_row(A, j);
         p.data[j] = (int32_t)(p.first + row + 1);
         for (int64_t k = 0; k < A.cols; k++) {
             const number chosen = get(A, row, k);
@@ -74,7 +74,7 @@ INLINED void substitute(triangle T, matrix B)
         }
 }
 
-void cpu_factor_plainly(matrix A, pivots p)
+void cpu_getf2(matrix A, pivots p)
 {
     switch (A.type) {
     case DLU_F32: factor(as_type(A, DLU_F32), p); break;
@@ -84,7 +84,7 @@ void cpu_factor_plainly(matrix A, pivots p)
     }
 }
 
-void cpu_substitute_plainly(triangle T, matrix B)
+void cpu_plain_trsm(triangle T, matrix B)
 {
     switch (B.type) {
     case DLU_F32: substitute(T, as_type(B, DLU_F32)); break;

@@ -6,10 +6,10 @@
 #include "base/matrix.h"
 
 /* P A = L U, for A no wider than it is tall. */
-void cpu_factor_plainly(matrix A, pivots p);
+void cpu_getf2(matrix A, pivots p);
 
 /* B = T \ B, for any diagonal. A zero there is passed over. */
-void cpu_substitute_plainly(triangle T, matrix B);
+void cpu_plain_trsm(triangle T, matrix B);
 
 void cpu_subtract_plainly(matrix y, matrix x); /* y -= x, for columns */
 

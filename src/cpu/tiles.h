@@ -74,7 +74,7 @@ INLINED int32_t spell_out(int32_t *list, shifts s, int64_t count)
     int32_t reach = 0;
     for (int64_t i = 0; s.by && i < count; i++) {
         list[i] = shift_at(s, i);
-        reach = (int32_t)most(reach, abs(list[i]));
+        reach = (int32_t)imax(reach, abs(list[i]));
     }
     return reach;
 }

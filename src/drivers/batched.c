@@ -85,7 +85,7 @@ static bool suits_kernels(const batch_job *j)
     const batch A = j->operands[OPERAND_A];
     const matrix B = j->operands[OPERAND_B].shape;
     if (is_empty(A.shape)) return true;
-    if (A.shape.rows > TALLEST_MEMBER || most(A.shape.cols, B.cols) > WIDEST_MEMBER) return false;
+    if (A.shape.rows > TALLEST_MEMBER || imax(A.shape.cols, B.cols) > WIDEST_MEMBER) return false;
     const bool would_wait = !j->blocks && (has_unread_list(j, OPERAND_A) || has_unread_list(j, OPERAND_B));
     return would_wait || !pays_to_take_one_by_one(j->each.factors, A, B);
 }

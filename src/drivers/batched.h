@@ -45,8 +45,8 @@ static inline matrix list_as_words(char *const *list, int64_t count)
 
 static inline batch_pivots pivots_in(const batch_job *j, batch ipiv)
 {
-    const bool fixed = j->each.factors && j->each.options.no_pivoting;
-    return (batch_pivots){{(int32_t *)ipiv.shape.data, ipiv.shape.rows, 0, fixed}, ipiv.shape.rows};
+    const bool no_pivoting = j->each.factors && j->each.options.no_pivoting;
+    return (batch_pivots){{(int32_t *)ipiv.shape.data, ipiv.shape.rows, 0, no_pivoting}, ipiv.shape.rows};
 }
 
 #endif

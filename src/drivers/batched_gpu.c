@@ -1,5 +1,5 @@
-/* A batch on the GPU, a group of members at a time. A group's copies and kernels all go on one lane. While
- * they run, the host unpacks the other lane's last group, and packs its next. */
+/* A batch on the GPU, a group of members at a time. A group's copies and kernels all go on one stream. While
+ * they run, the host unpacks the other stream's last group, and packs its next. */
 #include "batched_plan.h"
 
 #include "cpu/operations.h"
@@ -10,14 +10,15 @@
 typedef struct group {
     batch_job *job;
     const batch_plan *plan;
-    lane lane;
+    stream_id stream_id;
     int64_t first, count;
 } group;
 
 static char *in_share(group g, area a, size_t offset)
 {
     char *start = g.job->handle->workspace.start[a];
-    return g.plan->bytes[a] ? start + g.lane * (g.plan->bytes[a] / (size_t)g.plan->lanes) + offset : NULL;
+    return g.plan->bytes[a] ? start + g.stream_id * (g.plan->bytes[a] / (size_t)g.plan->streams) + offset
+                            : NULL;
 }
 
 static batch given(group g, operand o) { return some_members(g.job->operands[o], g.first, g.count); }
@@ -54,7 +55,8 @@ static batch working(group g, operand o)
 static batch_info outcome_of(group g)
 {
     return (batch_info){(int32_t *)working(g, OPERAND_INFO).shape.data,
-                     .alarm = g.job->blocks ? (int32_t *)in_share(g, PINNED_AREA, g.plan->alarm_at) : NULL};
+                        .alarm =
+                            g.job->blocks ? (int32_t *)in_share(g, PINNED_AREA, g.plan->alarm_at) : NULL};
 }
 
 static void copy_share(const void *context, int thread, int threads)
@@ -71,17 +73,17 @@ static void copy_share(const void *context, int thread, int threads)
 static void copy_on_host(group g, batch to, batch from)
 {
     const batch both[] = {to, from};
-    crew *c = g.plan->packs ? g.job->handle->crew : NULL;
-    run_crew(c, (int)packing_threads(to, crew_size(c)), copy_share, both);
+    thread_pool *c = g.plan->packs ? g.job->handle->pool : NULL;
+    run_on_threads(c, (int)packing_threads(to, pool_size(c)), copy_share, both);
 }
 
-static void copy_on_lane(group g, batch to, batch from)
+static void copy_on_stream(group g, batch to, batch from)
 {
     if (is_empty(to.shape)) return;
     if (is_packed(to) && is_packed(from))
-        gpu_copy(g.job->handle->gpu, g.lane, as_column(to), as_column(from));
+        gpu_copy(g.job->handle->gpu, g.stream_id, as_column(to), as_column(from));
     else
-        gpu_copy_members(g.job->handle->gpu, g.lane, to, from);
+        gpu_copy_batched(g.job->handle->gpu, g.stream_id, to, from);
 }
 
 static void stage_in(group g, operand o)
@@ -89,9 +91,9 @@ static void stage_in(group g, operand o)
     if (is_pageable(g, o))
         copy_on_host(g, slot(g, o), given(g, o));
     else if (g.job->list_on_host[o])
-        gpu_copy(g.job->handle->gpu, g.lane, list_as_words(reachable(g, o).list, g.count),
+        gpu_copy(g.job->handle->gpu, g.stream_id, list_as_words(reachable(g, o).list, g.count),
                  list_as_words(given(g, o).list, g.count));
-    if (g.plan->staged[o]) copy_on_lane(g, working(g, o), reachable(g, o));
+    if (g.plan->staged[o]) copy_on_stream(g, working(g, o), reachable(g, o));
 }
 
 static void start_group(group g)
@@ -100,18 +102,18 @@ static void start_group(group g)
     const batch A = working(g, OPERAND_A);
     const batch_pivots p = pivots_in(j, working(g, OPERAND_IPIV));
     const batch_info out = outcome_of(g);
-    const batch_worker w = {j->handle->gpu, g.lane,
-                            (char **)in_share(g, DEVICE_AREA, g.plan->product_lists_at)};
+    const batch_executor w = {j->handle->gpu, g.stream_id,
+                              (char **)in_share(g, DEVICE_AREA, g.plan->product_lists_at)};
 
     if (out.alarm) out.alarm[0] = out.alarm[1] = 0;
     for (operand o = 0; o < OPERAND_COUNT; o++)
         if (is_input(g, o)) stage_in(g, o);
     if (j->each.factors || is_empty(A.shape))
-        getrf_members(w, A, p, out);
+        getrf_batched(w, A, p, out);
     else
-        gpu_solve_members(w.gpu, w.lane, j->each.trans, A, p, working(g, OPERAND_B), out);
+        gpu_getrs_batched(w.gpu, w.stream_id, j->each.trans, A, p, working(g, OPERAND_B), out);
     for (operand o = 0; o < OPERAND_COUNT; o++)
-        if (is_output(g, o) && g.plan->staged[o]) copy_on_lane(g, reachable(g, o), working(g, o));
+        if (is_output(g, o) && g.plan->staged[o]) copy_on_stream(g, reachable(g, o), working(g, o));
 }
 
 /* Finds the group's first member whose info has this sign. */
@@ -120,9 +122,9 @@ static void find_culprit(group g, bool negative)
     dlu_handle *h = g.job->handle;
     int32_t *infos = (int32_t *)in_share(g, PINNED_AREA, g.plan->searched_at);
     for (int64_t from = 0; from < g.count; from += SEARCHED_INFOS) {
-        const int64_t count = least(g.count - from, SEARCHED_INFOS);
-        gpu_copy(h->gpu, g.lane, words(infos, count), words(outcome_of(g).info + from, count));
-        gpu_finish(h->gpu, g.lane);
+        const int64_t count = imin(g.count - from, SEARCHED_INFOS);
+        gpu_copy(h->gpu, g.stream_id, words(infos, count), words(outcome_of(g).info + from, count));
+        gpu_finish(h->gpu, g.stream_id);
         for (int64_t k = 0; k < count; k++)
             if (negative ? infos[k] < 0 : infos[k] > 0) {
                 note_info(g.job, g.first + from + k, infos[k]);
@@ -133,7 +135,7 @@ static void find_culprit(group g, bool negative)
 
 static void finish_group(group g)
 {
-    gpu_finish(g.job->handle->gpu, g.lane);
+    gpu_finish(g.job->handle->gpu, g.stream_id);
     if (has_failed(&g.job->handle->failure)) return;
     for (operand o = 0; o < OPERAND_COUNT; o++)
         if (is_output(g, o) && is_pageable(g, o)) copy_on_host(g, given(g, o), slot(g, o));
@@ -144,24 +146,24 @@ static void finish_group(group g)
 static void run_groups(batch_job *j, const batch_plan *plan)
 {
     gpu *device = j->handle->gpu;
-    const int64_t groups = pieces(count_of(j), plan->group);
-    group on_lane[LANE_COUNT];
+    const int64_t groups = ceil_div(count_of(j), plan->group);
+    group on_stream[COMPUTE_STREAMS];
     gpu_scratch scratch = {0};
-    for (lane l = 0; l < LANE_COUNT; l++) {
-        on_lane[l] = (group){j, plan, l, 0, 0};
-        if (l < plan->lanes) scratch.blas[l] = in_share(on_lane[l], DEVICE_AREA, plan->blas_at);
+    for (stream_id id = 0; id < COMPUTE_STREAMS; id++) {
+        on_stream[id] = (group){j, plan, id, 0, 0};
+        if (id < plan->streams) scratch.blas[id] = in_share(on_stream[id], DEVICE_AREA, plan->blas_at);
     }
     gpu_use_scratch(device, scratch);
 
-    if (plan->lanes > 1) gpu_wait(device, PANEL_LANE, MAIN_LANE); /* for the caller's earlier work */
-    for (int64_t i = 0; i < groups + plan->lanes; i++) {
-        group *g = &on_lane[i % plan->lanes];
+    if (plan->streams > 1) gpu_wait(device, PANEL_STREAM, MAIN_STREAM); /* for the caller's earlier work */
+    for (int64_t i = 0; i < groups + plan->streams; i++) {
+        group *g = &on_stream[i % plan->streams];
         if (j->blocks && g->count > 0) finish_group(*g);
         g->first = i * plan->group;
-        g->count = has_failed(&j->handle->failure) ? 0 : least(plan->group, count_of(j) - g->first);
+        g->count = has_failed(&j->handle->failure) ? 0 : imin(plan->group, count_of(j) - g->first);
         if (g->count > 0) start_group(*g);
     }
-    if (plan->lanes > 1) gpu_wait(device, MAIN_LANE, PANEL_LANE); /* for the caller's later work */
+    if (plan->streams > 1) gpu_wait(device, MAIN_STREAM, PANEL_STREAM); /* for the caller's later work */
 }
 
 /* False with no failure if not even one member fits. */
@@ -179,7 +181,7 @@ static bool prepare_batch(const batch_job *j, batch_plan *plan)
     }
     return device_bytes(plan->bytes) <= budget &&
            reserve_workspace(&h->workspace, h->gpu, plan->bytes, &h->failure) &&
-           (!plan->packs || hire_crew(&h->crew, crew_threads(j->each.options.threads), &h->failure));
+           (!plan->packs || start_threads(&h->pool, pool_threads(j->each.options.threads), &h->failure));
 }
 
 /* Queued work may still use what the host is about to touch: pageable operands, and the pinned workspace. */

@@ -12,11 +12,11 @@ static bool fetch_lists(batch_job *j, char **room)
     if (!begin_gpu(j->handle, j->each.options.stream, true)) return false;
     for (operand o = 0; o < OPERAND_COUNT; o++) {
         if (!has_unread_list(j, o)) continue;
-        gpu_copy(g, MAIN_LANE, list_as_words(room, count), list_as_words(j->operands[o].list, count));
+        gpu_copy(g, MAIN_STREAM, list_as_words(room, count), list_as_words(j->operands[o].list, count));
         j->operands[o].list = room;
         room += count;
     }
-    gpu_finish(g, MAIN_LANE);
+    gpu_finish(g, MAIN_STREAM);
     gpu_end(g);
     return !has_failed(&j->handle->failure);
 }

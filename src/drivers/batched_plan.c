@@ -8,11 +8,11 @@ static bool is_staged(const batch_job *j, operand o)
     return is_used(j, o) ? is_on_host(j->kinds[o]) || j->is_misaligned[o] : o == OPERAND_INFO;
 }
 
-static batch_plan plan_groups(const batch_job *j, int64_t group, int64_t lanes)
+static batch_plan plan_groups(const batch_job *j, int64_t group, int64_t streams)
 {
     const int64_t list_bytes = group * (int64_t)sizeof(void *), word = sizeof(int32_t);
     const batch A = j->operands[OPERAND_A];
-    batch_plan p = {group, .lanes = lanes};
+    batch_plan p = {group, .streams = streams};
     for (operand o = 0; o < OPERAND_COUNT; o++) {
         const int64_t bytes = group * (o == OPERAND_INFO ? word : packed_bytes(j->operands[o].shape));
         const bool is_pageable = is_used(j, o) && j->kinds[o] == PAGEABLE;
@@ -28,9 +28,9 @@ static batch_plan plan_groups(const batch_job *j, int64_t group, int64_t lanes)
     }
     if (j->blocks) {
         p.alarm_at = take_bytes(p.bytes, PINNED_AREA, 2 * word);
-        p.searched_at = take_bytes(p.bytes, PINNED_AREA, least(group, SEARCHED_INFOS) * word);
+        p.searched_at = take_bytes(p.bytes, PINNED_AREA, imin(group, SEARCHED_INFOS) * word);
     }
-    for (area a = 0; a < AREA_COUNT; a++) p.bytes[a] *= (size_t)lanes;
+    for (area a = 0; a < AREA_COUNT; a++) p.bytes[a] *= (size_t)streams;
     return p;
 }
 
@@ -42,8 +42,8 @@ batch_plan plan_batch(const batch_job *j, size_t budget)
     const bool copies_matrices = is_staged(j, OPERAND_A) || is_staged(j, OPERAND_B);
     const int64_t group = group_size(count_of(j), (int64_t)growth / SAMPLE, copies_matrices);
 
-    batch_plan p = plan_groups(j, group, copies_matrices && group < count_of(j) ? LANE_COUNT : 1);
-    while (p.bytes[DEVICE_AREA] > budget && p.group * p.lanes > 1)
-        p = p.group > 1 ? plan_groups(j, p.group / 2, p.lanes) : plan_groups(j, 1, 1);
+    batch_plan p = plan_groups(j, group, copies_matrices && group < count_of(j) ? COMPUTE_STREAMS : 1);
+    while (p.bytes[DEVICE_AREA] > budget && p.group * p.streams > 1)
+        p = p.group > 1 ? plan_groups(j, p.group / 2, p.streams) : plan_groups(j, 1, 1);
     return p;
 }

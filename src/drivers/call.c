@@ -28,7 +28,7 @@ static bool involves_gpu(const job *j, dlu_mode mode)
 
 static void plan_within(job *j, dlu_mode mode, size_t budget)
 {
-    const gpu_traits device = j->began_gpu ? gpu_describe(j->handle->gpu) : (gpu_traits){0};
+    const device_profile device = j->began_gpu ? gpu_profile(j->handle->gpu) : (device_profile){0};
     j->plan = make_plan(&(request){j->call, j->kinds, mode, device, j->blocks}, budget);
 }
 
@@ -72,7 +72,7 @@ static bool prepare_mode(job *j, dlu_mode mode)
         j->blocks || j->plan.streams || mode == DLU_CPU || (mode == DLU_HYBRID && j->call->factors);
     if (j->began_gpu && host_waits && !check_may_wait(h)) return false;
     return reserve_workspace(&h->workspace, h->gpu, j->plan.bytes, &h->failure) &&
-           (j->plan.threads == 0 || hire_crew(&h->crew, j->plan.threads, &h->failure));
+           (j->plan.threads == 0 || start_threads(&h->pool, j->plan.threads, &h->failure));
 }
 
 /* DLU_AUTO turns to the CPU when a host matrix finds no GPU, or no room on it. */

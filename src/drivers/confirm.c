@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 
-enum { MOST_STEPS = 8, VANISHED = 16 /* times smaller than at first */ };
+enum { MAX_STEPS = 8, VANISHED = 16 /* times smaller than at first */ };
 
 double confirm_rcond(session *s, const refiner *v, const linear_system *system, matrix witness, double rcond)
 {
@@ -18,7 +18,7 @@ double confirm_rcond(session *s, const refiner *v, const linear_system *system, 
     measure(s, v->solutions, unscaled(y));
     if (!catch_up(s)) return rcond;
     const double first_size = of_y->sum, of_factors = rcond;
-    for (int step = 0; step < MOST_STEPS && rcond > unit_roundoff(LU.type); step++) {
+    for (int step = 0; step < MAX_STEPS && rcond > unit_roundoff(LU.type); step++) {
         const double size = of_y->sum;
         if (size < first_size / VANISHED) break;
 

@@ -21,7 +21,8 @@ dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void *
 
     const memory_kind where = kind == DLU_DEVICE_MEMORY ? DEVICE : PINNED;
     void *allocated = gpu_allocate(handle->gpu, where, (size_t)bytes);
-    gpu_finish(handle->gpu, MAIN_LANE); /* device memory is being filled, and other streams may use it next */
+    gpu_finish(handle->gpu,
+               MAIN_STREAM); /* device memory is being filled, and other streams may use it next */
     if (!has_failed(f))
         *memory = allocated;
     else if (allocated)
@@ -39,30 +40,30 @@ dlu_status dlu_free(dlu_handle *handle, void *memory)
     if (kind != DEVICE && kind != PINNED) {
         fail(f, DLU_BAD_ARGUMENT, "memory is not from dlu_malloc on this GPU, or is already freed");
     } else if (begin_gpu(handle, NULL, true)) {
-        gpu_finish(handle->gpu, MAIN_LANE);
+        gpu_finish(handle->gpu, MAIN_STREAM);
         gpu_free(handle->gpu, kind, memory);
         gpu_end(handle->gpu);
     }
     return f->status;
 }
 
-static void copy_through_ring(dlu_handle *h, matrix B, matrix A, bool downloads, int64_t threads)
+static void copy_through_staging(dlu_handle *h, matrix B, matrix A, bool downloads, int64_t threads)
 {
     const int64_t slot = slot_bytes(A);
-    const size_t bytes[AREA_COUNT] = {[PINNED_AREA] = (size_t)(COPY_LANES * slot)};
+    const size_t bytes[AREA_COUNT] = {[PINNED_AREA] = (size_t)(COPY_STREAMS * slot)};
     if (!reserve_workspace(&h->workspace, h->gpu, bytes, &h->failure) ||
-        !hire_crew(&h->crew, crew_threads(threads), &h->failure))
+        !start_threads(&h->pool, pool_threads(threads), &h->failure))
         return;
-    ring r = {h->gpu, &h->failure, h->crew, h->workspace.start[PINNED_AREA], .slot_bytes = slot};
-    ring_copy(&r, B, A, downloads);
+    staging r = {h->gpu, &h->failure, h->pool, h->workspace.start[PINNED_AREA], .slot_bytes = slot};
+    staged_transfer(&r, B, A, downloads);
 }
 
 void queue_copy(dlu_handle *handle, matrix B, memory_kind to, matrix A, memory_kind from, int64_t threads)
 {
-    if (((from == PAGEABLE && to == DEVICE) || (from == DEVICE && to == PAGEABLE)) && pays_to_stream(A))
-        copy_through_ring(handle, B, A, to == PAGEABLE, threads);
+    if (((from == PAGEABLE && to == DEVICE) || (from == DEVICE && to == PAGEABLE)) && pays_to_pipeline(A))
+        copy_through_staging(handle, B, A, to == PAGEABLE, threads);
     else
-        gpu_copy(handle->gpu, MAIN_LANE, B, A);
+        gpu_copy(handle->gpu, MAIN_STREAM, B, A);
 }
 
 void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *options)
@@ -76,7 +77,7 @@ void copy_matrix(dlu_handle *handle, matrix B, matrix A, const dlu_options *opti
         cpu_copy(B, A);
     } else if (begin_gpu(handle, options->stream, blocks)) {
         queue_copy(handle, B, to, A, from, options->threads);
-        if (blocks) gpu_finish(handle->gpu, MAIN_LANE);
+        if (blocks) gpu_finish(handle->gpu, MAIN_STREAM);
         gpu_end(handle->gpu);
     }
 }

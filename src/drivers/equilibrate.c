@@ -7,12 +7,12 @@ equilibrator take_equilibrator(room *r, room *lasting, int64_t n)
 {
     equilibrator e = {.rows = take_shifts(r, lasting, n)};
     e.cols = take_shifts(r, lasting, n);
-    e.lines = take_near(r, n * (int64_t)sizeof(extent));
+    e.lines = take_host_visible(r, n * (int64_t)sizeof(extent));
     return e;
 }
 
 typedef struct choice {
-    int32_t least_shift;
+    int32_t min_shift;
     bool differ, is_finite;
 } choice;
 
@@ -25,11 +25,11 @@ static choice choose_shifts(int32_t *chosen, const extent *lines, int64_t n)
     bool is_finite = true;
     for (int64_t i = 0; i < n; i++) {
         is_finite &= lines[i].highest != NO_EXPONENT;
-        if (has_exponents(lines[i])) low = least(low, lines[i].highest), high = most(high, lines[i].highest);
+        if (has_exponents(lines[i])) low = imin(low, lines[i].highest), high = imax(high, lines[i].highest);
     }
     const choice c = {low <= high ? (int32_t)-high : 0, high - low > TOLERATED_BITS, is_finite};
     for (int64_t i = 0; i < n; i++)
-        chosen[i] = c.differ && has_exponents(lines[i]) ? -lines[i].highest : c.least_shift;
+        chosen[i] = c.differ && has_exponents(lines[i]) ? -lines[i].highest : c.min_shift;
     return c;
 }
 
@@ -41,7 +41,7 @@ static bool survey(const session *s, extent *columns, scaled S)
 
 static void describe_columns(linear_system *system, const extent *columns, int64_t n)
 {
-    const bool shrinks = system->least_row_shift + system->least_col_shift < 0;
+    const bool shrinks = system->min_row_shift + system->min_col_shift < 0;
     system->norm = largest_sum(columns, n);
     system->may_underflow = false;
     system->seed = 0;
@@ -68,8 +68,8 @@ void equilibrate(session *s, equilibrator e, linear_system *system, matrix A)
         if (!survey(s, e.lines, S)) return;
     }
     system->S = S;
-    system->least_row_shift = rows.least_shift;
-    system->least_col_shift = cols.differ ? cols.least_shift : 0;
+    system->min_row_shift = rows.min_shift;
+    system->min_col_shift = cols.differ ? cols.min_shift : 0;
     system->is_finite = rows.is_finite;
     system->is_equilibrated = rows.differ || cols.differ;
     describe_columns(system, e.lines, n);

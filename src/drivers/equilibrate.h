@@ -6,7 +6,7 @@
 
 typedef struct linear_system {
     scaled S; /* A, with the shifts that bring its largest entries near 1 */
-    int32_t least_row_shift, least_col_shift;
+    int32_t min_row_shift, min_col_shift;
     bool is_finite, is_equilibrated; /* the shifts are not the same for all rows, or for all columns */
     double norm;                     /* |S|_1 */
     bool may_underflow;              /* the shifts cost some entries bits, even in double */

@@ -54,10 +54,10 @@ int64_t copy_bytes(matrix A)
 static void plan_copies(plan *p, const request *r)
 {
     for (operand o = 0; o < OPERAND_COUNT; o++) {
-        const bool turns = o == OPERAND_A && p->turns;
-        const matrix given = turns ? in_other_layout(r->call->operands[o]) : r->call->operands[o];
-        p->staged[o] = turns || (o != OPERAND_INFO && needs_copy(r->mode, given, r->kinds[o]) &&
-                                 !(o == OPERAND_A && p->streams));
+        const bool transposes = o == OPERAND_A && p->transposes;
+        const matrix given = transposes ? in_other_layout(r->call->operands[o]) : r->call->operands[o];
+        p->staged[o] = transposes || (o != OPERAND_INFO && needs_copy(r->mode, given, r->kinds[o]) &&
+                                      !(o == OPERAND_A && p->streams));
         if (p->staged[o])
             p->copy_at[o] = take(p, r->mode == DLU_CPU ? HOST_AREA : DEVICE_AREA,
                                  copy_bytes(o == OPERAND_B ? left(given, p->rhs_cols) : given));
@@ -69,42 +69,42 @@ static void plan_leaves(plan *p, matrix A)
     p->leaf_width = cpu_leaf_width(p->mode, A);
     p->has_tiles = p->leaf_width > 1 && !is_tiny_leaf(A);
     if (p->has_tiles)
-        p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), most(p->threads, 1)));
+        p->leaf_at = take(p, HOST_AREA, cpu_leaf_bytes(left(A, p->leaf_width), imax(p->threads, 1)));
 }
 
 static int64_t slab_width(int64_t cols, int64_t width)
 {
-    return cols <= width ? cols : least(width, even_part(cols, width, SLAB_STEP));
+    return cols <= width ? cols : imin(width, even_part(cols, width, SLAB_STEP));
 }
 
-static void plan_streaming(plan *p, const request *r, int64_t width)
+static void plan_out_of_core(plan *p, const request *r, int64_t width)
 {
     const matrix A = r->call->operands[OPERAND_A];
     p->slab = left(A, r->call->factors ? slab_width(A.cols, width) : 0);
-    if (pays_to_turn(r->mode, A, p->slab)) p->slab.layout = DLU_ROW_MAJOR;
+    if (pays_to_transpose_slab(r->mode, A, p->slab)) p->slab.layout = DLU_ROW_MAJOR;
     if (is_very_tall(p->slab)) p->slab.layout = DLU_COL_MAJOR;
     p->copy_at[OPERAND_A] = take(p, DEVICE_AREA, copy_bytes(p->slab));
-    if (p->slab.cols < A.cols) p->bay_cols = bay_width(least(width, diagonal_length(A)));
-    for (int bay = 0; bay < 2; bay++)
-        p->bay_at[bay] =
-            take(p, DEVICE_AREA, round_up(A.rows, RUN_STEP) * p->bay_cols * element_bytes(A.type));
+    if (p->slab.cols < A.cols) p->panel_cols = panel_buffer_width(imin(width, diagonal_length(A)));
+    for (int buffer = 0; buffer < 2; buffer++)
+        p->panel_buffer_at[buffer] =
+            take(p, DEVICE_AREA, round_up(A.rows, RUN_STEP) * p->panel_cols * element_bytes(A.type));
 }
 
-static void plan_ring(plan *p, const request *r, matrix A, matrix B)
+static void plan_staging(plan *p, const request *r, matrix A, matrix B)
 {
-    const bool carries_B = r->kinds[OPERAND_B] == PAGEABLE && pays_to_stream(B);
+    const bool carries_B = r->kinds[OPERAND_B] == PAGEABLE && pays_to_pipeline(B);
     if (!p->streams && !carries_B) return;
-    p->slot_bytes = most(p->streams ? slot_bytes(A) : 0, carries_B ? slot_bytes(B) : 0);
-    p->threads = crew_threads(r->call->options.threads);
+    p->slot_bytes = imax(p->streams ? slot_bytes(A) : 0, carries_B ? slot_bytes(B) : 0);
+    p->threads = pool_threads(r->call->options.threads);
     if (carries_B || r->kinds[OPERAND_A] == PAGEABLE)
-        p->slots_at = take(p, PINNED_AREA, COPY_LANES * p->slot_bytes);
+        p->slots_at = take(p, PINNED_AREA, COPY_STREAMS * p->slot_bytes);
     if (p->streams && p->slab.layout != A.layout)
-        p->landings_at = take(p, DEVICE_AREA, COPY_LANES * p->slot_bytes);
+        p->transpose_buffers_at = take(p, DEVICE_AREA, COPY_STREAMS * p->slot_bytes);
 }
 
 static void plan_hybrid(plan *p, const request *r, matrix A)
 {
-    if (leaf_threads(A, 2) > 1) p->threads = crew_threads(r->call->options.threads);
+    if (leaf_threads(A, 2) > 1) p->threads = pool_threads(r->call->options.threads);
     plan_leaves(p, A);
     p->panel_at = take(p, PINNED_AREA, A.rows * p->leaf_width * element_bytes(A.type));
 }
@@ -113,18 +113,19 @@ static void plan_products(plan *p, const request *r, matrix A, matrix B, spendin
 {
     /* The host decides how to emulate doubles, so it must be allowed to wait. */
     const bool may_emulate = s == ON_EMULATION_TOO && (r->blocks || is_single(A.type));
-    gpu_traits device = r->device;
+    device_profile device = r->device;
     device.arithmetic = may_emulate ? r->call->options.arithmetic : DLU_NATIVE_ARITHMETIC;
     const matrix factored = r->call->factors ? A : left(A, 0);
 
-    p->operand_bytes[MAIN_LANE] = most(emulation_bytes(device, factored, p->bay_cols > 0, MAIN_LANE),
-                                       emulation_bytes(device, B, false, MAIN_LANE));
-    p->operand_bytes[PANEL_LANE] = emulation_bytes(device, factored, p->bay_cols > 0, PANEL_LANE);
-    p->arithmetic = p->operand_bytes[MAIN_LANE] ? device.arithmetic : DLU_NATIVE_ARITHMETIC;
+    p->operand_bytes[MAIN_STREAM] = imax(emulation_bytes(device, factored, p->panel_cols > 0, MAIN_STREAM),
+                                         emulation_bytes(device, B, false, MAIN_STREAM));
+    p->operand_bytes[PANEL_STREAM] = emulation_bytes(device, factored, p->panel_cols > 0, PANEL_STREAM);
+    p->arithmetic = p->operand_bytes[MAIN_STREAM] ? device.arithmetic : DLU_NATIVE_ARITHMETIC;
     if (s >= ON_COPIES)
-        p->operand_bytes[MAIN_LANE] =
-            most(p->operand_bytes[MAIN_LANE], operand_copy_bytes(r->call->factors, A, B));
-    for (lane l = 0; l < LANE_COUNT; l++) p->operand_at[l] = take(p, DEVICE_AREA, p->operand_bytes[l]);
+        p->operand_bytes[MAIN_STREAM] =
+            imax(p->operand_bytes[MAIN_STREAM], operand_copy_bytes(r->call->factors, A, B));
+    for (stream_id id = 0; id < COMPUTE_STREAMS; id++)
+        p->operand_at[id] = take(p, DEVICE_AREA, p->operand_bytes[id]);
 }
 
 /* With at most `width` columns of each host matrix on the device. */
@@ -137,23 +138,23 @@ static plan plan_for_gpu(const request *r, int64_t width, spending s)
     plan p = {.mode = r->mode};
 
     p.streams = is_on_host(r->kinds[OPERAND_A]) && !is_empty(A) &&
-                (width < A.cols || (r->blocks && pays_to_stream(A)));
-    if (p.streams) plan_streaming(&p, r, width);
+                (width < A.cols || (r->blocks && pays_to_pipeline(A)));
+    if (p.streams) plan_out_of_core(&p, r, width);
     if (p.streams && c->factors) A.cols = p.slab.cols;
     if (is_on_host(r->kinds[OPERAND_B])) B.cols = slab_width(B.cols, width);
     p.rhs_cols = B.cols;
-    p.turns = s >= ON_COPIES && r->mode == DLU_NATIVE && c->factors && A.layout == DLU_ROW_MAJOR &&
-              is_very_tall(A) && !needs_copy(r->mode, A, r->kinds[OPERAND_A]);
+    p.transposes = s >= ON_COPIES && r->mode == DLU_NATIVE && c->factors && A.layout == DLU_ROW_MAJOR &&
+                   is_very_tall(A) && !needs_copy(r->mode, A, r->kinds[OPERAND_A]);
     plan_copies(&p, r);
-    plan_ring(&p, r, A, B);
+    plan_staging(&p, r, A, B);
 
-    p.blas_at = take(&p, DEVICE_AREA, (int64_t)LANE_COUNT * BLAS_SCRATCH_BYTES);
+    p.blas_at = take(&p, DEVICE_AREA, (int64_t)COMPUTE_STREAMS * BLAS_SCRATCH_BYTES);
     p.row_map_at = take(&p, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t));
-    p.verdict_at = take(&p, DEVICE_AREA, sizeof(int32_t));
+    p.device_info_at = take(&p, DEVICE_AREA, sizeof(int32_t));
     plan_products(&p, r, A, B, s);
-    p.bytes[MAILBOX_AREA] = LANE_COUNT * mailbox_bytes(c->factors, A, B);
+    p.bytes[MAILBOX_AREA] = COMPUTE_STREAMS * mailbox_bytes(c->factors, A, B);
     p.info_at = take(&p, PINNED_AREA, sizeof(int32_t));
-    if (hybrid || p.bay_cols > 0) p.pivots_at = take(&p, PINNED_AREA, pivot_bytes);
+    if (hybrid || p.panel_cols > 0) p.pivots_at = take(&p, PINNED_AREA, pivot_bytes);
     if (hybrid) plan_hybrid(&p, r, A);
     return p;
 }

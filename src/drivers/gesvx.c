@@ -12,7 +12,7 @@ struct dlu_factors {
     bool on_device;
     dlu_options options; /* with which it was made, and may have to be factored again */
     linear_system system;
-    matrix room_for_LU; /* in A's precision */
+    matrix LU_buffer; /* in A's precision */
 
     bool is_judged; /* the factors are there, and so is what follows */
     double rcond;
@@ -36,55 +36,55 @@ typedef struct task {
     refiner refiner;
 } task;
 
-static bool has_single_factors(const dlu_factors *F) { return F->system.LU.type != F->room_for_LU.type; }
+static bool has_single_factors(const dlu_factors *F) { return F->system.LU.type != F->LU_buffer.type; }
 
-static bool would_mix(const task *t, const session *s, const floor_plan *site)
+static bool would_mix(const task *t, const session *s, const memory_layout *site)
 {
     const dlu_factors *F = t->factors;
-    if (!site->kept.on_device || site->thrift > 0 || is_single(t->A.type)) return false;
+    if (!site->kept.on_device || site->fallback_level > 0 || is_single(t->A.type)) return false;
     if (!t->is_new && !(F->is_judged && has_single_factors(F))) return false;
-    const gpu_traits device = gpu_describe(s->handle->gpu);
+    const device_profile device = gpu_profile(s->handle->gpu);
     const bool is_default = s->options.arithmetic == DLU_FASTEST_ARITHMETIC;
-    return pays_to_mix(device, is_default ? &F->options : &s->options, t->A, most(t->e.B.cols, 1));
+    return pays_to_mix(device, is_default ? &F->options : &s->options, t->A, imax(t->e.B.cols, 1));
 }
 
-static void arrange_factors(task *t, const session *s, floor_plan *site)
+static void arrange_factors(task *t, const session *s, memory_layout *site)
 {
     dlu_factors *F = t->factors;
     const matrix A = t->A;
     room *lasting = t->lasts ? &site->owned : &site->kept;
     /* The scaled copy goes straight into the layout that getrf would turn it to. */
-    const bool turns =
+    const bool transposes =
         site->kept.on_device && s->options.mode != DLU_HYBRID && pays_to_transpose(DLU_NATIVE, A);
 
     t->A_at_home =
         t->lasts ? take_matrix(lasting, A.type, A.layout, A.rows, A.cols) : take_if_away(s, lasting, A);
     t->equilibrator = take_equilibrator(&site->kept, lasting, A.rows);
-    F->room_for_LU = take_matrix(lasting, A.type, turns ? DLU_ROW_MAJOR : A.layout, A.rows, A.cols);
+    F->LU_buffer = take_matrix(lasting, A.type, transposes ? DLU_ROW_MAJOR : A.layout, A.rows, A.cols);
     F->system.ipiv = take_matrix(lasting, DLU_F32, DLU_COL_MAJOR, A.rows, 1);
 }
 
 /* The first saving is mixed precision's history or the estimator's inverse. Each further one halves the
  * columns that go together. */
-static bool arrange(void *context, const session *s, floor_plan *site)
+static bool arrange(void *context, const session *s, memory_layout *site)
 {
-    enum { MOST_HALVINGS = 24 };
+    enum { MAX_HALVINGS = 24 };
     task *t = context;
     const dlu_factors *F = t->factors;
-    const int64_t n = t->A.rows, halvings = most(site->thrift - 1, 0);
-    const int64_t widest = most(refinement_width(site->kept.on_device, n) >> halvings, 1);
-    if (halvings > MOST_HALVINGS) return false;
+    const int64_t n = t->A.rows, halvings = imax(site->fallback_level - 1, 0);
+    const int64_t widest = imax(refinement_width(site->kept.on_device, n) >> halvings, 1);
+    if (halvings > MAX_HALVINGS) return false;
 
     if (t->is_new) arrange_factors(t, s, site);
     t->mixes = would_mix(t, s, site);
     const bool may_factor = !F->is_judged || has_single_factors(F);
     t->estimator =
-        take_estimator(s, &site->kept, F->room_for_LU, may_factor && !t->mixes && site->thrift == 0);
-    t->columns = take_near(&site->kept, may_factor ? n * (int64_t)sizeof(extent) : 0);
-    t->refiner = take_refiner(&site->kept, left(t->e.B, least(t->e.B.cols, widest)), t->mixes, widest);
+        take_estimator(s, &site->kept, F->LU_buffer, may_factor && !t->mixes && site->fallback_level == 0);
+    t->columns = take_host_visible(&site->kept, may_factor ? n * (int64_t)sizeof(extent) : 0);
+    t->refiner = take_refiner(&site->kept, left(t->e.B, imin(t->e.B.cols, widest)), t->mixes, widest);
 
-    const matrix D = packed_like(left(F->room_for_LU, t->refiner.B.cols), t->refiner.correction, 1);
-    site->largest_step = solving_step(s, t->e.trans, F->room_for_LU, F->system.ipiv, D);
+    const matrix D = packed_like(left(F->LU_buffer, t->refiner.B.cols), t->refiner.correction, 1);
+    site->largest_step = solving_step(s, t->e.trans, F->LU_buffer, F->system.ipiv, D);
     site->largest_step.factors = may_factor;
     return true;
 }
@@ -97,7 +97,7 @@ static bool check_growth(task *t)
     measure(&t->s, t->columns, unscaled(LU));
     if (!catch_up(&t->s)) return true;
     int32_t highest = 0;
-    for (int64_t j = 0; j < LU.cols; j++) highest = (int32_t)most(highest, t->columns[j].highest);
+    for (int64_t j = 0; j < LU.cols; j++) highest = (int32_t)imax(highest, t->columns[j].highest);
     const double growth = ldexp(1, highest);
     return growth <= fmax(1 / sqrt(unit_roundoff(LU.type)), (double)LU.rows) ||
            fail(&t->factors->verdict, DLU_INACCURATE,
@@ -111,7 +111,7 @@ static void factor(task *t, dlu_type type)
     F->is_judged = false;
     F->rcond = 0;
     forget_failure(&F->verdict);
-    system->LU = F->room_for_LU;
+    system->LU = F->LU_buffer;
     system->LU.type = type;
 
     call step = factoring_step(&t->s, system->LU, system->ipiv);
@@ -173,7 +173,7 @@ static bool attempt(task *t, dlu_type type, matrix B, outcome *o)
 
 static void add_outcome(outcome *all, outcome part)
 {
-    all->steps = (int32_t)most(all->steps, part.steps);
+    all->steps = (int32_t)imax(all->steps, part.steps);
     if (part.error > all->error || isnan(part.error)) all->error = part.error;
     all->is_b_finite &= part.is_b_finite;
 }
@@ -196,7 +196,7 @@ static outcome solve_all(task *t)
                                      packed_like(last, t->refiner.correction, 1)));
     }
     for (int64_t j = 0; j < B.cols && is_sound(s); j += X.cols) {
-        const int64_t cols = least(X.cols, B.cols - j);
+        const int64_t cols = imin(X.cols, B.cols - j);
         if (j > 0)
             add_outcome(&o, refine(s, &t->refiner, &F->system, t->e.trans, left(beyond(B, j), cols), false));
         transfer(s, left(beyond(t->e.X, j), cols), left(X, cols));
@@ -230,7 +230,7 @@ static void work(task *t)
     if (is_empty(t->A)) {
         F->system.S.A = F->system.LU = t->A;
         F->rcond = 1;
-    } else if (settle(&t->s, wanted, arrange, t, t->lasts ? &F->memory : NULL)) {
+    } else if (place(&t->s, wanted, arrange, t, t->lasts ? &F->memory : NULL)) {
         if (t->is_new) {
             F->on_device = t->s.on_device;
             transfer(&t->s, t->A_at_home, t->A);

@@ -25,17 +25,17 @@ static matrix take_out(const inversion *v, matrix panel, blank pattern)
 }
 
 /* U becomes Y, where Y U = I, by panels of U's rows. */
-static void invert_upper(const inversion *v, worker w)
+static void invert_upper(const inversion *v, executor w)
 {
     const int64_t n = v->LU.rows;
     for (int64_t k = 0; k < n && is_sound(&v->s); k += v->width) {
-        const int64_t b = least(v->width, n - k);
+        const int64_t b = imin(v->width, n - k);
         const matrix Y = block(v->LU, 0, k, k + b, n - k), Y1 = left(Y, b), Y2 = beyond(Y, b);
         const matrix U = take_out(v, below(Y, k), IDENTITY), U11 = left(U, b), U12 = beyond(U, b);
 
         /* Y1 = Y1 / U11;  Y2 -= Y1 U12 */
-        solve_from_right(w, (triangle){U11, .upper = true}, Y1);
-        subtract_product(w, Y2, Y1, U12);
+        trsm_right(w, (triangle){U11, .upper = true}, Y1);
+        gemm(w, Y2, Y1, U12);
 
         /* L11 left with U11, and goes back. */
         overwrite(&v->s, U11, ZERO_UPPER_PART);
@@ -44,17 +44,17 @@ static void invert_upper(const inversion *v, worker w)
 }
 
 /* L and Y become X, where X L = Y, by panels of L's columns from the last. */
-static void divide_by_lower(const inversion *v, worker w)
+static void divide_by_lower(const inversion *v, executor w)
 {
     const int64_t n = v->LU.rows;
     for (int64_t k = (n - 1) / v->width * v->width; k >= 0 && is_sound(&v->s); k -= v->width) {
-        const int64_t b = least(v->width, n - k);
+        const int64_t b = imin(v->width, n - k);
         const matrix X1 = left(beyond(v->LU, k), b), X2 = beyond(v->LU, k + b);
         const matrix L = take_out(v, below(X1, k), ZERO_BELOW_DIAGONAL);
 
         /* X1 = (Y1 - X2 L21) / L11 */
-        subtract_product(w, X1, X2, below(L, b));
-        solve_from_right(w, (triangle){top(L, b), .unit = true}, X1);
+        gemm(w, X1, X2, below(L, b));
+        trsm_right(w, (triangle){top(L, b), .unit = true}, X1);
     }
 }
 
@@ -68,14 +68,14 @@ static call solving_for(const inversion *v, matrix LU, matrix X)
 
 /* getrs takes half as many flops again, but fewer launches, and can stream factors that the device cannot
  * hold. */
-static bool arrange(void *context, const session *s, floor_plan *site)
+static bool arrange(void *context, const session *s, memory_layout *site)
 {
     inversion *v = context;
     room *r = &site->kept;
     const matrix A = v->given;
     const int64_t n = A.rows;
-    v->by_getrs = r->on_device ? site->thrift == 0 && pays_to_invert_by_getrs(A) : s->may_use_gpu;
-    v->width = least(inversion_width(r->on_device, A) >> site->thrift, n);
+    v->by_getrs = r->on_device ? site->fallback_level == 0 && pays_to_invert_by_getrs(A) : s->may_use_gpu;
+    v->width = imin(inversion_width(r->on_device, A) >> site->fallback_level, n);
     v->LU = take_if_away(s, r, A);
     v->ipiv = take_if_away(s, r, v->given_ipiv);
     /* cuBLAS is fastest with a row-major panel. */
@@ -88,9 +88,9 @@ static bool arrange(void *context, const session *s, floor_plan *site)
 
 static int32_t invert_in_place(inversion *v)
 {
-    const int32_t info = inspect_factors(&v->s, v->LU, v->ipiv, v->info);
+    const int32_t info = find_info(&v->s, v->LU, v->ipiv, v->info);
     if (info != 0) return info;
-    const worker w = borrow_worker(&v->s, solving_for(v, v->LU, v->LU));
+    const executor w = borrow_executor(&v->s, solving_for(v, v->LU, v->LU));
     invert_upper(v, w);
     divide_by_lower(v, w);
     if (is_sound(&v->s))
@@ -121,8 +121,8 @@ static int32_t invert_by_getrs(inversion *v)
 static int32_t work(inversion *v)
 {
     session *s = &v->s;
-    if (is_empty(v->given)) return inspect_factors(s, v->LU, v->given_ipiv, v->info);
-    if (!settle(s, EITHER_HOME, arrange, v, NULL)) return 0;
+    if (is_empty(v->given)) return find_info(s, v->LU, v->given_ipiv, v->info);
+    if (!place(s, EITHER_HOME, arrange, v, NULL)) return 0;
     transfer(s, v->LU, v->given);
     transfer(s, v->ipiv, v->given_ipiv);
     return v->by_getrs ? invert_by_getrs(v) : invert_in_place(v);

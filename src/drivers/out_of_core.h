@@ -7,41 +7,41 @@
 #include "runtime/progress.h"
 #include "runtime/staging.h"
 
-typedef struct streaming {
-    ring ring;
+typedef struct out_of_core {
+    staging staging;
     memory_kind kind; /* of the matrix */
     progress progress;
 
     /* Device room for two panels of the factors: one arrives while the other is in use. */
-    char *bays[2];
-    int64_t bay_cols;
-    int next_bay;
+    char *panel_buffers[2];
+    int64_t panel_cols;
+    int next_buffer;
     int32_t *host_pivots; /* pinned room for ipiv */
 
     /* A copy of B on the device, or empty. It meets L as that passes for the last slab, and then that slab's
      * U. Afterwards this is its rows that are still to be solved for. */
-    matrix passenger;
-} streaming;
+    matrix resident_B;
+} out_of_core;
 
-/* Starts the upload of a panel to the bay that the last but one had. */
-static inline matrix fetch_panel(streaming *s, matrix panel)
+/* Starts the upload of a panel to the panel buffer that the last but one had. */
+static inline matrix fetch_panel(out_of_core *s, matrix panel)
 {
     const bool conjugated = panel.conjugated;
     panel.conjugated = false;
-    matrix copy = staged_copy(panel, s->bays[s->next_bay]);
-    ring_trade(&s->ring, (trade){copy, .source = panel}, s->kind);
-    s->next_bay = !s->next_bay;
+    matrix copy = staged_copy(panel, s->panel_buffers[s->next_buffer]);
+    queue_exchange(&s->staging, (exchange){copy, .source = panel}, s->kind);
+    s->next_buffer = !s->next_buffer;
     copy.conjugated = conjugated;
     return copy;
 }
 
-/* Both need the main lane to be idle, and take pivots on the device. */
+/* Both need the main stream to be idle, and take pivots on the device. */
 
 /* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay
- * there too; if not, the bays and host_pivots are needed. */
-void getrf_streamed(streaming *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
+ * there too; if not, the panel buffers and host_pivots are needed. */
+void getrf_out_of_core(out_of_core *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
-/* B is on the device. If it is the passenger, it has only the earlier slabs' U left to meet. */
-void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B);
+/* B is on the device. If it is the resident B, it has only the earlier slabs' U left to meet. */
+void getrs_out_of_core(out_of_core *s, dlu_trans trans, matrix LU, pivots p, matrix B);
 
 #endif

@@ -3,33 +3,33 @@
 #include "out_of_core.h"
 
 /* B = T \ B, by panels of T's columns */
-static void solve_streamed(void *context, worker w, triangle T, matrix B)
+static void trsm_out_of_core(void *context, executor w, triangle T, matrix B)
 {
-    streaming *s = context;
+    out_of_core *s = context;
     const int64_t n = B.rows;
-    for (int64_t done = 0; done < n; done += s->bay_cols) {
+    for (int64_t done = 0; done < n; done += s->panel_cols) {
         /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one.
          */
-        const int64_t n1 = least(s->bay_cols, n - done), n2 = n - done - n1;
+        const int64_t n1 = imin(s->panel_cols, n - done), n2 = n - done - n1;
         const int64_t first = T.upper ? 0 : done, at1 = T.upper ? n2 : 0, at2 = T.upper ? 0 : n1;
         const matrix panel = fetch_panel(s, block(T.square, first, first + at1, n1 + n2, n1));
         const matrix B1 = block(B, first + at1, 0, n1, B.cols), B2 = block(B, first + at2, 0, n2, B.cols);
 
-        ring_join(&s->ring);   /* the panel has arrived */
-        ring_follow(&s->ring); /* the other bay is free before it is filled */
+        join_uploads(&s->staging);       /* the panel has arrived */
+        follow_main_stream(&s->staging); /* the other panel buffer is free before it is filled */
         /* X1 = T11 \ B1;  B2 -= T21 X1 */
-        solve_triangle(w, (triangle){block(panel, at1, 0, n1, n1), T.upper, T.unit}, B1);
-        subtract_product(w, B2, block(panel, at2, 0, n2, n1), B1);
+        trsm(w, (triangle){block(panel, at1, 0, n1, n1), T.upper, T.unit}, B1);
+        gemm(w, B2, block(panel, at2, 0, n2, n1), B1);
         advance(&s->progress, (double)n1 * ((double)n1 / 2 + (double)n2) * (double)B.cols);
     }
 }
 
-void getrs_streamed(streaming *s, dlu_trans trans, matrix LU, pivots p, matrix B)
+void getrs_out_of_core(out_of_core *s, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    const worker w = on_lane(s->ring.gpu, MAIN_LANE);
-    const int64_t unsolved = s->passenger.rows;
-    if (is_empty(s->passenger))
-        getrs_by(solve_streamed, s, w, trans, LU, p, B);
+    const executor w = on_stream(s->staging.gpu, MAIN_STREAM);
+    const int64_t unsolved = s->resident_B.rows;
+    if (is_empty(s->resident_B))
+        getrs_by(trsm_out_of_core, s, w, trans, LU, p, B);
     else
-        solve_streamed(s, w, factor_of(trans, block(LU, 0, 0, unsolved, unsolved), true), s->passenger);
+        trsm_out_of_core(s, w, factor_of(trans, block(LU, 0, 0, unsolved, unsolved), true), s->resident_B);
 }

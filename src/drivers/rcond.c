@@ -8,14 +8,14 @@
 
 estimator take_estimator(const session *s, room *r, matrix A, bool may_invert)
 {
-    const bool inverts = may_invert && r->on_device && pays_to_form_inverse(gpu_describe(s->handle->gpu), A);
+    const bool inverts = may_invert && r->on_device && pays_to_form_inverse(gpu_profile(s->handle->gpu), A);
     const dlu_type type = A.type;
     const int64_t n = A.rows, cols = inverts ? n : 1;
-    estimator e = {.x = take_near(r, n * element_bytes(type))};
-    e.v = take_near(r, n * element_bytes(type));
-    e.signs = take_near(r, n * (int64_t)sizeof(int32_t));
-    e.at_home = packed_like(left(A, cols), take_at_home(r, n * cols * element_bytes(type)), 1);
-    e.columns = take_near(r, inverts ? n * (int64_t)sizeof(extent) : 0);
+    estimator e = {.x = take_host_visible(r, n * element_bytes(type))};
+    e.v = take_host_visible(r, n * element_bytes(type));
+    e.signs = take_host_visible(r, n * (int64_t)sizeof(int32_t));
+    e.at_home = packed_like(left(A, cols), take_compute_side(r, n * cols * element_bytes(type)), 1);
+    e.columns = take_host_visible(r, inverts ? n * (int64_t)sizeof(extent) : 0);
     return e;
 }
 

@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "tuning/careful.h"
 
-enum { MOST_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
+enum { MAX_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
 
 /* The most by which refinement may change the size of the probe's solution. */
 static const double PROBE_GROWTH = 16;
@@ -11,7 +11,7 @@ static const double PROBE_GROWTH = 16;
 /* How a column has fared. */
 typedef struct course {
     extent b; /* scaled */
-    double first_error, least_normwise;
+    double first_error, min_normwise;
     backward_error mark; /* each moves whenever its error is down to half of it */
     int idle_steps;      /* since one last moved */
     int best_step;       /* with the least normwise error */
@@ -25,25 +25,25 @@ refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
     const int64_t n = B.rows, cols = B.cols + 1;
     const dlu_type wide = widened(B.type);
     const bool by_parts = mixed && is_complex(B.type);
-    depth = least(least(depth, n), residual_depth(r->on_device, cols));
+    depth = imin(imin(depth, n), residual_depth(r->on_device, cols));
 
     refiner v = {.X = take_matrix(r, B.type, B.layout, n, B.cols)};
     v.B = take_matrix(r, wide, DLU_COL_MAJOR, n, cols);
     v.state = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, cols);
     v.bound = take_matrix(r, by_parts ? wide : DLU_F64, DLU_COL_MAJOR, n, cols);
-    v.history = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, mixed ? MOST_STEPS * cols : 0);
+    v.history = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, mixed ? MAX_STEPS * cols : 0);
     v.tile = take_matrix(r, wide, DLU_COL_MAJOR, n, depth);
     v.tile_sizes = take_matrix(r, DLU_F64, DLU_COL_MAJOR, n, depth);
     v.sizes = take_matrix(r, DLU_F64, DLU_COL_MAJOR, depth, cols);
-    v.correction = take_at_home(r, n * cols * element_bytes(B.type));
-    v.probe = take_near(r, n * element_bytes(wide));
+    v.correction = take_compute_side(r, n * cols * element_bytes(B.type));
+    v.probe = take_host_visible(r, n * element_bytes(wide));
     v.b_shifts = take_shifts(r, r, cols);
     v.step_shifts = take_shifts(r, r, cols);
-    v.residuals = take_near(r, cols * (int64_t)sizeof(extent));
-    v.solutions = take_near(r, cols * (int64_t)sizeof(extent));
-    v.margins = take_near(r, cols * (int64_t)sizeof(margin));
-    v.errors = take_near(r, cols * (int64_t)sizeof(backward_error));
-    v.courses = take_near(r, cols * (int64_t)sizeof(course));
+    v.residuals = take_host_visible(r, cols * (int64_t)sizeof(extent));
+    v.solutions = take_host_visible(r, cols * (int64_t)sizeof(extent));
+    v.margins = take_host_visible(r, cols * (int64_t)sizeof(margin));
+    v.errors = take_host_visible(r, cols * (int64_t)sizeof(backward_error));
+    v.courses = take_host_visible(r, cols * (int64_t)sizeof(course));
     return v;
 }
 
@@ -72,7 +72,7 @@ static shifts undone(shifts s) { return (shifts){s.by, -s.sign}; }
 static int32_t centring_shift(extent e, dlu_type type)
 {
     const int ceiling = (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 64;
-    return has_exponents(e) ? (int32_t)least(-(e.lowest + e.highest) / 2, ceiling - e.highest) : 0;
+    return has_exponents(e) ? (int32_t)imin(-(e.lowest + e.highest) / 2, ceiling - e.highest) : 0;
 }
 
 /* Rows of |S| |Y| + |B| are judged as if they were at least this: what they would get from entries of X at
@@ -81,8 +81,8 @@ static double floor_for(const refinement *r, extent b, int32_t shift)
 {
     const linear_system *system = r->system;
     const dlu_type type = r->X.type;
-    const int32_t least_shift = r->trans == DLU_NO_TRANS ? system->least_col_shift : system->least_row_shift;
-    const double underflow = ldexp(is_single(type) ? (double)FLT_MIN : DBL_MIN, shift - least_shift);
+    const int32_t min_shift = r->trans == DLU_NO_TRANS ? system->min_col_shift : system->min_row_shift;
+    const double underflow = ldexp(is_single(type) ? (double)FLT_MIN : DBL_MIN, shift - min_shift);
     const double norm = fmax(system->norm, 1);
     return fmax(fmin(norm * underflow, ldexp(unit_roundoff(type), b.highest)), norm * DBL_MIN);
 }
@@ -151,19 +151,19 @@ static void solve_for_b(const refinement *r)
 static void subtract_by_products(const refinement *r)
 {
     const refiner *v = r->v;
-    const worker w = borrow_worker(r->s, solving_step(r->s, DLU_NO_TRANS, (matrix){.type = r->R.type},
-                                                      (matrix){0}, (matrix){.type = r->R.type}));
+    const executor w = borrow_executor(r->s, solving_step(r->s, DLU_NO_TRANS, (matrix){.type = r->R.type},
+                                                          (matrix){0}, (matrix){.type = r->R.type}));
     const int64_t n = r->R.rows;
     for (int64_t k = 0; k < n && is_sound(r->s); k += v->tile.cols) {
-        const int64_t depth = least(v->tile.cols, n - k);
+        const int64_t depth = imin(v->tile.cols, n - k);
         const matrix tile = left(v->tile, depth), tile_sizes = left(v->tile_sizes, depth);
         const matrix Y = top(below(r->Y, k), depth), sizes = block(v->sizes, 0, 0, depth, Y.cols);
 
         convert(r->s, tile, ASSIGN, scaled_block(r->S, 0, k, n, depth));
         convert(r->s, tile_sizes, ASSIGN_MINUS_SIZE, unscaled(tile));
         convert(r->s, sizes, ASSIGN_MINUS_SIZE, unscaled(Y));
-        subtract_product(w, r->R, tile, Y);
-        subtract_product(w, r->bound, tile_sizes, sizes);
+        gemm(w, r->R, tile, Y);
+        gemm(w, r->bound, tile_sizes, sizes);
     }
 }
 
@@ -225,7 +225,7 @@ static void follow_course(const refinement *r, course *c, int step, backward_err
 {
     const double u = unit_roundoff(r->X.type), error = e.componentwise;
     if (step == 0) c->first_error = error;
-    if (step == 0 || e.normwise < c->least_normwise) c->least_normwise = e.normwise, c->best_step = step;
+    if (step == 0 || e.normwise < c->min_normwise) c->min_normwise = e.normwise, c->best_step = step;
     c->idle_steps++;
     if (step == 0 || error <= c->mark.componentwise / 2) c->mark.componentwise = error, c->idle_steps = 0;
     if (step == 0 || (e.normwise <= c->mark.normwise / 2 && error > tolerance(r->S.A)))
@@ -253,7 +253,7 @@ static bool goes_on(const refinement *r, int step)
         any_active |= c->is_active;
         any_hopeless |= r->is_mixed && is_hopeless(c, step, error, r->S.A);
     }
-    return any_active && !any_hopeless && step < MOST_STEPS;
+    return any_active && !any_hopeless && step < MAX_STEPS;
 }
 
 /* Componentwise, unless only rows that meet nothing but tiny entries of the solution fall short, as in the
@@ -293,7 +293,7 @@ static void return_to_best_steps(const refinement *r)
     bool any_worse = false;
     for (int64_t j = 0; j < r->X.cols; j++)
         any_worse |= is_finite(&v->courses[j]) && !(error_of(r, j) <= tolerance(r->S.A)) &&
-                     !(v->errors[j].normwise <= v->courses[j].least_normwise);
+                     !(v->errors[j].normwise <= v->courses[j].min_normwise);
     if (!any_worse) return;
 
     solve_for_b(r);

@@ -17,13 +17,13 @@ static bool open_inquiry(inquiry *q, dlu_handle *handle, const call *typical, co
     return open_session(&q->s, handle, typical, operands);
 }
 
-static bool arrange_for_norm(void *context, const session *s, floor_plan *site)
+static bool arrange_for_norm(void *context, const session *s, memory_layout *site)
 {
     inquiry *q = context;
     q->A = take_if_away(s, &site->kept, q->given);
-    q->columns = take_near(&site->kept, q->A.cols * (int64_t)sizeof(extent));
+    q->columns = take_host_visible(&site->kept, q->A.cols * (int64_t)sizeof(extent));
     site->largest_step.operands[OPERAND_A] = q->A;
-    return site->thrift == 0;
+    return site->fallback_level == 0;
 }
 
 static double one_norm(const inquiry *q)
@@ -39,7 +39,7 @@ void find_one_norm(dlu_handle *handle, matrix A, double *value, const dlu_option
     if (open_inquiry(&q, handle, &(call){.operands = {A}, .options = *options}, "A") && !is_empty(A)) {
         /* One pass does not repay a trip to the device. */
         const home wanted = is_on_host(gpu_memory_kind(handle->gpu, A.data)) ? HOST_HOME : EITHER_HOME;
-        if (settle(&q.s, wanted, arrange_for_norm, &q, NULL)) {
+        if (place(&q.s, wanted, arrange_for_norm, &q, NULL)) {
             transfer(&q.s, q.A, A);
             norm = one_norm(&q);
         }
@@ -48,15 +48,15 @@ void find_one_norm(dlu_handle *handle, matrix A, double *value, const dlu_option
     close_session(&q.s);
 }
 
-static bool arrange_for_rcond(void *context, const session *s, floor_plan *site)
+static bool arrange_for_rcond(void *context, const session *s, memory_layout *site)
 {
     inquiry *q = context;
     const int64_t n = q->given.rows;
     arrange_for_norm(q, s, site);
     q->ipiv = take_matrix(&site->kept, DLU_F32, DLU_COL_MAJOR, n, 1);
-    q->estimator = take_estimator(s, &site->kept, q->A, site->thrift == 0);
+    q->estimator = take_estimator(s, &site->kept, q->A, site->fallback_level == 0);
     site->largest_step = solving_step(s, DLU_NO_TRANS, q->A, q->ipiv, q->estimator.at_home);
-    return site->thrift <= 1;
+    return site->fallback_level <= 1;
 }
 
 /* Interchanges change neither norm of the inverse, so the solves make none. */
@@ -68,7 +68,7 @@ static double rcond_of(inquiry *q, dlu_norm norm, double anorm, int32_t *info)
     transfer(s, q->ipiv, words(q->estimator.signs, n));
     transfer(s, q->A, q->given);
 
-    *info = inspect_factors(s, q->A, q->ipiv, words(NULL, 0));
+    *info = find_info(s, q->A, q->ipiv, words(NULL, 0));
     if (isnan(anorm) || !is_sound(s)) return NAN;
 
     double rcond = 0;
@@ -85,7 +85,7 @@ void find_rcond(dlu_handle *handle, matrix LU, dlu_norm norm, double anorm, doub
     double found = 1;
     int32_t info = 0;
     if (open_inquiry(&q, handle, &typical, "LU") && !is_empty(LU) &&
-        settle(&q.s, EITHER_HOME, arrange_for_rcond, &q, NULL))
+        place(&q.s, EITHER_HOME, arrange_for_rcond, &q, NULL))
         found = rcond_of(&q, norm, anorm, &info);
     if (is_sound(&q.s)) *rcond = found;
     report_info(&handle->failure, info, LU.rows);
@@ -98,7 +98,7 @@ static matrix diagonal_of(matrix A)
     return (matrix){A.data, 1, A.rows, A.ld + 1, A.type, DLU_COL_MAJOR, false};
 }
 
-static bool arrange_for_logdet(void *context, const session *s, floor_plan *site)
+static bool arrange_for_logdet(void *context, const session *s, memory_layout *site)
 {
     inquiry *q = context;
     q->A = take_if_away(s, &site->kept, diagonal_of(q->given));
@@ -127,7 +127,7 @@ void find_logdet(dlu_handle *handle, matrix LU, matrix ipiv, matrix sign, double
 {
     inquiry q = {.given = LU, .given_ipiv = ipiv};
     if (open_inquiry(&q, handle, &(call){.operands = {LU}, .options = *options}, "LU") &&
-        settle(&q.s, HOST_HOME, arrange_for_logdet, &q, NULL)) {
+        place(&q.s, HOST_HOME, arrange_for_logdet, &q, NULL)) {
         transfer(&q.s, q.A, diagonal_of(LU));
         transfer(&q.s, q.ipiv, ipiv);
     }
@@ -135,7 +135,7 @@ void find_logdet(dlu_handle *handle, matrix LU, matrix ipiv, matrix sign, double
         /* The square that has this diagonal. */
         const matrix square = {q.A.data, LU.rows, LU.rows, q.A.ld - 1, LU.type, DLU_COL_MAJOR, false};
         const pivots p = {(int32_t *)q.ipiv.data, .count = LU.rows};
-        const int32_t info = cpu_inspect(square, p);
+        const int32_t info = cpu_find_info(square, p);
         if (info >= 0) multiply_out(q.A, p.data, sign, log_abs);
         report_info(&handle->failure, info, LU.rows);
     }

@@ -55,13 +55,19 @@ static void *take(room *r, area a, int64_t bytes)
     return r->store && bytes > 0 ? r->store->start[a] + offset : NULL;
 }
 
-void *take_at_home(room *r, int64_t bytes) { return take(r, r->on_device ? DEVICE_AREA : HOST_AREA, bytes); }
-void *take_near(room *r, int64_t bytes) { return take(r, r->on_device ? PINNED_AREA : HOST_AREA, bytes); }
+void *take_compute_side(room *r, int64_t bytes)
+{
+    return take(r, r->on_device ? DEVICE_AREA : HOST_AREA, bytes);
+}
+void *take_host_visible(room *r, int64_t bytes)
+{
+    return take(r, r->on_device ? PINNED_AREA : HOST_AREA, bytes);
+}
 
 matrix take_matrix(room *r, dlu_type type, dlu_layout layout, int64_t rows, int64_t cols)
 {
     const matrix shape = {.rows = rows, .cols = cols, .type = type, .layout = layout};
-    return staged_copy(shape, take_at_home(r, copy_bytes(shape)));
+    return staged_copy(shape, take_compute_side(r, copy_bytes(shape)));
 }
 
 matrix take_if_away(const session *s, room *r, matrix A)
@@ -73,7 +79,7 @@ matrix take_if_away(const session *s, room *r, matrix A)
 shift_list take_shifts(room *near, room *at_home, int64_t count)
 {
     const int64_t bytes = count * (int64_t)sizeof(int32_t);
-    return (shift_list){take_near(near, bytes), take_at_home(at_home, bytes)};
+    return (shift_list){take_host_visible(near, bytes), take_compute_side(at_home, bytes)};
 }
 
 shifts send_shifts(session *s, shift_list list, int64_t count)
@@ -87,11 +93,11 @@ static plan least_plan(const session *s, const call *step)
 {
     if (!step->factors && !step->solves) return (plan){0};
     const memory_kind kinds[OPERAND_COUNT] = {DEVICE, DEVICE, DEVICE, DEVICE};
-    return make_plan(&(request){step, kinds, DLU_NATIVE, gpu_describe(s->handle->gpu), true}, 0);
+    return make_plan(&(request){step, kinds, DLU_NATIVE, gpu_profile(s->handle->gpu), true}, 0);
 }
 
 /* If the site fits, the handle's idle memory is freed as far as needed. */
-static bool make_room(const session *s, const floor_plan *site)
+static bool make_room(const session *s, const memory_layout *site)
 {
     dlu_handle *h = s->handle;
     const plan step = least_plan(s, &site->largest_step);
@@ -105,7 +111,7 @@ static bool make_room(const session *s, const floor_plan *site)
     const size_t free = gpu_free_bytes(h->gpu);
     if (needed <= free) return true;
     const size_t mailbox =
-        (size_t)least((int64_t)h->workspace.bytes[MAILBOX_AREA], (int64_t)step.bytes[MAILBOX_AREA]);
+        (size_t)imin((int64_t)h->workspace.bytes[MAILBOX_AREA], (int64_t)step.bytes[MAILBOX_AREA]);
     const size_t idle = reusable_device_bytes(&h->careful_room) + reusable_device_bytes(&h->workspace);
     if (needed - mailbox > free + idle) return false;
     release_device_area(&h->careful_room, h->gpu);
@@ -113,13 +119,14 @@ static bool make_room(const session *s, const floor_plan *site)
     return true;
 }
 
-static floor_plan counted(bool on_device, int thrift)
+static memory_layout counted(bool on_device, int fallback_level)
 {
-    return (floor_plan){
-        .kept = {.on_device = on_device}, .owned = {.on_device = on_device}, .thrift = thrift};
+    return (memory_layout){.kept = {.on_device = on_device},
+                           .owned = {.on_device = on_device},
+                           .fallback_level = fallback_level};
 }
 
-static bool occupy(session *s, const floor_plan *count, arranger *arrange, void *context, workspace *owned)
+static bool occupy(session *s, const memory_layout *count, arranger *arrange, void *context, workspace *owned)
 {
     dlu_handle *h = s->handle;
     if (!reserve_workspace(&h->careful_room, h->gpu, count->kept.bytes, &h->failure) ||
@@ -130,43 +137,43 @@ static bool occupy(session *s, const floor_plan *count, arranger *arrange, void 
     if (s->on_device && s->options.mode != DLU_HYBRID) s->options.mode = DLU_NATIVE;
     if (s->options.max_device_bytes)
         s->options.max_device_bytes -= device_bytes(count->kept.bytes) + device_bytes(count->owned.bytes);
-    floor_plan real = counted(s->on_device, count->thrift);
+    memory_layout real = counted(s->on_device, count->fallback_level);
     real.kept.store = &h->careful_room, real.owned.store = owned;
     arrange(context, s, &real);
 
     const call *step = &real.largest_step;
     if (s->on_device) return (!step->factors && !step->solves) || reserve_step(s, *step);
-    const int64_t threads = crew_threads(s->options.threads);
+    const int64_t threads = pool_threads(s->options.threads);
     /* The caller's stream may still be writing host operands. */
     return catch_up(s) && (pass_threads(step->operands[OPERAND_A], threads) == 1 ||
-                           hire_crew(&h->crew, threads, &h->failure));
+                           start_threads(&h->pool, threads, &h->failure));
 }
 
-static bool settle_on_device(session *s, arranger *arrange, void *context, workspace *owned)
+static bool place_on_device(session *s, arranger *arrange, void *context, workspace *owned)
 {
-    for (int thrift = 0;; thrift++) {
-        floor_plan count = counted(true, thrift);
+    for (int fallback_level = 0;; fallback_level++) {
+        memory_layout count = counted(true, fallback_level);
         if (!arrange(context, s, &count)) return false;
         if (make_room(s, &count)) return occupy(s, &count, arrange, context, owned);
     }
 }
 
-bool settle(session *s, home wanted, arranger *arrange, void *context, workspace *owned)
+bool place(session *s, home wanted, arranger *arrange, void *context, workspace *owned)
 {
     if (wanted == DEVICE_HOME)
-        return settle_on_device(s, arrange, context, owned) ||
+        return place_on_device(s, arrange, context, owned) ||
                fail(&s->handle->failure, DLU_NO_MEMORY,
                     "the device, or max_device_bytes, leaves no room to solve beside the factors");
 
     if (wanted == EITHER_HOME && s->may_use_gpu) {
         const dlu_options given = s->options;
-        if (settle_on_device(s, arrange, context, owned)) return true;
+        if (place_on_device(s, arrange, context, owned)) return true;
         if (!is_sound(s) && !can_do_without_gpu(s)) return false;
         s->options = given;
         s->on_device = false;
         if (owned) release_device_area(owned, s->handle->gpu);
     }
-    floor_plan count = counted(false, 0);
+    memory_layout count = counted(false, 0);
     arrange(context, s, &count);
     return occupy(s, &count, arrange, context, owned);
 }
@@ -199,7 +206,7 @@ int32_t run_step(session *s, call step)
     return prepare_step(s, &j, &step) ? compute(&j) : 0;
 }
 
-int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info)
+int32_t find_info(session *s, matrix LU, matrix ipiv, matrix info)
 {
     call step = solving_step(s, DLU_NO_TRANS, LU, ipiv, left(LU, 0));
     step.operands[OPERAND_INFO] = info;
@@ -214,7 +221,7 @@ void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B
         run_step(s, step);
         return;
     }
-    const worker w = borrow_worker(s, step);
+    const executor w = borrow_executor(s, step);
     if (is_sound(s)) getrs(w, trans, LU, (pivots){(int32_t *)ipiv.data, .count = ipiv.rows}, B);
 }
 
@@ -224,7 +231,7 @@ bool reserve_step(session *s, call step)
     return prepare_step(s, &j, &step);
 }
 
-worker borrow_worker(session *s, call step)
+executor borrow_executor(session *s, call step)
 {
     if (!s->on_device) {
         check_cpu_blas(&s->handle->failure);
@@ -232,7 +239,7 @@ worker borrow_worker(session *s, call step)
     }
     job j;
     if (prepare_step(s, &j, &step)) lend_scratch(&j);
-    return on_lane(s->handle->gpu, MAIN_LANE);
+    return on_stream(s->handle->gpu, MAIN_STREAM);
 }
 
 void transfer(session *s, matrix to, matrix from)
@@ -252,18 +259,18 @@ void transfer(session *s, matrix to, matrix from)
 
 void measure(const session *s, extent *columns, scaled S)
 {
-    AT_HOME(s, gpu_measure(s->handle->gpu, columns, S), cpu_measure(s->handle->crew, columns, S));
+    AT_HOME(s, gpu_measure(s->handle->gpu, columns, S), cpu_measure(s->handle->pool, columns, S));
 }
 
 void convert(const session *s, matrix to, conversion how, scaled from)
 {
-    AT_HOME(s, gpu_convert(s->handle->gpu, to, how, from), cpu_convert(s->handle->crew, to, how, from));
+    AT_HOME(s, gpu_convert(s->handle->gpu, to, how, from), cpu_convert(s->handle->pool, to, how, from));
 }
 
 void subtract_with_sizes(const session *s, matrix R, matrix W, scaled S, matrix Y, bool is_precise)
 {
     AT_HOME(s, gpu_subtract_with_sizes(s->handle->gpu, R, W, S, Y, is_precise),
-            cpu_subtract_with_sizes(s->handle->crew, R, W, S, Y));
+            cpu_subtract_with_sizes(s->handle->pool, R, W, S, Y));
 }
 
 void compare(const session *s, backward_error *errors, matrix R, matrix W, const margin *margins)

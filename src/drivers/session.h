@@ -37,25 +37,25 @@ typedef struct room {
     size_t bytes[AREA_COUNT];
 } room;
 
-void *take_at_home(room *r, int64_t bytes);
-void *take_near(room *r, int64_t bytes); /* for the host, within reach of the passes */
+void *take_compute_side(room *r, int64_t bytes);
+void *take_host_visible(room *r, int64_t bytes); /* for the host, within reach of the passes */
 matrix take_matrix(room *r, dlu_type type, dlu_layout layout, int64_t rows, int64_t cols);
 
 /* A itself, if work at home can use it where it is, or else a place for a copy. */
 matrix take_if_away(const session *s, room *r, matrix A);
 
-typedef struct floor_plan {
-    room kept, owned; /* by the handle, and by an object that outlives the call */
-    int thrift;       /* rises from 0 while the device is short of room */
+typedef struct memory_layout {
+    room kept, owned;   /* by the handle, and by an object that outlives the call */
+    int fallback_level; /* rises from 0 while the device is short of room */
     call largest_step;
-} floor_plan;
+} memory_layout;
 
 /* Lays out a call's memory. False if it cannot be as thrifty as that. */
-typedef bool arranger(void *context, const session *s, floor_plan *site);
+typedef bool arranger(void *context, const session *s, memory_layout *site);
 
 /* Chooses the home and reserves its memory. `owned` may be NULL if nothing is taken from it. */
 typedef enum home { EITHER_HOME, DEVICE_HOME, HOST_HOME } home;
-bool settle(session *s, home wanted, arranger *arrange, void *context, workspace *owned);
+bool place(session *s, home wanted, arranger *arrange, void *context, workspace *owned);
 
 call factoring_step(const session *s, matrix A, matrix ipiv);
 call solving_step(const session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B);
@@ -67,14 +67,14 @@ bool reserve_step(session *s, call step); /* so that it will not be refused late
 bool prepare_step(session *s, job *j, const call *step);
 
 /* getrs's info for factors at home, which also goes to `info` unless that is empty. */
-int32_t inspect_factors(session *s, matrix LU, matrix ipiv, matrix info);
+int32_t find_info(session *s, matrix LU, matrix ipiv, matrix info);
 
 /* For factors with no zero pivot, and with ipiv in range. Like a pass, it may still be queued when it
  * returns. */
 void solve_at_home(session *s, dlu_trans trans, matrix LU, matrix ipiv, matrix B);
 
-/* The worker at home, until the next step, with the scratch that `step` would have. */
-worker borrow_worker(session *s, call step);
+/* The executor at home, until the next step, with the scratch that `step` would have. */
+executor borrow_executor(session *s, call step);
 
 /* Between views of one layout, in any memory. Nothing happens if they are the same. */
 void transfer(session *s, matrix to, matrix from);

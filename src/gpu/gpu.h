@@ -17,13 +17,13 @@ typedef struct gpu gpu;
 /* Device memory that the operations may use until gpu_end. */
 enum { BLAS_SCRATCH_BYTES = 4 << 20 };
 typedef struct gpu_scratch {
-    char *mailbox[LANE_COUNT]; /* every bit is set before and after each operation */
+    char *mailbox[COMPUTE_STREAMS]; /* every bit is set before and after each operation */
     size_t mailbox_bytes;
-    char *blas[LANE_COUNT];    /* BLAS_SCRATCH_BYTES each */
-    int32_t *row_map;          /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
-    int32_t *verdict;          /* one word, for gpu_inspect */
-    char *operand[LANE_COUNT]; /* for products, which can do without */
-    size_t operand_bytes[LANE_COUNT];
+    char *blas[COMPUTE_STREAMS];    /* BLAS_SCRATCH_BYTES each */
+    int32_t *row_map;               /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
+    int32_t *device_info;           /* one word, for gpu_find_info */
+    char *operand[COMPUTE_STREAMS]; /* for products, which can do without */
+    size_t operand_bytes[COMPUTE_STREAMS];
     dlu_arithmetic arithmetic; /* unless it is native, a double-precision product may make the host wait */
 } gpu_scratch;
 
@@ -33,12 +33,12 @@ void gpu_destroy(gpu *g);
 memory_kind gpu_memory_kind(gpu *g, const void *pointer);
 
 /* Everything further down stands between these two. gpu_begin makes the device current and puts the main
- * lane after `stream` and after earlier calls; if it returns false, there is nothing to end. gpu_end leaves
+ * stream after `stream` and after earlier calls; if it returns false, there is nothing to end. gpu_end leaves
  * all the work ordered on `stream`, without waiting for it, and restores the current device. */
 bool gpu_begin(gpu *g, struct CUstream_st *stream);
 void gpu_end(gpu *g);
 
-gpu_traits gpu_describe(const gpu *g);
+device_profile gpu_profile(const gpu *g);
 bool gpu_is_capturing(const gpu *g);     /* into a graph: the host may neither wait nor allocate */
 bool gpu_has_earlier_work(const gpu *g); /* that another call queued, and that the host has not waited for */
 size_t gpu_free_bytes(gpu *g);           /* that can be allocated now; not during capture */
@@ -48,68 +48,69 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);
 void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may still use it */
 void gpu_use_scratch(gpu *g, gpu_scratch scratch);     /* needed by every operation but gpu_copy */
 
-void gpu_wait(gpu *g, lane waiter, lane other); /* for what `other` holds now */
-void gpu_finish(gpu *g, lane l);                /* the host waits */
+void gpu_wait(gpu *g, stream_id waiter, stream_id other); /* for what `other` holds now */
+void gpu_finish(gpu *g, stream_id id);                    /* the host waits */
 
 /* Between views of one shape and layout, in any memory. Pageable memory is the host's again only after
  * gpu_finish. */
-void gpu_copy(gpu *g, lane l, matrix to, matrix from);
+void gpu_copy(gpu *g, stream_id id, matrix to, matrix from);
 
 /* The rest take device or managed memory. */
 
 /* A copy between views of one shape and different layouts. It needs no scratch. */
-void gpu_change_layout(gpu *g, lane l, matrix to, matrix from);
+void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from);
 
 /* Square A becomes its transpose, in place. */
-void gpu_transpose(gpu *g, lane l, matrix A);
+void gpu_transpose(gpu *g, stream_id id, matrix A);
 
 /* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With fixed pivots, A is
- * square and at most FIXED_LEAF_WIDEST wide. */
-void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p);
+ * square and at most UNPIVOTED_LEAF_WIDEST wide. */
+void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p);
 
 /* A = P A, for pivots that a factorization made: none points above its own row. */
-void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p);
+void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p);
 
 /* B = P B, or P^T B, for any pivots, one for each row. Those out of range are passed over. */
-void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d);
+void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d);
 
-/* B = T \ B by substitution, for T no larger than substitution_rows allows. */
-void gpu_substitute(gpu *g, lane l, triangle T, matrix B);
+/* B = T \ B by substitution, for T no larger than trsm_rows allows. */
+void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B);
 
 /* C -= A B */
-void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
 
 /* LAPACK's info: -1 if one of p (which may be empty) is outside 1..LU.rows, or else the place of the first
  * zero on LU's diagonal, or 0. Written even for an empty LU, to `info` and, unless it is NULL, to `copy`.
- * Both may also be pinned. If it is not 0, gpu_permute_rows and gpu_substitute write nothing from then on,
+ * Both may also be pinned. If it is not 0, gpu_permute_rows and gpu_trsm write nothing from then on,
  * until gpu_use_scratch. */
-void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy);
+void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 /* Batches. Each operation does the same to every member, of which there is at least one. Lists and members
  * are in device or managed memory, but for a copy's members and a batch_info, which may be pinned. Only the
- * product needs scratch: its lane's for BLAS. */
+ * product needs scratch: its stream's for BLAS. */
 
 /* Between batches of one shape and layout. The members need only be aligned as their real numbers are. */
-void gpu_copy_members(gpu *g, lane l, batch to, batch from);
+void gpu_copy_batched(gpu *g, stream_id id, batch to, batch from);
 
 /* P A = L U, for A of at most TALLEST_MEMBER rows. Unless the pivots start at row 0, only an info that is
  * still 0 is changed. */
-void gpu_factor_members(gpu *g, lane l, batch A, batch_pivots p, batch_info out);
+void gpu_getrf_batched(gpu *g, stream_id id, batch A, batch_pivots p, batch_info out);
 
 /* A = P A, for pivots that a factorization made, and A of at most TALLEST_MEMBER rows. */
-void gpu_swap_members(gpu *g, lane l, batch A, batch_pivots p);
+void gpu_laswp_batched(gpu *g, stream_id id, batch A, batch_pivots p);
 
 /* B = L \ B, for the unit lower triangle of at most STRIP_THREADS rows. */
-void gpu_substitute_members(gpu *g, lane l, batch L, batch B);
+void gpu_trsm_batched(gpu *g, stream_id id, batch L, batch B);
 
 /* C -= A B, all in one layout. If they have lists, `lists` is room for three more. */
-void gpu_subtract_products(gpu *g, lane l, batch C, batch A, batch B, char **lists);
+void gpu_gemm_batched(gpu *g, stream_id id, batch C, batch A, batch B, char **lists);
 
 /* All of getrs, for LU of at most TALLEST_MEMBER rows. A member's B is kept unless its info is 0. */
-void gpu_solve_members(gpu *g, lane l, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out);
+void gpu_getrs_batched(gpu *g, stream_id id, dlu_trans trans, batch LU, batch_pivots p, batch B,
+                       batch_info out);
 
-/* Passes over a matrix. They run on the main lane and need no scratch. All arithmetic is in double precision,
- * and in an order that depends only on the shapes and the machine. */
+/* Passes over a matrix. They run on the main stream and need no scratch. All arithmetic is in double
+ * precision, and in an order that depends only on the shapes and the machine. */
 
 /* `columns` may be pinned. */
 void gpu_measure(gpu *g, extent *columns, scaled S);

@@ -1,4 +1,4 @@
-/* A lane of the GPU, or the CPU. Schedules written on workers serve both. */
+/* A stream of the GPU, or the CPU. Schedules written on executors serve both. */
 #ifndef DLU_LU_EXECUTOR_H
 #define DLU_LU_EXECUTOR_H
 
@@ -8,52 +8,52 @@
 #include "hybrid.h"
 #include "tuning/gpu.h"
 
-typedef struct worker {
+typedef struct executor {
     gpu *gpu; /* NULL for the CPU */
-    lane lane;
-    const cpu_team *team; /* takes the leaves, even a lane's; without one, the CPU goes column by column */
-} worker;
+    stream_id stream_id;
+    const cpu_team *team; /* takes the leaves, even a stream's; without one, the CPU goes column by column */
+} executor;
 
-static const worker THE_CPU = {0};
-static inline worker on_lane(gpu *g, lane l) { return (worker){.gpu = g, .lane = l}; }
+static const executor THE_CPU = {0};
+static inline executor on_stream(gpu *g, stream_id id) { return (executor){.gpu = g, .stream_id = id}; }
 
-static inline int64_t widest_leaf(worker w, matrix A, pivots p)
+static inline int64_t widest_leaf(executor w, matrix A, pivots p)
 {
     if (w.team || !w.gpu) return w.team ? w.team->leaf_width : 1;
-    return p.fixed ? FIXED_LEAF_WIDEST : leaf_width(gpu_describe(w.gpu), A);
+    return p.no_pivoting ? UNPIVOTED_LEAF_WIDEST : leaf_width(gpu_profile(w.gpu), A);
 }
 
-static inline void factor_leaf(worker w, matrix A, pivots p)
+static inline void factor_leaf(executor w, matrix A, pivots p)
 {
     if (w.team)
-        w.gpu ? hybrid_factor_leaf(w.gpu, w.lane, w.team, A, p) : cpu_factor_leaf(w.team, A, p);
+        w.gpu ? hybrid_factor_leaf(w.gpu, w.stream_id, w.team, A, p) : cpu_factor_leaf(w.team, A, p);
     else
-        w.gpu ? gpu_factor_leaf(w.gpu, w.lane, A, p) : cpu_factor_plainly(A, p);
+        w.gpu ? gpu_factor_leaf(w.gpu, w.stream_id, A, p) : cpu_getf2(A, p);
 }
 
-static inline void swap_rows(worker w, matrix A, pivots p)
+static inline void laswp(executor w, matrix A, pivots p)
 {
-    if (!p.fixed) w.gpu ? gpu_swap_rows(w.gpu, w.lane, A, p) : cpu_swap_rows(A, p);
+    if (!p.no_pivoting) w.gpu ? gpu_laswp(w.gpu, w.stream_id, A, p) : cpu_laswp(A, p);
 }
 
-static inline void permute_rows(worker w, matrix B, pivots p, direction d)
+static inline void permute_rows(executor w, matrix B, pivots p, direction d)
 {
-    w.gpu ? gpu_permute_rows(w.gpu, w.lane, B, p, d) : cpu_permute_rows(B, p, d);
+    w.gpu ? gpu_permute_rows(w.gpu, w.stream_id, B, p, d) : cpu_permute_rows(B, p, d);
 }
 
-static inline bool can_substitute(worker w, triangle T, matrix B)
+static inline bool is_trsm_leaf(executor w, triangle T, matrix B)
 {
-    return w.gpu ? B.rows <= substitution_rows(B) : cpu_can_substitute(T, B);
+    return w.gpu ? B.rows <= trsm_rows(B) : cpu_takes_trsm(T, B);
 }
 
-static inline void substitute(worker w, triangle T, matrix B)
+static inline void trsm_leaf(executor w, triangle T, matrix B)
 {
-    w.gpu ? gpu_substitute(w.gpu, w.lane, T, B) : cpu_substitute(T, B);
+    w.gpu ? gpu_trsm(w.gpu, w.stream_id, T, B) : cpu_trsm(T, B);
 }
 
-static inline void subtract_product(worker w, matrix C, matrix A, matrix B)
+static inline void gemm(executor w, matrix C, matrix A, matrix B)
 {
-    w.gpu ? gpu_subtract_product(w.gpu, w.lane, C, A, B) : cpu_subtract_product(C, A, B);
+    w.gpu ? gpu_gemm(w.gpu, w.stream_id, C, A, B) : cpu_gemm(C, A, B);
 }
 
 #endif

@@ -2,39 +2,39 @@
 
 #include "getrs.h"
 
-static void solve_top(worker w, matrix panel, matrix right)
+static void solve_top(executor w, matrix panel, matrix right)
 {
-    solve_triangle(w, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
+    trsm(w, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
 }
 
 /* U12 = L11 \ (P A)12, for the columns `right` beside a factored panel */
-static void solve_block_row(worker w, matrix panel, pivots p, matrix right)
+static void solve_block_row(executor w, matrix panel, pivots p, matrix right)
 {
-    swap_rows(w, right, p);
+    laswp(w, right, p);
     solve_top(w, panel, right);
 }
 
 /* A22 -= L21 U12 */
-static void update(worker w, matrix panel, matrix right)
+static void update(executor w, matrix panel, matrix right)
 {
-    subtract_product(w, below(right, panel.cols), below(panel, panel.cols), top(right, panel.cols));
+    gemm(w, below(right, panel.cols), below(panel, panel.cols), top(right, panel.cols));
 }
 
-void apply_panel(worker w, matrix panel, matrix right)
+void apply_panel(executor w, matrix panel, matrix right)
 {
     solve_top(w, panel, right);
     update(w, panel, right);
 }
 
-void getrf_recursive(worker w, matrix A, pivots p)
+void getrf_recursive(executor w, matrix A, pivots p)
 {
     if (is_empty(A)) return;
-    if (p.fixed && A.rows > A.cols) { /* L21 = A21 / U11 */
+    if (p.no_pivoting && A.rows > A.cols) { /* L21 = A21 / U11 */
         getrf_recursive(w, top(A, A.cols), p);
-        solve_from_right(w, (triangle){top(A, A.cols), .upper = true}, below(A, A.cols));
+        trsm_right(w, (triangle){top(A, A.cols), .upper = true}, below(A, A.cols));
         return;
     }
-    if (A.cols <= least(A.rows, widest_leaf(w, A, p))) {
+    if (A.cols <= imin(A.rows, widest_leaf(w, A, p))) {
         factor_leaf(w, A, p);
         return;
     }
@@ -46,20 +46,21 @@ void getrf_recursive(worker w, matrix A, pivots p)
     solve_block_row(w, A1, p1, A2);
     update(w, A1, A2);
     getrf_recursive(w, below(A2, n1), p2);
-    swap_rows(w, below(A1, n1), p2);
+    laswp(w, below(A1, n1), p2);
 }
 
 /* The panel whose top left corner is A(j, j); empty at the end of the diagonal. */
 static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
 {
     const matrix trailing = beyond(below(A, j), j);
-    return left(trailing, panel_width(gpu_describe(s->gpu), s->mode, s->block_size, trailing));
+    return left(trailing, panel_width(gpu_profile(s->gpu), s->mode, s->block_size, trailing));
 }
 
-/* The panel lane updates and factors the next panel while the main lane updates all that lies beyond it. */
+/* The panel stream updates and factors the next panel while the main stream updates all that lies beyond it.
+ */
 void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
-    const worker bulk = {s->gpu, MAIN_LANE, s->team}, ahead = {s->gpu, PANEL_LANE, s->team};
+    const executor bulk = {s->gpu, MAIN_STREAM, s->team}, ahead = {s->gpu, PANEL_STREAM, s->team};
     matrix panel = panel_at(s, A, factored);
 
     getrf_recursive(bulk, panel, some_pivots(all, factored, panel.cols));
@@ -70,19 +71,20 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
         const bottleneck slowest =
-            s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_describe(s->gpu), panel);
+            s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_profile(s->gpu), panel);
 
-        gpu_wait(s->gpu, PANEL_LANE, MAIN_LANE); /* `next` has had the previous update */
+        gpu_wait(s->gpu, PANEL_STREAM, MAIN_STREAM); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
         update(ahead, panel, next);
         if (slowest == THE_PANEL)
-            gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: keep out of its way */
+            gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: keep out of its way */
         solve_block_row(bulk, panel, p, rest);
-        gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* for speed: a running product keeps the panel waiting */
-        swap_rows(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
+        gpu_wait(s->gpu, MAIN_STREAM,
+                 PANEL_STREAM); /* for speed: a running product keeps the panel waiting */
+        laswp(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
         update(bulk, panel, rest);
         getrf_recursive(ahead, next_panel, some_pivots(all, end, next_panel.cols));
-        gpu_wait(s->gpu, MAIN_LANE, PANEL_LANE); /* the next panel is factored */
+        gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* the next panel is factored */
         if (s->rows_are_final) s->rows_are_final(s->context, end);
 
         panel = next_panel;
@@ -93,11 +95,11 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
 void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p)
 {
     if (is_empty(A)) return;
-    if (p.fixed || !pays_to_transpose(s->mode, A)) {
+    if (p.no_pivoting || !pays_to_transpose(s->mode, A)) {
         getrf_from_column(s, A, p, 0);
         return;
     }
-    gpu_transpose(s->gpu, MAIN_LANE, A);
+    gpu_transpose(s->gpu, MAIN_STREAM, A);
     getrf_from_column(s, transposed(A), p, 0);
-    gpu_transpose(s->gpu, MAIN_LANE, A);
+    gpu_transpose(s->gpu, MAIN_STREAM, A);
 }

@@ -9,18 +9,19 @@ typedef struct getrf_setup {
     dlu_mode mode;        /* native or hybrid */
     int64_t block_size;   /* the caller's, or 0 */
     const cpu_team *team; /* in hybrid mode */
-    /* If set, told after each step how many rows the main lane's work makes final. */
+    /* If set, told after each step how many rows the main stream's work makes final. */
     void (*rows_are_final)(void *context, int64_t rows);
     void *context;
 } getrf_setup;
 
 /* U12 = L11 \ A12;  A22 -= L21 U12, for columns whose rows are already swapped */
-void apply_panel(worker w, matrix panel, matrix right);
+void apply_panel(executor w, matrix panel, matrix right);
 
-/* Recursively, on one worker. */
-void getrf_recursive(worker w, matrix A, pivots p);
+/* Recursively, on one executor. */
+void getrf_recursive(executor w, matrix A, pivots p);
 
-/* By panels with look-ahead, on both lanes. It starts after the main lane's work, and ends on that lane. */
+/* By panels with look-ahead, on both streams. It starts after the main stream's work, and ends on that
+ * stream. */
 void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p);
 
 /* The same in A's own layout, once the first `factored` columns are factored and applied to the others. */

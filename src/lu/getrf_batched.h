@@ -4,15 +4,15 @@
 
 #include "gpu/gpu.h"
 
-typedef struct batch_worker {
+typedef struct batch_executor {
     gpu *gpu;
-    lane lane;
-    char **lists; /* for gpu_subtract_products */
-} batch_worker;
+    stream_id stream_id;
+    char **lists; /* for gpu_gemm_batched */
+} batch_executor;
 
-/* Whether getrf_members takes products, and so needs scratch for BLAS. */
+/* Whether getrf_batched takes products, and so needs scratch for BLAS. */
 bool needs_products(batch A);
 
-void getrf_members(batch_worker w, batch A, batch_pivots p, batch_info out);
+void getrf_batched(batch_executor w, batch A, batch_pivots p, batch_info out);
 
 #endif

@@ -1,14 +1,14 @@
 #include "hybrid.h"
 
-void hybrid_factor_leaf(gpu *g, lane l, const cpu_team *team, matrix A, pivots p)
+void hybrid_factor_leaf(gpu *g, stream_id id, const cpu_team *team, matrix A, pivots p)
 {
     const matrix copy = packed_like(A, team->pinned_leaf, 1);
-    const pivots found = {team->pinned_pivots + p.first, p.count, p.first, p.fixed};
+    const pivots found = {team->pinned_pivots + p.first, p.count, p.first, p.no_pivoting};
 
-    gpu_copy(g, l, copy, A);
-    gpu_finish(g, l);
+    gpu_copy(g, id, copy, A);
+    gpu_finish(g, id);
     if (has_failed(team->failure)) return;
     cpu_factor_leaf(team, copy, found);
-    gpu_copy(g, l, A, copy);
-    gpu_copy(g, l, words(p.data, p.count), words(found.data, found.count));
+    gpu_copy(g, id, A, copy);
+    gpu_copy(g, id, words(p.data, p.count), words(found.data, found.count));
 }

@@ -4,7 +4,7 @@
 #include "cpu/leaf.h"
 #include "gpu/gpu.h"
 
-/* gpu_factor_leaf by way of the CPU. The host waits for the lane. */
-void hybrid_factor_leaf(gpu *g, lane l, const cpu_team *team, matrix A, pivots p);
+/* gpu_factor_leaf by way of the CPU. The host waits for the stream. */
+void hybrid_factor_leaf(gpu *g, stream_id id, const cpu_team *team, matrix A, pivots p);
 
 #endif

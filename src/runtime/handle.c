@@ -35,7 +35,7 @@ bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream, bool host_waits)
 
 bool wait_if_begun(dlu_handle *handle, bool began_gpu)
 {
-    if (began_gpu) gpu_finish(handle->gpu, MAIN_LANE);
+    if (began_gpu) gpu_finish(handle->gpu, MAIN_STREAM);
     return !has_failed(&handle->failure);
 }
 
@@ -91,7 +91,7 @@ dlu_status dlu_trim(dlu_handle *handle)
     release_workspace(&handle->workspace, handle->gpu);
     release_workspace(&handle->careful_room, handle->gpu);
     if (began) gpu_end(handle->gpu);
-    dismiss_crew(&handle->crew);
+    stop_threads(&handle->pool);
     return f->status;
 }
 

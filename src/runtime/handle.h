@@ -9,7 +9,7 @@ struct dlu_handle {
     bool has_used_gpu;
     workspace workspace;
     workspace careful_room; /* a careful call's own matrices, which last while its steps use `workspace` */
-    crew *crew;
+    thread_pool *pool;
     failure failure;
 };
 
@@ -22,7 +22,7 @@ bool check_may_wait(dlu_handle *handle);
 /* gpu_begin, with that check if the host is going to wait. If it returns false, there is nothing to end. */
 bool begin_gpu(dlu_handle *handle, struct CUstream_st *stream, bool host_waits);
 
-/* For the main lane. Returns whether the call is still sound. */
+/* For the main stream. Returns whether the call is still sound. */
 bool wait_if_begun(dlu_handle *handle, bool began_gpu);
 
 /* Refuses an argument that lies on another GPU. */

@@ -12,7 +12,7 @@ typedef struct progress {
 /* In the first `steps` steps of the elimination of A. */
 static inline double elimination_work(matrix A, int64_t steps)
 {
-    const double m = (double)A.rows, n = (double)A.cols, k = (double)least(steps, diagonal_length(A));
+    const double m = (double)A.rows, n = (double)A.cols, k = (double)imin(steps, diagonal_length(A));
     return k * (m * n - (m + n) * k / 2 + k * k / 3);
 }
 

@@ -23,7 +23,7 @@ static bool give_up_area(workspace *w, gpu *g, area a, failure *f)
         *kept = (outgrown){w->start[a], a, w->outgrown};
         w->outgrown = kept;
     } else if (w->start[a]) {
-        if (a != HOST_AREA) gpu_finish(g, MAIN_LANE); /* an earlier no_wait call may still use it */
+        if (a != HOST_AREA) gpu_finish(g, MAIN_STREAM); /* an earlier no_wait call may still use it */
         release(g, a, w->start[a]);
     }
     w->start[a] = NULL;

@@ -29,9 +29,9 @@ int64_t member_leaf_width(batch A);
 int64_t member_triangle_rows(void);
 
 /* Among how many blocks each member's columns are shared. */
-int swap_parts(gpu_traits device, batch A);
-int strip_parts(gpu_traits device, batch B);
+int swap_parts(device_profile device, batch A);
+int strip_parts(device_profile device, batch B);
 
-solve_shape shape_of_solve(gpu_traits device, batch B);
+solve_shape shape_of_solve(device_profile device, batch B);
 
 #endif

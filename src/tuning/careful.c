@@ -1,19 +1,19 @@
 #include "careful.h"
 
-int column_sharers(gpu_traits device, matrix A)
+int column_sharers(device_profile device, matrix A)
 {
     const bool are_many = A.cols >= 16 * (int64_t)device.multiprocessors;
     /* Across strided columns, a block reads whole cache lines. */
-    const int64_t across = least(128 / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
+    const int64_t across = imin(128 / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
     const int64_t wanted = A.layout == DLU_ROW_MAJOR ? SUMMING_THREADS / across
                            : are_many                ? 64
                                                      : SUMMING_THREADS;
-    return (int)least(wanted, power_at_most(A.rows / 4));
+    return (int)imin(wanted, power_at_most(A.rows / 4));
 }
 
-int64_t pass_threads(matrix A, int64_t available) { return most(1, least(A.rows * A.cols >> 18, available)); }
+int64_t pass_threads(matrix A, int64_t available) { return imax(1, imin(A.rows * A.cols >> 18, available)); }
 
-bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_t nrhs)
+bool pays_to_mix(device_profile device, const dlu_options *options, matrix A, int64_t nrhs)
 {
     enum { WIDEST = 32 }; /* each column keeps two vectors for every step */
     if (options->arithmetic == DLU_NATIVE_ARITHMETIC || nrhs > WIDEST) return false;
@@ -28,7 +28,7 @@ bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_
 
 int64_t refinement_width(bool on_device, int64_t n)
 {
-    return on_device ? most(2048, (1 << 22) / n) : most(1024, (1 << 16) / n);
+    return on_device ? imax(2048, (1 << 22) / n) : imax(1024, (1 << 16) / n);
 }
 
 int64_t residual_depth(bool on_device, int64_t cols)
@@ -43,7 +43,7 @@ bool pays_to_solve_on_cpu(matrix A, matrix B)
     return n * (n + 32) * (double)(B.cols + 10) * (is_complex(A.type) ? 2.3 : 1) < 2.2e5;
 }
 
-bool pays_to_form_inverse(gpu_traits device, matrix A)
+bool pays_to_form_inverse(device_profile device, matrix A)
 {
     return A.rows <= (device.slow_doubles && !is_single(A.type) ? 128 : 1024);
 }

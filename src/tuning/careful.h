@@ -6,13 +6,13 @@
 #include "limits.h"
 
 /* How many of a block's SUMMING_THREADS share a column of A. */
-int column_sharers(gpu_traits device, matrix A);
+int column_sharers(device_profile device, matrix A);
 
-/* The members of the crew that share a pass over A on the CPU. */
+/* The members of the thread pool that share a pass over A on the CPU. */
 int64_t pass_threads(matrix A, int64_t available);
 
 /* Whether to solve for nrhs columns from single-precision factors of a double-precision A on the GPU. */
-bool pays_to_mix(gpu_traits device, const dlu_options *options, matrix A, int64_t nrhs);
+bool pays_to_mix(device_profile device, const dlu_options *options, matrix A, int64_t nrhs);
 
 /* The most columns of B that are refined together. */
 int64_t refinement_width(bool on_device, int64_t n);
@@ -24,7 +24,7 @@ int64_t residual_depth(bool on_device, int64_t cols);
 bool pays_to_solve_on_cpu(matrix A, matrix B);
 
 /* On the device, whether one solve for the whole inverse is quicker than an estimate's five. */
-bool pays_to_form_inverse(gpu_traits device, matrix A);
+bool pays_to_form_inverse(device_profile device, matrix A);
 
 /* On the device, whether to invert by solving for the identity, and if not the width of the panels. */
 bool pays_to_invert_by_getrs(matrix A);

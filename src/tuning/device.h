@@ -4,19 +4,27 @@
 
 #include "base/matrix.h"
 
-/* Queues that each run in order. The main lane is the caller's stream, and the others have priority. The
- * first LANE_COUNT compute; the copy lanes have no scratch, and take only copies and changes of layout. */
-typedef enum lane { MAIN_LANE, PANEL_LANE, COPY_LANE_0, COPY_LANE_1, COPY_LANE_2, COPY_LANE_3 } lane;
-#define LANE_COUNT 2
-#define COPY_LANES 4
-#define ALL_LANE_COUNT (LANE_COUNT + COPY_LANES)
+/* Queues that each run in order. The main stream is the caller's stream, and the others have priority. The
+ * first COMPUTE_STREAMS compute; the copy streams have no scratch, and take only copies and changes of
+ * layout. */
+typedef enum stream_id {
+    MAIN_STREAM,
+    PANEL_STREAM,
+    COPY_STREAM_0,
+    COPY_STREAM_1,
+    COPY_STREAM_2,
+    COPY_STREAM_3
+} stream_id;
+#define COMPUTE_STREAMS 2
+#define COPY_STREAMS 4
+#define ALL_STREAMS (COMPUTE_STREAMS + COPY_STREAMS)
 
-typedef struct gpu_traits {
+typedef struct device_profile {
     int multiprocessors;
     int largest_cluster;       /* blocks of the panel kernel; 1 without clusters */
     bool slow_doubles;         /* at a small fraction of the rate of floats, as on graphics cards */
     bool is_hopper;            /* and so runs kernels/hopper/ */
     dlu_arithmetic arithmetic; /* as in the latest gpu_use_scratch */
-} gpu_traits;
+} device_profile;
 
 #endif

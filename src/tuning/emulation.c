@@ -2,28 +2,28 @@
 
 #include "base/moduli.h"
 
-enum { LEAST_ROOM = 32 * MIB };
+enum { MIN_SCRATCH_BYTES = 32 * MIB };
 
-bool emulates(gpu_traits device, dlu_type type)
+bool emulates(device_profile device, dlu_type type)
 {
     if (device.arithmetic == DLU_NATIVE_ARITHMETIC) return false;
     if (device.is_hopper || is_single(type)) return device.is_hopper;
     return device.slow_doubles || device.arithmetic == DLU_EMULATED_ARITHMETIC;
 }
 
-bool pays_to_emulate(gpu_traits device, matrix C, int64_t depth)
+bool pays_to_emulate(device_profile device, matrix C, int64_t depth)
 {
-    const int64_t parts = is_complex(C.type) ? 2 : 1, side = least(C.rows, C.cols);
+    const int64_t parts = is_complex(C.type) ? 2 : 1, side = imin(C.rows, C.cols);
     const double products = (double)C.rows * (double)C.cols * (double)(depth * parts * parts);
     if (!emulates(device, C.type)) return false;
-    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return least(side, depth) >= 32;
-    if (is_single(C.type)) return least(side, depth) * parts >= 256 && products >= 2e9;
-    if (device.slow_doubles) return least(side, depth) >= 256;
-    return least(side, depth) * parts >= 2048 && products >= 2e10;
+    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return imin(side, depth) >= 32;
+    if (is_single(C.type)) return imin(side, depth) * parts >= 256 && products >= 2e9;
+    if (device.slow_doubles) return imin(side, depth) >= 256;
+    return imin(side, depth) * parts >= 2048 && products >= 2e10;
 }
 
 /* Of a matrix. In double precision, getrf gains a tenth from here on. */
-static int64_t least_diagonal(gpu_traits device, dlu_type type)
+static int64_t min_diagonal(device_profile device, dlu_type type)
 {
     if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
     if (is_single(type)) return is_complex(type) ? 1536 : 3072;
@@ -31,13 +31,13 @@ static int64_t least_diagonal(gpu_traits device, dlu_type type)
 }
 
 /* A slab's products are taller than a square's, and their room comes out of the slab. */
-int64_t emulation_bytes(gpu_traits device, matrix A, bool is_slab, lane l)
+int64_t emulation_bytes(device_profile device, matrix A, bool is_slab, stream_id id)
 {
     const int64_t share = packed_bytes(A) / (is_slab ? 8 : 2),
                   enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
     const int64_t size = diagonal_length(A) * (is_slab && A.type != DLU_F64 ? 2 : 1);
-    if (!emulates(device, A.type) || size < least_diagonal(device, A.type)) return 0;
-    return most(LEAST_ROOM, least(share, enough) / (l == MAIN_LANE ? 1 : 2));
+    if (!emulates(device, A.type) || size < min_diagonal(device, A.type)) return 0;
+    return imax(MIN_SCRATCH_BYTES, imin(share, enough) / (id == MAIN_STREAM ? 1 : 2));
 }
 
 int64_t emulated_panel_width(matrix trailing)
@@ -47,7 +47,7 @@ int64_t emulated_panel_width(matrix trailing)
     return size > 24000 ? 2048 / parts : size > 10000 ? 1024 / parts : 0;
 }
 
-int emulation_gain(gpu_traits device, dlu_type type)
+int emulation_gain(device_profile device, dlu_type type)
 {
     return !emulates(device, type) ? 1 : is_single(type) ? 3 : is_complex(type) ? 2 : 1;
 }
@@ -57,12 +57,12 @@ int64_t deepest_emulation(dlu_type type)
     return is_single(type) ? SPLIT_DEEPEST / (is_complex(type) ? 2 : 1) : RESIDUE_DEEPEST / 2;
 }
 
-int most_moduli(gpu_traits device, dlu_type type)
+int max_moduli(device_profile device, dlu_type type)
 {
     const bool is_close =
         type == DLU_F64 && !device.slow_doubles && device.arithmetic != DLU_EMULATED_ARITHMETIC;
     return is_close           ? 16
-           : is_complex(type) ? MOST_MODULI
+           : is_complex(type) ? MAX_MODULI
                               : 18; /* 70 bits, which is what a fraction resolves */
 }
 
@@ -76,26 +76,26 @@ static int64_t whole_tiles(int64_t length, int64_t limit)
 piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_each)
 {
     const int64_t fair =
-        least(round_up(C.cols, RESIDUE_TILE),
-              most(RESIDUE_TILE, least(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
+        imin(round_up(C.cols, RESIDUE_TILE),
+             imax(RESIDUE_TILE, imin(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
     const int64_t rows = whole_tiles(C.rows, (room - fair * line_bytes) / (line_bytes + fair * bytes_each));
     return (piece){
         rows, rows ? whole_tiles(C.cols, (room - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
 }
 
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */
-static int tiles_each(gpu_traits device, int64_t wanted, int64_t tiles)
+static int tiles_each(device_profile device, int64_t wanted, int64_t tiles)
 {
-    return (int)most(1, least(wanted, tiles / (4 * (int64_t)device.multiprocessors)));
+    return (int)imax(1, imin(wanted, tiles / (4 * (int64_t)device.multiprocessors)));
 }
 
-tiling split_tiling(gpu_traits device, int64_t depth, int64_t elements)
+tiling split_tiling(device_profile device, int64_t depth, int64_t elements)
 {
     const int each = tiles_each(device, 2048 / depth, elements / SPLIT_TILE / SPLIT_TILE);
     return (tiling){device.multiprocessors, each, 16};
 }
 
-tiling residue_tiling(gpu_traits device, int64_t depth, int64_t elements)
+tiling residue_tiling(device_profile device, int64_t depth, int64_t elements)
 {
     const int each = tiles_each(device, 8192 / depth, elements / RESIDUE_TILE / (RESIDUE_TILE / 2));
     return (tiling){device.multiprocessors, each, 16};

@@ -17,26 +17,26 @@ bool is_very_tall(matrix A)
 {
     const bool is_one_strip = A.cols <= 16 && A.rows <= 1 << 19;               /* which is read only once */
     const bool has_short_rows = A.cols <= (A.type == DLU_COMPLEX_F64 ? 4 : 6); /* of a sector or two */
-    return !is_one_strip && !has_short_rows && A.rows >= most(200000, 256 * A.cols);
+    return !is_one_strip && !has_short_rows && A.rows >= imax(200000, 256 * A.cols);
 }
 
 int64_t split_point(int64_t n) { return power_at_most(n - 1); }
 
 /* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
-static double update_load(gpu_traits device, matrix A)
+static double update_load(device_profile device, matrix A)
 {
     const double products_per_microsecond = 190e3 * device.multiprocessors * emulation_gain(device, A.type);
     return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / products_per_microsecond;
 }
 
-bottleneck bottleneck_at(gpu_traits device, matrix panel)
+bottleneck bottleneck_at(device_profile device, matrix panel)
 {
     const double load = update_load(device, panel);
     return load < 1 ? THE_PANEL : load > 8 ? THE_UPDATE : NEITHER;
 }
 
 /* Fewer rows make a shorter step, but a second block costs more than that saves. */
-static int64_t rows_per_thread(gpu_traits device, matrix A, int64_t largest_team)
+static int64_t rows_per_thread(device_profile device, matrix A, int64_t largest_team)
 {
     const bool is_widest_type = A.type == DLU_COMPLEX_F64;
     if (A.rows <= 256) return A.rows <= 128 ? 1 : 2;
@@ -47,42 +47,42 @@ static int64_t rows_per_thread(gpu_traits device, matrix A, int64_t largest_team
 }
 
 /* The multiprocessors that a panel may take from the update beside it. A square panel is the last. */
-static int64_t panel_share(gpu_traits device, matrix A, lane l)
+static int64_t panel_share(device_profile device, matrix A, stream_id id)
 {
-    if (l == MAIN_LANE || A.rows == A.cols) return device.multiprocessors;
+    if (id == MAIN_STREAM || A.rows == A.cols) return device.multiprocessors;
     const bool is_urgent = bottleneck_at(device, A) == THE_PANEL || emulation_gain(device, A.type) > 2;
     return device.multiprocessors / (is_urgent ? 2 : 4);
 }
 
-leaf_shape shape_of_leaf(gpu_traits device, matrix A, bool is_fixed, lane l)
+leaf_shape shape_of_leaf(device_profile device, matrix A, bool no_pivoting, stream_id id)
 {
-    const int64_t largest_team = least(device.multiprocessors, PANEL_LARGEST_TEAM);
-    const int64_t rows = is_fixed ? 2 : rows_per_thread(device, A, largest_team);
-    const int64_t needed = pieces(A.rows, rows * PANEL_THREADS);
+    const int64_t largest_team = imin(device.multiprocessors, PANEL_LARGEST_TEAM);
+    const int64_t rows = no_pivoting ? 2 : rows_per_thread(device, A, largest_team);
+    const int64_t needed = ceil_div(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
     const bool clustered = rows <= 4 && needed > 1 && needed <= device.largest_cluster;
     const int64_t blocks = clustered ? round_up(needed, 2) : needed;
-    const int64_t teams = most(1, panel_share(device, A, l) / blocks);
+    const int64_t teams = imax(1, panel_share(device, A, id) / blocks);
     return (leaf_shape){.rows_per_thread = (int)rows,
-                        .threads = (int)round_up(pieces(A.rows, rows * blocks), WARP),
+                        .threads = (int)round_up(ceil_div(A.rows, rows * blocks), WARP),
                         .team_blocks = (int)blocks,
-                        .teams = (int)(blocks == 1 || clustered ? teams : least(teams, PANEL_MOST_BOARDS)),
+                        .teams = (int)(blocks == 1 || clustered ? teams : imin(teams, PANEL_MAX_BOARDS)),
                         .clustered = clustered,
-                        .has_room = device.is_hopper};
+                        .copies_to_shared = device.is_hopper};
 }
 
-int64_t leaf_width(gpu_traits device, matrix A)
+int64_t leaf_width(device_profile device, matrix A)
 {
-    const leaf_shape s = shape_of_leaf(device, A, false, MAIN_LANE);
+    const leaf_shape s = shape_of_leaf(device, A, false, MAIN_STREAM);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
 
     /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
      */
-    const int64_t followed = A.rows <= 2048 ? most(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
+    const int64_t followed = A.rows <= 2048 ? imax(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
-    return power_at_most(least(least(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes));
+    return power_at_most(imin(imin(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes));
 }
 
 static int64_t hybrid_panel_width(matrix trailing)
@@ -91,11 +91,11 @@ static int64_t hybrid_panel_width(matrix trailing)
     return k > 16384 ? 512 : k > 6144 ? 256 : 128;
 }
 
-int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix trailing)
+int64_t panel_width(device_profile device, dlu_mode mode, int64_t block_size, matrix trailing)
 {
     const int64_t k = diagonal_length(trailing);
-    if (block_size > 0 || k == 0) return least(block_size, k);
-    if (mode == DLU_HYBRID) return least(k, hybrid_panel_width(trailing));
+    if (block_size > 0 || k == 0) return imin(block_size, k);
+    if (mode == DLU_HYBRID) return imin(k, hybrid_panel_width(trailing));
     if (k <= leaf_width(device, trailing) || trailing.rows >= 2 * trailing.cols)
         return k; /* too little to overlap */
 
@@ -105,16 +105,17 @@ int64_t panel_width(gpu_traits device, dlu_mode mode, int64_t block_size, matrix
     if (emulated) return emulated;
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
-    return k > (is_widest_type ? 4096 : 6000) ? 512 : least(k, 256);
+    return k > (is_widest_type ? 4096 : 6000) ? 512 : imin(k, 256);
 }
 
 bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols > 1024; }
 
-/* Wide swaps on the panel lane are in no hurry, and a few blocks leave the rest of the GPU to the update. */
-int swap_blocks(gpu_traits device, matrix A, lane l)
+/* Wide swaps on the panel stream are in no hurry, and a few blocks leave the rest of the GPU to the update.
+ */
+int laswp_blocks(device_profile device, matrix A, stream_id id)
 {
-    return l == PANEL_LANE && A.cols > 2048 ? (int)pieces(device.multiprocessors, 4)
-                                            : 64 * device.multiprocessors;
+    return id == PANEL_STREAM && A.cols > 2048 ? (int)ceil_div(device.multiprocessors, 4)
+                                               : 64 * device.multiprocessors;
 }
 
 bool is_tiny_solve(matrix B)
@@ -122,40 +123,40 @@ bool is_tiny_solve(matrix B)
     return !is_empty(B) && B.rows <= (B.cols <= 8 || B.type == DLU_F32 ? 2 * WARP : WARP) && B.cols <= 2048;
 }
 
-int64_t substitution_rows(matrix B)
+int64_t trsm_rows(matrix B)
 {
     /* Up to this width the kernel's own products keep up with memory. Beyond it, cuBLAS's are better. */
     if (B.cols <= (B.type == DLU_F64 ? 64 : B.type == DLU_F32 ? 16 : 8))
-        return MAILBOX_PAYLOAD / (SUBSTITUTION_WIDEST * element_bytes(B.type));
+        return MAILBOX_PAYLOAD / (TRSM_WIDEST * element_bytes(B.type));
     if (B.cols <= (is_complex(B.type) ? 32 : 64)) return 4096;
     if (B.cols < MANY_COLUMNS) return B.cols <= 512 ? 1024 : 256;
     return B.cols > 8192 && !is_complex(B.type) ? 256 : 128;
 }
 
-int substitution_width(gpu_traits device, matrix B)
+int trsm_width(device_profile device, matrix B)
 {
-    if (B.cols >= MANY_COLUMNS && B.rows % SUBSTITUTION_TILE == 0) return 0;
+    if (B.cols >= MANY_COLUMNS && B.rows % TRSM_TILE == 0) return 0;
 
     /* Narrow blocks are quicker along the chain, but each reads the triangle for itself. */
-    const int64_t levels = pieces(B.rows, SUBSTITUTION_TILE), at_once = 2 * (int64_t)device.multiprocessors;
+    const int64_t levels = ceil_div(B.rows, TRSM_TILE), at_once = 2 * (int64_t)device.multiprocessors;
     int width = 1;
-    while (width < least(B.cols, SUBSTITUTION_WIDEST) && levels * pieces(B.cols, width) > at_once)
+    while (width < imin(B.cols, TRSM_WIDEST) && levels * ceil_div(B.cols, width) > at_once)
         width *= width == 1 ? 4 : 2;
     return width;
 }
 
-bool is_thin_product(matrix C, matrix A)
+bool is_thin_gemm(matrix C, matrix A)
 {
-    return C.rows >= 32768 && most(C.cols, A.cols) <= THIN_PRODUCT_WIDEST && !A.conjugated;
+    return C.rows >= 32768 && imax(C.cols, A.cols) <= THIN_GEMM_WIDEST && !A.conjugated;
 }
 
-int64_t deepest_native_product(matrix C) { return least(C.rows, C.cols) < 1024 ? 1024 : 2048; }
+int64_t deepest_native_gemm(matrix C) { return imin(C.rows, C.cols) < 1024 ? 1024 : 2048; }
 
 int64_t operand_copy_bytes(bool factors, matrix A, matrix B)
 {
-    const int64_t k = diagonal_length(A), width = most(factors ? k : 0, B.cols);
-    if (is_complex(A.type) || least(k, width) < COPIED_FROM) return 0;
-    return least(k * k / 8 * element_bytes(A.type), 256 << 20);
+    const int64_t k = diagonal_length(A), width = imax(factors ? k : 0, B.cols);
+    if (is_complex(A.type) || imin(k, width) < COPIED_FROM) return 0;
+    return imin(k * k / 8 * element_bytes(A.type), 256 << 20);
 }
 
 bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)
@@ -168,8 +169,8 @@ size_t mailbox_bytes(bool factors, matrix A, matrix B)
 {
     /* Room for all of A or B with the kernels' padding, up to the limit. */
     const int64_t column_bytes = round_up(A.rows + A.rows / 2, PANEL_THREADS) * element_bytes(A.type);
-    const int64_t cols = round_up(most(factors ? A.cols : 0, B.cols), SUBSTITUTION_WIDEST);
-    const int64_t payload = least(least(column_bytes, MAILBOX_PAYLOAD) * cols, MAILBOX_PAYLOAD);
+    const int64_t cols = round_up(imax(factors ? A.cols : 0, B.cols), TRSM_WIDEST);
+    const int64_t payload = imin(imin(column_bytes, MAILBOX_PAYLOAD) * cols, MAILBOX_PAYLOAD);
     return PANEL_CONTROL_BYTES +
-           (size_t)most(payload, B.cols > 0 ? column_bytes : 0); /* to permute a column */
+           (size_t)imax(payload, B.cols > 0 ? column_bytes : 0); /* to permute a column */
 }

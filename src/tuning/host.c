@@ -4,7 +4,7 @@
 
 enum { WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
 
-static int64_t clamp(int64_t x, int64_t low, int64_t high) { return most(low, least(x, high)); }
+static int64_t clamp(int64_t x, int64_t low, int64_t high) { return imax(low, imin(x, high)); }
 
 double products_per_element(bool factors, matrix A, matrix B)
 {
@@ -25,25 +25,25 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 }
 
 /* Each core copies only a few GB/s. */
-int64_t crew_threads(int64_t asked) { return asked > 0 ? asked : 16; }
+int64_t pool_threads(int64_t asked) { return asked > 0 ? asked : 16; }
 int64_t copy_threads(matrix A, int64_t available)
 {
     return clamp(packed_bytes(A) / (64 * KIB), 1, available);
 }
 
-/* A member that loses its CPU holds up all the others, so a large crew leaves some CPUs free. */
+/* A thread that loses its CPU holds up all the others, so a large thread pool leaves some CPUs free. */
 int64_t leaf_threads(matrix A, int64_t available)
 {
-    const int64_t crew = least(available, WIDEST_LEAF);
-    return clamp(A.rows / WIDEST_LEAF, 1, least(crew, most(12, crew * 3 / 4)));
+    const int64_t size = imin(available, WIDEST_LEAF);
+    return clamp(A.rows / WIDEST_LEAF, 1, imin(size, imax(12, size * 3 / 4)));
 }
 
 int64_t cpu_leaf_width(dlu_mode mode, matrix A)
 {
     /* Past a small matrix, the wider products are for the GPU or for OpenBLAS's threads. */
     const int64_t width = mode == DLU_HYBRID ? 64 : A.rows <= WIDEST_LEAF ? WIDEST_LEAF : 32;
-    const int64_t fits = LARGEST_LEAF_BYTES / (most(A.rows, 1) * element_bytes(A.type));
-    return fits < 8 ? 1 : clamp(diagonal_length(A), 1, least(width, fits)); /* tiles are at least 8 wide */
+    const int64_t fits = LARGEST_LEAF_BYTES / (imax(A.rows, 1) * element_bytes(A.type));
+    return fits < 8 ? 1 : clamp(diagonal_length(A), 1, imin(width, fits)); /* tiles are at least 8 wide */
 }
 
 int64_t blas_solve_width(matrix B)
@@ -54,7 +54,7 @@ int64_t blas_solve_width(matrix B)
     return B.cols <= B.rows && B.rows <= (is_complex(B.type) ? 44 : 64) ? (shared_from - 1) / B.rows : B.cols;
 }
 
-bool pays_to_stream(matrix A) { return packed_bytes(A) >= MIB; }
+bool pays_to_pipeline(matrix A) { return packed_bytes(A) >= MIB; }
 
 int64_t slot_bytes(matrix A)
 {
@@ -62,15 +62,15 @@ int64_t slot_bytes(matrix A)
     return round_up(clamp(packed_bytes(A) / 16, small, 16 * MIB), 4 * KIB);
 }
 
-int64_t portion_bytes(matrix slot, int members)
+int64_t portion_bytes(matrix slot, int threads)
 {
-    return clamp(packed_bytes(slot) / (4 * members), 32 * KIB, 256 * KIB);
+    return clamp(packed_bytes(slot) / (4 * threads), 32 * KIB, 256 * KIB);
 }
 
 /* Smaller slots would then stay in the cores' caches, where the device writes slowly. */
 bool pays_to_bypass_cache(int64_t slot) { return slot >= 8 * MIB; }
 
-bool pays_to_turn(dlu_mode mode, matrix A, matrix slab)
+bool pays_to_transpose_slab(dlu_mode mode, matrix A, matrix slab)
 {
     const int64_t k = diagonal_length(A);
     const bool is_part = slab.cols < A.cols; /* and so has the interchanges of other slabs to take as well */
@@ -86,14 +86,14 @@ int64_t head_width(matrix slab)
 {
     /* From about 4096 real columns on, applying them to a column takes as long as its upload. */
     const int64_t k = diagonal_length(slab), deep_enough = 4096 / (is_complex(slab.type) ? 2 : 1);
-    return k < 2048 ? k : least(round_up(k / 3, 2 * SLAB_STEP), deep_enough);
+    return k < 2048 ? k : imin(round_up(k / 3, 2 * SLAB_STEP), deep_enough);
 }
 
-int64_t arrival_width(matrix slab) { return most(head_width(slab), slab.cols / 16); }
+int64_t arrival_width(matrix slab) { return imax(head_width(slab), slab.cols / 16); }
 
-int64_t rows_worth_sending(matrix A) { return clamp(A.rows / 4, 32, most(1024, A.rows / 16)); }
+int64_t rows_worth_sending(matrix A) { return clamp(A.rows / 4, 32, imax(1024, A.rows / 16)); }
 
-int64_t bay_width(int64_t slab_cols)
+int64_t panel_buffer_width(int64_t slab_cols)
 {
-    return least(power_at_most(slab_cols / (slab_cols < 1024 ? 3 : 6)), 2048);
+    return imin(power_at_most(slab_cols / (slab_cols < 1024 ? 3 : 6)), 2048);
 }

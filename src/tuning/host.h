@@ -10,8 +10,9 @@ double products_per_element(bool factors, matrix A, matrix B);
 /* Whether host data is worth the trip to the GPU. */
 bool pays_to_use_gpu(bool factors, matrix A, matrix B);
 
-/* The most members of the crew, given the caller's option, and how many of them share a copy or a leaf. */
-int64_t crew_threads(int64_t asked);
+/* The most threads of the thread pool, given the caller's option, and how many of them share a copy or a
+ * leaf. */
+int64_t pool_threads(int64_t asked);
 int64_t copy_threads(matrix A, int64_t available);
 int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many rows as a leaf has columns */
 
@@ -20,23 +21,23 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 
 /* Whether plain loops are quicker than the leaf's tiles, and than BLAS. */
 static inline bool is_tiny_leaf(matrix A) { return A.rows <= (is_complex(A.type) ? 12 : 16); }
-static inline bool is_tiny_substitution(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
+static inline bool is_tiny_trsm(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
 
 /* The most columns of B for one call to BLAS's triangular solve. */
 int64_t blas_solve_width(matrix B);
 
 /* Whether a host matrix goes through the ring, and the size of a slot for it. */
-bool pays_to_stream(matrix A);
+bool pays_to_pipeline(matrix A);
 int64_t slot_bytes(matrix A);
 
-/* Of a slot's contents, the most that a member copies at a time. That stays in its core's cache. */
-int64_t portion_bytes(matrix slot, int members);
+/* Of a slot's contents, the most that a thread copies at a time. That stays in its core's cache. */
+int64_t portion_bytes(matrix slot, int threads);
 
 /* Whether copies through slots of this size are written past the cache. */
 bool pays_to_bypass_cache(int64_t slot);
 
 /* Whether a streamed A's slabs become row-major on the device. */
-bool pays_to_turn(dlu_mode mode, matrix A, matrix slab);
+bool pays_to_transpose_slab(dlu_mode mode, matrix A, matrix slab);
 
 /* Whether slabs of this width wait for the link more than for the products, so that room is best spent on
  * them. */
@@ -53,6 +54,6 @@ int64_t arrival_width(matrix slab);
 int64_t rows_worth_sending(matrix A);
 
 /* Of the panels that stream past a slab of this width. A power of two. */
-int64_t bay_width(int64_t slab_cols);
+int64_t panel_buffer_width(int64_t slab_cols);
 
 #endif

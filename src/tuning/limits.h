@@ -11,17 +11,17 @@ enum {
     PANEL_THREAD_BYTES = 512,      /* of the panel, in one thread's registers */
     PANEL_LARGEST_TEAM = 160,      /* blocks */
     PANEL_LARGEST_CLUSTER = 16,    /* blocks */
-    PANEL_MOST_BOARDS = 16,        /* teams that are neither one block nor a cluster */
+    PANEL_MAX_BOARDS = 16,         /* teams that are neither one block nor a cluster */
     PANEL_WIDEST = 2048,           /* columns */
     PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
-    FIXED_LEAF_WIDEST = 256, /* with no pivoting */
+    UNPIVOTED_LEAF_WIDEST = 256, /* with no pivoting */
     TALL_PANEL_WIDTH = 8,
-    THIN_PRODUCT_WIDEST = 8, /* columns, of both factors */
+    THIN_GEMM_WIDEST = 8, /* columns, of both factors */
 
     SHORT_ROWS = 32,
-    SUBSTITUTION_TILE = 64,   /* rows of a block */
-    SUBSTITUTION_WIDEST = 32, /* columns of a block */
+    TRSM_TILE = 64,   /* rows of a block */
+    TRSM_WIDEST = 32, /* columns of a block */
 
     STRIP_THREADS = 512,                /* the most in a block that holds a strip */
     TALLEST_MEMBER = 4 * STRIP_THREADS, /* rows */
@@ -57,7 +57,8 @@ typedef struct leaf_shape {
     int threads, team_blocks, teams;
     int clustered; /* a team is a cluster, of even size; else a team of several blocks needs a cooperative
                       launch */
-    int has_room;  /* shared memory can hold a copy of a block's registers; local memory is a little slower */
+    int copies_to_shared; /* shared memory can hold a copy of a block's registers; local memory is a little
+                             slower */
 } leaf_shape;
 
 /* How a batched solve is spread over the device. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Enough to leave the last warp and the last block partly empty, and to rule out a loop over the members. */
-static int64_t count_for(int64_t m, int64_t n) { return most(m, n) <= 8 ? 67 : most(m, n) <= 32 ? 11 : 6; }
+static int64_t count_for(int64_t m, int64_t n) { return imax(m, n) <= 8 ? 67 : imax(m, n) <= 32 ? 11 : 6; }
 
 static bool is_quick(problem p)
 {
@@ -113,13 +113,13 @@ static void neighbours_are_unaffected(problem p)
     for (int i = 0; i < COUNT(SHAPES); i++) {
         if (!is_turn_of(p, i, 2)) continue;
         batch_problem b = batch_of(factoring(p, SHAPES[i][0], SHAPES[i][1]), 6);
-        const int64_t m = b.all.m, n = b.all.n, zero = least(m, n) - 2;
+        const int64_t m = b.all.m, n = b.all.n, zero = imin(m, n) - 2;
         open_batch(&b);
         run_batch_problem(&b);
         const problem first = member_problem(&b, 0), last = member_problem(&b, 5);
         const uint64_t before = fingerprint(&first) + fingerprint(&last);
 
-        set_entry(member_problem(&b, 1).A.given, least(m, n) / 2, 0, NAN);
+        set_entry(member_problem(&b, 1).A.given, imin(m, n) / 2, 0, NAN);
         set_entry(member_problem(&b, 2).A.given, m - 1, 1, INFINITY);
         for (int64_t row = 0; row < m; row++) set_entry(member_problem(&b, 3).A.given, row, zero, 0);
         for (int64_t e = 0; e < m * n; e++) set_entry(member_problem(&b, 4).A.given, e % m, e / m, NAN);
@@ -509,7 +509,7 @@ static void ten_million_identities(problem p)
     if (A && ipiv) {
         backend.copy(NULL, A, chunk.given.data, size * CHUNK);
         for (int64_t done = CHUNK; done < MEMBERS; done *= 2)
-            backend.copy(NULL, A + size * (size_t)done, A, size * (size_t)least(done, MEMBERS - done));
+            backend.copy(NULL, A + size * (size_t)done, A, size * (size_t)imin(done, MEMBERS - done));
         CHECK(dlu_getrf_batched(p.handle, DLU_F32, N, N, A, N, N * N, ipiv, NULL, MEMBERS, &p.options) ==
               DLU_OK);
     }

@@ -412,7 +412,7 @@ static void bad_arguments(problem p)
 
 static void without_gpu(problem p)
 {
-    trial t = open_trial(p, 730, 1); /* large enough for the GPU, and for the crew */
+    trial t = open_trial(p, 730, 1); /* large enough for the GPU, and for the thread pool */
     t.p.options.mode = DLU_NATIVE;
     run_trial(&t);
     expect_status(&t.p, DLU_NO_GPU, "");

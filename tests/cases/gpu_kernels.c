@@ -9,7 +9,7 @@ static void check(problem p, entry_point e, int64_t rows, int64_t cols)
     check_scenario(scenario_of(p, (sketch){e, rows, cols, rows <= 32 ? 37 : 3}));
 }
 
-/* factor_panel, in one block, in a cluster and through the mailbox; deliver_panel; inspect; swap_rows */
+/* factor_panel, in one block, in a cluster and through the mailbox; deliver_panel; inspect; laswp */
 static void panels(problem p)
 {
     check(p, CALL_GETRF, 70, 70);
@@ -41,7 +41,7 @@ static void tall_panels(problem p)
 /* transpose. No smaller matrix is turned. */
 static void turned(problem p) { check(p, CALL_GETRF, 3001, 3001); }
 
-/* permute_small; trace_rows; move_slab; substitute_few; substitute_many */
+/* permute_small; trace_rows; move_slab; trsm_few; trsm_many */
 static void solves(problem p)
 {
     check(p, CALL_GETRS, 150, 1);

@@ -1,4 +1,4 @@
-/* Host matrices that stream through the device, whole or in slabs; the crew; and progress. */
+/* Host matrices that stream through the device, whole or in slabs; the thread pool; and progress. */
 #include "cases.h"
 
 #include <sched.h>
@@ -197,7 +197,7 @@ static void crew_keeps_to_the_affinity(problem p)
     CHECK(sched_setaffinity(0, sizeof usual, &usual) == 0);
 }
 
-/* The child has a handle whose crew did not survive the fork. */
+/* The child has a handle whose thread pool did not survive the fork. */
 static void cpu_mode_in_a_forked_child(problem p)
 {
     p = solving(all_in(p, PAGEABLE), GESV, 600, 1);

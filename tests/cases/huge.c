@@ -48,7 +48,7 @@ static void check_cycle(problem p, size_t n)
            dlu_last_error(p.handle));
     CHECK(take_diagonal(A, n, diagonal) == 0);
     for (int32_t j = 1; j <= size; j++)
-        if (!HOLDS(ipiv[j - 1] == least(j + 1, size) && diagonal[j - 1] == (float)j,
+        if (!HOLDS(ipiv[j - 1] == imin(j + 1, size) && diagonal[j - 1] == (float)j,
                    "step %d has ipiv = %d and U = %g", j, ipiv[j - 1], (double)diagonal[j - 1]))
             break;
     free(ipiv);

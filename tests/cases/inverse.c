@@ -15,7 +15,7 @@ static void call_getri(problem *p)
 /* |X A - I| / (|X| |A|) in the 1-norm, over at most 64 columns spread across the matrix. */
 static double left_residual(matrix A, matrix X)
 {
-    const int n = (int)A.rows, step = (int)pieces(n, 64), cols = (int)pieces(n, step);
+    const int n = (int)A.rows, step = (int)ceil_div(n, 64), cols = (int)ceil_div(n, step);
     const matrix a = widest_copy(A), x = widest_copy(X), r = widest_copy(left(A, cols));
     const number one = 1, zero = 0;
     cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, cols, n, &one, x.data, n, a.data, n * step,

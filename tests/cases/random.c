@@ -60,7 +60,7 @@ static number graded_dominant_rows(const problem *p, int64_t i, int64_t j)
 
 static number m_matrix(const problem *p, int64_t i, int64_t j)
 {
-    return i == j ? (double)most(p->m, p->n) : -fabs(creal(random_entries(p, i, j)));
+    return i == j ? (double)imax(p->m, p->n) : -fabs(creal(random_entries(p, i, j)));
 }
 
 static generator *roll_family(dice *d, const scenario *s)
@@ -118,7 +118,7 @@ static scenario rolled(problem p, uint64_t seed)
     dice d = {seed, 0};
     p = roll_settings(&d, p);
     scenario s = scenario_of(p, roll_sketch(&d, p.options.mode));
-    if (s.p.options.block_size) s.p.options.block_size += least(s.p.m, s.p.n) / 32; /* or it takes long */
+    if (s.p.options.block_size) s.p.options.block_size += imin(s.p.m, s.p.n) / 32; /* or it takes long */
     s.p.entries = roll_family(&d, &s);
     if (refines(s.entry)) s.t.in_place = roll(&d, 3) == 0;
     if (is_batched(s.entry)) s.b.list_memory = roll_list_memory(&d, &s.p);

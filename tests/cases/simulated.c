@@ -104,15 +104,15 @@ static void simulator_sees_faults(problem p)
     const matrix source = block(A, 0, 0, 2, 4);
 
     /* Interleaved in memory, but apart. */
-    gpu_copy(g, MAIN_LANE, block(A, 2, 0, 2, 4), source);
-    gpu_copy(g, PANEL_LANE, block(A, 4, 0, 2, 4), source);
+    gpu_copy(g, MAIN_STREAM, block(A, 2, 0, 2, 4), source);
+    gpu_copy(g, PANEL_STREAM, block(A, 4, 0, 2, 4), source);
 
     begin_provoking();
-    gpu_copy(g, PANEL_LANE, block(A, 3, 3, 2, 4), source);
+    gpu_copy(g, PANEL_STREAM, block(A, 3, 3, 2, 4), source);
     end_provoking("races with");
 
     begin_provoking();
-    gpu_copy(g, MAIN_LANE, block(A, 0, 6, 2, 4), source);
+    gpu_copy(g, MAIN_STREAM, block(A, 0, 6, 2, 4), source);
     end_provoking("past the end");
 
     begin_provoking();

@@ -77,7 +77,7 @@ static void gpu_allocations(problem p) { fail_each_in_any_memory(p, &simulator.f
 static void host_allocations(problem p) { fail_each_in_any_memory(p, &simulated_host.failing_request); }
 static void operations(problem p) { fail_each_in_any_memory(p, &simulator.failing_operation); }
 
-/* Large enough for the pinned ring and the crew, and for a batch to go one member at a time. */
+/* Large enough for the pinned ring and the thread pool, and for a batch to go one member at a time. */
 static void with_large_host_data(problem p)
 {
     p = all_in(p, PAGEABLE);

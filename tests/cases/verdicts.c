@@ -32,7 +32,7 @@ static double rcond_by_gesvx(matrix given)
 static double short_fraction(double x) { return ceil(x * 256) / 256; }
 static number symmetric_random(const problem *p, int64_t i, int64_t j)
 {
-    return random_entries(p, least(i, j), most(i, j));
+    return random_entries(p, imin(i, j), imax(i, j));
 }
 
 static number random_graph(const problem *p, int64_t i, int64_t j)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { N = 300, MOST_RHS = 8 }; /* enough for laswp, trsv, trsm and gemm, and for OpenBLAS's threads */
+enum { N = 300, MAX_RHS = 8 }; /* enough for laswp, trsv, trsm and gemm, and for OpenBLAS's threads */
 
 typedef enum routine { GESV, SOLVE, BATCHED, ROUTINE_COUNT } routine;
 
@@ -42,7 +42,7 @@ static void solve(dlu_handle *h, routine r, matrix A, matrix B)
     if (!HOLDS(status == DLU_OK, "%s", dlu_last_error(h))) return;
 
     if (r == SOLVE) EXPECT(found.rcond > 0.1 && found.rcond < 1, "rcond = %g", found.rcond);
-    for (int i = 0; i < N && r != SOLVE; i++) CHECK(ipiv[i] == most(N - i, i + 1));
+    for (int i = 0; i < N && r != SOLVE; i++) CHECK(ipiv[i] == imax(N - i, i + 1));
     for (int64_t j = 0; j < B.cols; j++)
         for (int64_t i = 0; i < N; i++) CHECK(size_of(entry(B, i, j) - 1) < 100 * epsilon(A.type));
 }
@@ -51,12 +51,12 @@ int solve_systems(void)
 {
     dlu_handle *h = NULL;
     CHECK(dlu_create(&h, DLU_CURRENT_DEVICE) == DLU_OK);
-    char *a = needed(malloc(sizeof(number) * N * N)), *b = needed(malloc(sizeof(number) * N * MOST_RHS));
+    char *a = needed(malloc(sizeof(number) * N * N)), *b = needed(malloc(sizeof(number) * N * MAX_RHS));
     for (dlu_type type = DLU_F32; type <= DLU_COMPLEX_F64; type++)
         for (routine r = GESV; r < ROUTINE_COUNT; r++) {
             name_case("type %d, routine %d", type, r);
             solve(h, r, (matrix){a, N, N, N, type, DLU_COL_MAJOR, false},
-                  (matrix){b, N, r == GESV ? 1 : MOST_RHS, N, type, DLU_COL_MAJOR, false});
+                  (matrix){b, N, r == GESV ? 1 : MAX_RHS, N, type, DLU_COL_MAJOR, false});
         }
     free(a);
     free(b);

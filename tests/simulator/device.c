@@ -8,7 +8,7 @@
 static const size_t UNLIMITED_BYTES = (size_t)1 << 44U;
 
 _Thread_local simulator_state simulator;
-gpu_traits simulated_device;
+device_profile simulated_device;
 
 static bool is_present(failure *f)
 {
@@ -40,7 +40,7 @@ gpu *gpu_create(int device, failure *f)
     }
     gpu *g = needed(malloc(sizeof *g));
     *g = (gpu){.failure = f};
-    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) g->lanes[l] = open_queue();
+    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++) g->streams[id] = open_queue();
     return g;
 }
 
@@ -48,7 +48,7 @@ void gpu_destroy(gpu *g)
 {
     EXPECT(!g->has_begun, "gpu_destroy before gpu_end");
     EXPECT(g->live_allocations == 0, "%d allocations leaked", g->live_allocations);
-    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++) close_queue(g->lanes[l]);
+    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++) close_queue(g->streams[id]);
     free(g);
 }
 
@@ -66,7 +66,7 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
         return fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate what it needs to start");
     simulator.begins++;
     g->has_started = g->has_begun = true;
-    g->lanes[MAIN_LANE] = stream;
+    g->streams[MAIN_STREAM] = stream;
     order_after(stream, g->end_of_last_call);
     return true;
 }
@@ -74,14 +74,15 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
 void gpu_end(gpu *g)
 {
     if (!is_in_call(g, __func__)) return;
-    for (lane l = PANEL_LANE; l < ALL_LANE_COUNT; l++)
-        EXPECT(has_joined(g->lanes[MAIN_LANE], g->lanes[l]), "lane %d was not joined at gpu_end", (int)l);
-    g->end_of_last_call = clock_of(g->lanes[MAIN_LANE]);
+    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++)
+        EXPECT(has_joined(g->streams[MAIN_STREAM], g->streams[id]), "stream %d was not joined at gpu_end",
+               (int)id);
+    g->end_of_last_call = clock_of(g->streams[MAIN_STREAM]);
     g->scratch = (gpu_scratch){0};
     g->has_begun = false;
 }
 
-gpu_traits gpu_describe(const gpu *g)
+device_profile gpu_profile(const gpu *g)
 {
     (void)is_in_call(g, __func__);
     return simulated_device;
@@ -126,20 +127,20 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     if (is_in_call(g, __func__)) g->scratch = scratch;
-    g->has_inspected = false;
+    g->has_found_info = false;
 }
 
-void gpu_wait(gpu *g, lane waiter, lane other)
+void gpu_wait(gpu *g, stream_id waiter, stream_id other)
 {
     if (!is_in_call(g, __func__)) return;
-    order_after(g->lanes[waiter], clock_of(g->lanes[other]));
+    order_after(g->streams[waiter], clock_of(g->streams[other]));
     (void)survives(g);
 }
 
-void gpu_finish(gpu *g, lane l)
+void gpu_finish(gpu *g, stream_id id)
 {
     if (!may_block(g, __func__)) return;
     simulator.host_waits++;
-    if (!is_idle(g->lanes[l])) (void)survives(g);
-    run_until(clock_of(g->lanes[l]));
+    if (!is_idle(g->streams[id])) (void)survives(g);
+    run_until(clock_of(g->streams[id]));
 }

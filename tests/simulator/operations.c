@@ -9,7 +9,7 @@
 
 static pivots pivots_in(const operation *op, matrix column)
 {
-    return (pivots){integers(column), column.rows, op->first_row, op->fixed};
+    return (pivots){integers(column), column.rows, op->first_row, op->no_pivoting};
 }
 
 bool accepts_work(gpu *g, const char *function)
@@ -18,16 +18,16 @@ bool accepts_work(gpu *g, const char *function)
     return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
 }
 
-void launch(gpu *g, lane l, operation op, int64_t mapped_rows)
+void launch(gpu *g, stream_id id, operation op, int64_t mapped_rows)
 {
     const gpu_scratch *s = &g->scratch;
-    if (!HOLDS(l < LANE_COUNT, "%s on a copy lane", op.name)) return;
+    if (!HOLDS(id < COMPUTE_STREAMS, "%s on a copy stream", op.name)) return;
     op.uses[OPERANDS] =
-        writes(words((int32_t *)s->mailbox[l], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
-    op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[l], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
+        writes(words((int32_t *)s->mailbox[id], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
+    op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[id], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
     op.uses[OPERANDS + 2] = writes(words(s->row_map, mapped_rows));
-    op.verdict = g->has_inspected ? &g->verdict : NULL;
-    if (accepts_work(g, op.name)) submit(g->lanes[l], op);
+    op.device_info = g->has_found_info ? &g->device_info : NULL;
+    if (accepts_work(g, op.name)) submit(g->streams[id], op);
 }
 
 static bool suits(matrix input, matrix output)
@@ -36,11 +36,11 @@ static bool suits(matrix input, matrix output)
            (!input.conjugated || input.layout != output.layout);
 }
 
-void gpu_copy(gpu *g, lane l, matrix to, matrix from)
+void gpu_copy(gpu *g, stream_id id, matrix to, matrix from)
 {
     if (!is_empty(to) && REQUIRES(to.rows == from.rows && to.cols == from.cols) &&
         REQUIRES(to.layout == from.layout && suits(from, to)) && accepts_work(g, __func__))
-        submit_copy(g->lanes[l], to, from);
+        submit_copy(g->streams[id], to, from);
 }
 
 static void change_layout(const operation *op, const matrix *operands)
@@ -50,11 +50,11 @@ static void change_layout(const operation *op, const matrix *operands)
         for (int64_t i = 0; i < operands[0].rows; i++) set_entry(operands[0], i, j, entry(operands[1], i, j));
 }
 
-void gpu_change_layout(gpu *g, lane l, matrix to, matrix from)
+void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from)
 {
     if (!is_empty(to) && REQUIRES(to.rows == from.rows && to.cols == from.cols) &&
         REQUIRES(to.layout != from.layout && suits(from, to)) && accepts_work(g, __func__))
-        submit(g->lanes[l], (operation){__func__, change_layout, .uses = {writes(to), reads(from)}});
+        submit(g->streams[id], (operation){__func__, change_layout, .uses = {writes(to), reads(from)}});
 }
 
 static void transpose(const operation *op, const matrix *operands)
@@ -69,10 +69,10 @@ static void transpose(const operation *op, const matrix *operands)
         }
 }
 
-void gpu_transpose(gpu *g, lane l, matrix A)
+void gpu_transpose(gpu *g, stream_id id, matrix A)
 {
     if (!is_empty(A) && REQUIRES(A.rows == A.cols))
-        launch(g, l, (operation){__func__, transpose, .uses = {writes(A)}}, 0);
+        launch(g, id, (operation){__func__, transpose, .uses = {writes(A)}}, 0);
 }
 
 static void factor(const operation *op, const matrix *operands)
@@ -80,16 +80,18 @@ static void factor(const operation *op, const matrix *operands)
     getrf_recursive(THE_CPU, operands[0], pivots_in(op, operands[1]));
 }
 
-void gpu_factor_leaf(gpu *g, lane l, matrix A, pivots p)
+void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p)
 {
     if (!is_empty(A) && REQUIRES(A.cols <= A.rows && p.count == A.cols) &&
-        REQUIRES(p.fixed ? A.rows == A.cols && A.cols <= FIXED_LEAF_WIDEST
-                         : A.cols <= leaf_width(simulated_device, A)))
-        launch(
-            g, l,
-            (operation){
-                __func__, factor, {writes(A), writes(column_of(p))}, .first_row = p.first, .fixed = p.fixed},
-            A.rows);
+        REQUIRES(p.no_pivoting ? A.rows == A.cols && A.cols <= UNPIVOTED_LEAF_WIDEST
+                               : A.cols <= leaf_width(simulated_device, A)))
+        launch(g, id,
+               (operation){__func__,
+                           factor,
+                           {writes(A), writes(column_of(p))},
+                           .first_row = p.first,
+                           .no_pivoting = p.no_pivoting},
+               A.rows);
 }
 
 static void swap(const operation *op, const matrix *operands)
@@ -99,20 +101,20 @@ static void swap(const operation *op, const matrix *operands)
         if (!HOLDS(p.data[i] - p.first > i && p.data[i] - p.first <= operands[0].rows, "%s gets the pivot %d",
                    op->name, p.data[i]))
             return;
-    cpu_swap_rows(operands[0], p);
+    cpu_laswp(operands[0], p);
 }
 
-void gpu_swap_rows(gpu *g, lane l, matrix A, pivots p)
+void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p)
 {
     if (!is_empty(A) && p.count > 0)
-        launch(g, l, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
+        launch(g, id, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
 }
 
-static bool is_vetoed(const operation *op) { return op->verdict && *op->verdict != 0; }
+static bool is_nonzero(const operation *op) { return op->device_info && *op->device_info != 0; }
 
 static void permute(const operation *op, const matrix *operands)
 {
-    if (is_vetoed(op)) return;
+    if (is_nonzero(op)) return;
     const pivots given = pivots_in(op, operands[1]);
     const pivots safe = {needed(calloc((size_t)given.count, sizeof(int32_t))), given.count, 0, false};
     for (int32_t i = 0; i < given.count; i++)
@@ -121,24 +123,24 @@ static void permute(const operation *op, const matrix *operands)
     free(safe.data);
 }
 
-void gpu_permute_rows(gpu *g, lane l, matrix B, pivots p, direction d)
+void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d)
 {
     if (!is_empty(B) && REQUIRES(p.count == B.rows && p.first == 0))
-        launch(g, l,
+        launch(g, id,
                (operation){__func__, permute, {writes(B), reads(column_of(p))}, .backward = d == BACKWARD},
                B.rows);
 }
 
 static void solve(const operation *op, const matrix *operands)
 {
-    if (!is_vetoed(op)) solve_triangle(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
+    if (!is_nonzero(op)) trsm(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
 }
 
-void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
+void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B)
 {
     if (!is_empty(B) && REQUIRES(T.square.rows == B.rows && T.square.cols == B.rows) &&
-        REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= substitution_rows(B)))
-        launch(g, l,
+        REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= trsm_rows(B)))
+        launch(g, id,
                (operation){__func__, solve, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
                0);
 }
@@ -146,27 +148,27 @@ void gpu_substitute(gpu *g, lane l, triangle T, matrix B)
 static void subtract(const operation *op, const matrix *operands)
 {
     (void)op;
-    cpu_subtract_product(operands[0], operands[1], operands[2]);
+    cpu_gemm(operands[0], operands[1], operands[2]);
 }
 
-void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B)
 {
     if (!is_empty(C) && A.cols > 0 && REQUIRES(A.rows == C.rows && B.cols == C.cols && A.cols == B.rows) &&
         REQUIRES(suits(A, C) && suits(B, C)))
-        launch(g, l, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
+        launch(g, id, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
 }
 
-static void inspect(const operation *op, const matrix *operands)
+static void find_info(const operation *op, const matrix *operands)
 {
-    *op->verdict = *integers(operands[0]) = cpu_inspect(operands[1], pivots_in(op, operands[2]));
+    *op->device_info = *integers(operands[0]) = cpu_find_info(operands[1], pivots_in(op, operands[2]));
 }
 
-void gpu_inspect(gpu *g, lane l, matrix LU, pivots p, int32_t *info, int32_t *copy)
+void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
-    operation op = {__func__, inspect,
+    operation op = {__func__, find_info,
                     .uses = {{words(info, 1), true, ALSO_PINNED}, reads(LU), reads(column_of(p))}};
-    g->has_inspected = true;
-    launch(g, l, op, 0);
+    g->has_found_info = true;
+    launch(g, id, op, 0);
     op.uses[0].view = words(copy, 1);
-    if (copy) launch(g, l, op, 0);
+    if (copy) launch(g, id, op, 0);
 }

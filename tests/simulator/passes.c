@@ -5,7 +5,7 @@
 #include "support/report.h"
 
 /* A scaled view takes the last three uses, and its signs the first two settings. */
-enum { SCALED = MOST_USES - 3, ROW_SHIFTS, COL_SHIFTS };
+enum { SCALED = MAX_USES - 3, ROW_SHIFTS, COL_SHIFTS };
 enum { OWN_SETTING = 2 };
 
 static matrix operand(const operation *op, int k) { return contents_of(op->uses[k].view); }
@@ -26,7 +26,7 @@ static scaled scaled_in(const operation *op)
 
 static void submit_pass(gpu *g, operation op)
 {
-    if (accepts_work(g, op.name)) submit(g->lanes[MAIN_LANE], op);
+    if (accepts_work(g, op.name)) submit(g->streams[MAIN_STREAM], op);
 }
 
 static void submit_scaled(gpu *g, operation op, scaled S)

@@ -17,7 +17,7 @@ struct CUstream_st {
     size_t earlier; /* how many came before those */
 };
 
-static _Thread_local queue queues[MOST_QUEUES];
+static _Thread_local queue queues[MAX_QUEUES];
 static _Thread_local vector_clock host;
 static _Thread_local graph *recording;
 
@@ -39,8 +39,8 @@ static void append(graph *g, operation op)
 queue *open_queue(void)
 {
     queue *q = queues + 1;
-    while (q < queues + MOST_QUEUES && q->is_open) q++;
-    (void)needed(q < queues + MOST_QUEUES ? q : NULL);
+    while (q < queues + MAX_QUEUES && q->is_open) q++;
+    (void)needed(q < queues + MAX_QUEUES ? q : NULL);
     q->is_open = true;
     return q;
 }
@@ -56,7 +56,7 @@ vector_clock clock_of(queue *q) { return or_default(q)->clock; }
 void order_after(queue *q, vector_clock time)
 {
     size_t *own = or_default(q)->clock.of;
-    for (size_t i = 0; i < MOST_QUEUES; i++) own[i] = time.of[i] > own[i] ? time.of[i] : own[i];
+    for (size_t i = 0; i < MAX_QUEUES; i++) own[i] = time.of[i] > own[i] ? time.of[i] : own[i];
 }
 
 bool has_joined(queue *q, queue *other)
@@ -68,7 +68,7 @@ bool has_joined(queue *q, queue *other)
 bool has_run(vector_clock time)
 {
     bool all = true;
-    for (size_t i = 0; i < MOST_QUEUES; i++) all &= time.of[i] <= host.of[i];
+    for (size_t i = 0; i < MAX_QUEUES; i++) all &= time.of[i] <= host.of[i];
     return all;
 }
 
@@ -79,9 +79,9 @@ static bool clash(use a, use b) { return (a.writes || b.writes) && overlap(a.vie
 /* A queued operation that clashes with `u` and is not sure to be over by `time`, or NULL. */
 static const operation *find_rival(use u, vector_clock time)
 {
-    for (size_t q = 0; q < MOST_QUEUES; q++)
+    for (size_t q = 0; q < MAX_QUEUES; q++)
         for (size_t i = time.of[q]; i < length_of(&queues[q]); i++)
-            for (int k = 0; k < MOST_USES; k++)
+            for (int k = 0; k < MAX_USES; k++)
                 if (clash(u, operation_at(&queues[q], i)->uses[k])) return operation_at(&queues[q], i);
     return NULL;
 }
@@ -106,7 +106,7 @@ void submit(queue *q, operation op)
     q = or_default(q);
     order_after(q, host);
     op.after = q->clock;
-    for (int k = 0; k < MOST_USES; k++) {
+    for (int k = 0; k < MAX_USES; k++) {
         if (is_empty(op.uses[k].view)) continue;
         if (!is_reachable(op.name, op.uses[k])) return;
         for (int other = 0; other < k; other++)
@@ -154,7 +154,7 @@ static void perform(const operation *op)
 
 void run_until(vector_clock time)
 {
-    for (size_t i = 0; i < MOST_QUEUES; i++) {
+    for (size_t i = 0; i < MAX_QUEUES; i++) {
         queue *q = &queues[i];
         for (; host.of[i] < time.of[i]; host.of[i]++) {
             const operation *op = operation_at(q, host.of[i]);

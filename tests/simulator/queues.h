@@ -10,10 +10,10 @@
 
 #include "memory.h"
 
-enum { MOST_QUEUES = 24, OPERANDS = 3, MOST_USES = OPERANDS + 3 };
+enum { MAX_QUEUES = 24, OPERANDS = 3, MAX_USES = OPERANDS + 3 };
 
 typedef struct vector_clock {
-    size_t of[MOST_QUEUES];
+    size_t of[MAX_QUEUES];
 } vector_clock;
 
 typedef enum reach { ON_DEVICE, ALSO_PINNED, ANYWHERE } reach;
@@ -28,11 +28,11 @@ typedef struct operation {
     const char *name;
     /* Gets the operands in host memory, with leading dimensions that fit an int. */
     void (*perform)(const struct operation *op, const matrix *operands);
-    use uses[MOST_USES]; /* the operands, then scratch */
-    int64_t first_row;   /* of its pivots */
-    bool fixed, upper, unit, backward;
-    int32_t *verdict;    /* an inspection's result, which stops a solve unless it is 0 */
-    int64_t settings[3]; /* of a pass */
+    use uses[MAX_USES]; /* the operands, then scratch */
+    int64_t first_row;  /* of its pivots */
+    bool no_pivoting, upper, unit, backward;
+    int32_t *device_info; /* an inspection's result, which stops a solve unless it is 0 */
+    int64_t settings[3];  /* of a pass */
     vector_clock after;
 } operation;
 

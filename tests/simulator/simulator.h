@@ -17,25 +17,25 @@ typedef struct simulator_state {
 } simulator_state;
 
 extern _Thread_local simulator_state simulator;
-extern gpu_traits simulated_device;
+extern device_profile simulated_device;
 
 /* What the simulator's files share. */
 struct gpu {
     failure *failure;
-    queue *lanes[ALL_LANE_COUNT];
+    queue *streams[ALL_STREAMS];
     vector_clock end_of_last_call;
     bool has_started, has_begun;
     gpu_scratch scratch;
-    bool has_inspected;
-    int32_t verdict;
+    bool has_found_info;
+    int32_t device_info;
     int live_allocations;
 };
 
 bool is_in_call(const gpu *g, const char *function);
 bool accepts_work(gpu *g, const char *function);
 
-/* Any operation may use all of its lane's scratch. `mapped_rows` is how much of the row map it writes. */
-void launch(gpu *g, lane l, operation op, int64_t mapped_rows);
+/* Any operation may use all of its stream's scratch. `mapped_rows` is how much of the row map it writes. */
+void launch(gpu *g, stream_id id, operation op, int64_t mapped_rows);
 
 #define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
 

@@ -63,7 +63,7 @@ void open_problem(problem *p)
     const size_t skew = p->storage != SCALAR_ALIGNED ? 0 : is_single(p->type) ? 4 : 8;
     p->A = create_array("A", shape_of(p, p->m, p->n), p->memory[ARRAY_A], margin + skew);
     p->B = create_array("B", shape_of(p, p->n, p->nrhs), p->memory[ARRAY_B], margin + skew);
-    p->ipiv = create_array("ipiv", words(NULL, least(p->m, p->n)), p->memory[ARRAY_IPIV], margin + skew);
+    p->ipiv = create_array("ipiv", words(NULL, imin(p->m, p->n)), p->memory[ARRAY_IPIV], margin + skew);
     p->info = create_array("info", words(NULL, 1), p->memory[ARRAY_INFO], margin + skew);
     generate_inputs(p);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LINE_BYTES = 320, MOST_PRINTED = 8 };
+enum { LINE_BYTES = 320, MAX_PRINTED = 8 };
 
 static atomic_int failures;
 static _Thread_local char current_case[LINE_BYTES], provoked[LINE_BYTES];
@@ -39,7 +39,7 @@ void report(const char *format, ...)
 
     if (provoking)
         memcpy(provoked, message, strlen(message) + 1);
-    else if (atomic_fetch_add(&failures, 1) < MOST_PRINTED)
+    else if (atomic_fetch_add(&failures, 1) < MAX_PRINTED)
         printf("  %s: %s\n", current_case, message);
 }
 

@@ -5,7 +5,7 @@
 #include <cblas.h>
 #include <stdlib.h>
 
-enum { TILE = 64, FEWEST_PROBES = 3, PRODUCTS_AFFORDED = 1 << 20 };
+enum { TILE = 64, MIN_PROBES = 3, PRODUCTS_AFFORDED = 1 << 20 };
 
 /* A product of matrices, beside the same product of their absolute values. Column-major. */
 typedef struct product {
@@ -32,7 +32,7 @@ static void discard(product x)
 /* Picks the columns to measure, from a matrix with `cols` columns that each cost `cost` products. */
 static product probes(int64_t cols, int64_t cost)
 {
-    const product x = zeros(cols, least(cols, most(FEWEST_PROBES, PRODUCTS_AFFORDED / cost)));
+    const product x = zeros(cols, imin(cols, imax(MIN_PROBES, PRODUCTS_AFFORDED / cost)));
     for (int64_t j = 0; j < x.cols; j++) {
         const int64_t at = j * cols + (j + 1) * cols / x.cols - 1;
         x.value[at] = x.size[at] = 1;
@@ -52,7 +52,7 @@ static bool is_outside(part half, int64_t i, int64_t j)
 /* y += the tile of A whose corner is (row, col), times x */
 static void add_tile(product y, matrix A, part half, int64_t row, int64_t col, product x, product tile)
 {
-    const int m = (int)least(TILE, A.rows - row), k = (int)least(TILE, A.cols - col);
+    const int m = (int)imin(TILE, A.rows - row), k = (int)imin(TILE, A.cols - col);
     const bool unit = half == UNIT_LOWER || half == UNIT_UPPER;
     for (int64_t j = 0; j < k; j++)
         for (int64_t i = 0; i < m; i++) {
@@ -123,7 +123,7 @@ double factor_error(matrix A, matrix LU, const int32_t *ipiv)
 double solve_error(dlu_trans trans, matrix LU, const int32_t *ipiv, matrix B, matrix X)
 {
     if (is_empty(B)) return 0;
-    const int64_t n = B.rows, cost = n * most(n, B.cols);
+    const int64_t n = B.rows, cost = n * imax(n, B.cols);
     const product b = times(B, WHOLE, probes(B.cols, cost)), x = times(X, WHOLE, probes(B.cols, cost));
     if (trans == DLU_NO_TRANS) return relative_difference(permuted(b, ipiv, n), times_factors(LU, x));
 

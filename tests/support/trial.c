@@ -110,9 +110,9 @@ static void expect_small_errors(const trial *t, bool is_normwise)
     EXPECT(t->report.backward_error <= 4 * eps + noise, "a backward error of %.3g eps is reported",
            t->report.backward_error / eps);
 
-    const int64_t samples = least(p->nrhs, SAMPLES);
+    const int64_t samples = imin(p->nrhs, SAMPLES);
     for (int64_t k = 0; k < samples; k++) {
-        const column_errors e = errors_of_column(p, t->X.result, k * (p->nrhs - 1) / most(samples - 1, 1));
+        const column_errors e = errors_of_column(p, t->X.result, k * (p->nrhs - 1) / imax(samples - 1, 1));
         const double error = is_normwise ? e.normwise : e.componentwise;
         EXPECT(error <= 1.01 * t->report.backward_error + eps / 2 + noise,
                "the backward error is %.3g eps, but %.3g is reported", error / eps,
@@ -138,7 +138,7 @@ void squash(matrix A, int64_t count, double factor)
         for (int64_t first = 0; first < count; first++) {
             long double complex mean = 0;
             for (int64_t j = first; j < A.cols; j += count) mean += entry(A, i, j);
-            mean *= (1.0L - factor) / (long double)pieces(A.cols - first, count);
+            mean *= (1.0L - factor) / (long double)ceil_div(A.cols - first, count);
             for (int64_t j = first; j < A.cols; j += count)
                 set_entry(A, i, j, (number)(entry(A, i, j) - mean));
         }
@@ -164,7 +164,7 @@ matrix widest_copy(matrix A)
     const matrix W = {needed(malloc((size_t)(A.rows * A.cols + 1) * sizeof(number))),
                       A.rows,
                       A.cols,
-                      most(A.rows, 1),
+                      imax(A.rows, 1),
                       DLU_COMPLEX_F64,
                       DLU_COL_MAJOR,
                       false};

@@ -10,7 +10,7 @@
 /* Rounding errors add up like a random walk. The worst-case bound, k eps, would let faults through. */
 static void expect_small(const problem *p, const char *what, double error)
 {
-    const double units = error / epsilon(p->type), allowed = 8 + sqrt((double)least(p->m, p->n));
+    const double units = error / epsilon(p->type), allowed = 8 + sqrt((double)imin(p->m, p->n));
     EXPECT(units <= allowed, "backward error of the %s is %.3g eps, more than %.0f", what, units, allowed);
 }
 
@@ -31,7 +31,7 @@ static void expect_bounded_multipliers(matrix LU)
     const bool by_columns = LU.layout == DLU_COL_MAJOR;
     double largest = 0;
     for (int64_t j = 0; j < runs.cols; j++)
-        for (int64_t i = by_columns ? j + 1 : 0; i < (by_columns ? runs.rows : least(j, runs.rows)); i++) {
+        for (int64_t i = by_columns ? j + 1 : 0; i < (by_columns ? runs.rows : imin(j, runs.rows)); i++) {
             const number l = entry(runs, i, j);
             const double square = creal(l) * creal(l) + cimag(l) * cimag(l);
             largest = square > largest ? square : largest;

@@ -121,7 +121,7 @@ cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t blocks, queue
     constexpr int BYTES = RING_BYTES + RING_ALIGNMENT;
     const cudaError_t error =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, BYTES);
-    return error ? error : launch_with_room(kernel, blocks, PIPELINE_THREADS, BYTES, q, arguments...);
+    return error ? error : launch_with_shared(kernel, blocks, PIPELINE_THREADS, BYTES, q, arguments...);
 }
 
 // The operands of an instruction on 64 sums, of the constraint c.

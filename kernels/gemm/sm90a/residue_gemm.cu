@@ -92,6 +92,6 @@ cudaError_t launch_multiply_planes(queue q, tiling shape, const moduli *m, int p
 {
     const TileOrder order = {int(A.lines / RESIDUE_TILE), int(B.lines / COLUMNS), shape.band};
     return launch_pipeline(multiply_planes,
-                           pieces(int64_t(order.down) * order.across * m->count * parts, shape.tiles_each), q,
-                           C, A, B, *m, parts, order, shape.tiles_each);
+                           ceil_div(int64_t(order.down) * order.across * m->count * parts, shape.tiles_each),
+                           q, C, A, B, *m, parts, order, shape.tiles_each);
 }

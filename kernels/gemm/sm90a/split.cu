@@ -167,7 +167,7 @@ cudaError_t launch_typed(queue q, int multiprocessors, matrix A, matrix B, Packe
     const cudaError_t error =
         launch(split<T, Format::HALF>, groups, threads, q, first, second, groups_of_a, groups, facts);
     return error ? error
-                 : launch(split<T, Format::TF32>, least(groups, multiprocessors * 1024 / threads), threads, q,
+                 : launch(split<T, Format::TF32>, imin(groups, multiprocessors * 1024 / threads), threads, q,
                           first, second, groups_of_a, groups, facts);
 }
 

@@ -104,8 +104,7 @@ __device__ void subtract(View<float> C, int2 tile, const float (&sum)[SUMS], con
 }
 
 __global__ void __launch_bounds__(PIPELINE_THREADS, 1)
-    subtract_split_product(View<float> C, Packed a, Packed b, TileOrder order, int tiles_each,
-                           const unsigned *facts)
+    split_gemm(View<float> C, Packed a, Packed b, TileOrder order, int tiles_each, const unsigned *facts)
 {
     const Format format = format_for(*facts);
     if (format == Format::NATIVE) return;
@@ -183,29 +182,29 @@ cudaError_t launch_natively(queue q, int blocks, matrix C, matrix A, matrix B, u
                   A.conjugated, B.conjugated, facts);
 }
 
-Packed packed_at(char *room, int64_t lines, int64_t depth)
+Packed packed_at(char *scratch, int64_t lines, int64_t depth)
 {
     const int64_t bytes = split_bytes(lines, depth),
                   scales = round_up(lines, SPLIT_TILE) * int64_t(sizeof(float));
-    return {room, reinterpret_cast<float *>(room + bytes - scales), int(pieces(depth, SPLIT_DEPTH_STEP))};
+    return {scratch, reinterpret_cast<float *>(scratch + bytes - scales),
+            int(ceil_div(depth, SPLIT_DEPTH_STEP))};
 }
 
 } // namespace
 
-cudaError_t launch_split_product(queue q, tiling shape, char *room, matrix C, matrix A, matrix B)
+cudaError_t launch_split_gemm(queue q, tiling shape, char *scratch, matrix C, matrix A, matrix B)
 {
     const int64_t parts = is_complex(C.type) ? 2 : 1, depth = A.cols * parts;
     const matrix real_C = {C.data, C.rows * parts, C.cols, C.ld * parts, DLU_F32, DLU_COL_MAJOR, false};
-    const Packed a = packed_at(room, real_C.rows, depth),
-                 b = packed_at(room + split_bytes(real_C.rows, depth), C.cols, depth);
-    const TileOrder order = {int(pieces(real_C.rows, SPLIT_TILE)), int(pieces(C.cols, SPLIT_TILE)),
+    const Packed a = packed_at(scratch, real_C.rows, depth),
+                 b = packed_at(scratch + split_bytes(real_C.rows, depth), C.cols, depth);
+    const TileOrder order = {int(ceil_div(real_C.rows, SPLIT_TILE)), int(ceil_div(C.cols, SPLIT_TILE)),
                              shape.band};
     auto *const facts = reinterpret_cast<unsigned *>(q.mailbox);
 
     cudaError_t error = launch_split(q, shape.multiprocessors, A, transposed(B), a, b, facts);
     if (!error)
-        error = launch_pipeline(subtract_split_product,
-                                pieces(int64_t(order.down) * order.across, shape.tiles_each), q,
+        error = launch_pipeline(split_gemm, ceil_div(int64_t(order.down) * order.across, shape.tiles_each), q,
                                 View<float>(real_C), a, b, order, shape.tiles_each, facts);
     return error ? error
                  : (parts == 2 ? launch_natively<Complex<float>>

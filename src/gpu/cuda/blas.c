@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-typedef struct errand {
+typedef struct blas_call {
     blas_function *function;
     cublasHandle_t blas;
     const void *context;
     cublasStatus_t status;
-} errand;
+} blas_call;
 
 /* The real types read only the first half of each. */
 static const cuComplex C_ONE = {1, 0}, C_MINUS_ONE = {-1, 0};
@@ -40,25 +40,25 @@ cublasComputeType_t blas_arithmetic(dlu_type type)
     return is_complex(type) || may_emulate ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
 }
 
-/* One cuBLAS handle serves both lanes, since each holds 65 MiB. Setting the stream resets the workspace. */
-static bool bind_blas(gpu *g, lane l)
+/* One cuBLAS handle serves both streams, since each holds 65 MiB. Setting the stream resets the workspace. */
+static bool bind_blas(gpu *g, stream_id id)
 {
-    if (!g->blas_is_bound || g->blas_lane != l)
-        g->blas_is_bound = blas_ok(g, cublasSetStream(g->blas, g->stream[l]), "cublasSetStream") &&
-                           blas_ok(g, cublasSetWorkspace(g->blas, g->scratch.blas[l], BLAS_SCRATCH_BYTES),
+    if (!g->blas_is_bound || g->blas_stream != id)
+        g->blas_is_bound = blas_ok(g, cublasSetStream(g->blas, g->stream[id]), "cublasSetStream") &&
+                           blas_ok(g, cublasSetWorkspace(g->blas, g->scratch.blas[id], BLAS_SCRATCH_BYTES),
                                    "cublasSetWorkspace");
-    g->blas_lane = l;
+    g->blas_stream = id;
     return g->blas_is_bound;
 }
 
 /* makecontext cannot pass a pointer. */
-static _Thread_local errand *pending;
+static _Thread_local blas_call *pending;
 static void run_pending(void) { pending->status = pending->function(pending->blas, pending->context); }
 
-void call_blas(gpu *g, lane l, blas_function *function, const void *context)
+void call_blas(gpu *g, stream_id id, blas_function *function, const void *context)
 {
-    if (has_failed(g->failure) || !bind_blas(g, l)) return;
-    errand e = {function, g->blas, context, CUBLAS_STATUS_INTERNAL_ERROR};
+    if (has_failed(g->failure) || !bind_blas(g, id)) return;
+    blas_call e = {function, g->blas, context, CUBLAS_STATUS_INTERNAL_ERROR};
     ucontext_t caller, callee;
     getcontext(&callee);
     callee.uc_stack = (stack_t){.ss_sp = g->blas_stack, .ss_size = BLAS_STACK_BYTES};

@@ -98,20 +98,20 @@ static void leave_device(gpu *g)
 static void stop(gpu *g)
 {
     if (g->blas) cublasDestroy(g->blas);
-    for (lane l = 0; l < ALL_LANE_COUNT; l++) {
-        if (l != MAIN_LANE && g->stream[l]) cudaStreamDestroy(g->stream[l]);
-        if (g->reached[l]) cudaEventDestroy(g->reached[l]);
+    for (stream_id id = 0; id < ALL_STREAMS; id++) {
+        if (id != MAIN_STREAM && g->stream[id]) cudaStreamDestroy(g->stream[id]);
+        if (g->reached[id]) cudaEventDestroy(g->reached[id]);
     }
     free(g->blas_stack);
     if (g->ended) cudaEventDestroy(g->ended);
     *g = (gpu){.failure = g->failure, .device = g->device, .callers_device = g->callers_device};
 }
 
-static bool start_lane(gpu *g, lane l, int priority)
+static bool create_stream(gpu *g, stream_id id, int priority)
 {
-    return start_ok(g, cudaEventCreateWithFlags(&g->reached[l], cudaEventDisableTiming)) &&
-           (l == MAIN_LANE ||
-            start_ok(g, cudaStreamCreateWithPriority(&g->stream[l], cudaStreamNonBlocking, priority)));
+    return start_ok(g, cudaEventCreateWithFlags(&g->reached[id], cudaEventDisableTiming)) &&
+           (id == MAIN_STREAM ||
+            start_ok(g, cudaStreamCreateWithPriority(&g->stream[id], cudaStreamNonBlocking, priority)));
 }
 
 static bool start_blas(gpu *g)
@@ -129,15 +129,15 @@ static int attribute(gpu *g, enum cudaDeviceAttr name)
     return value;
 }
 
-static bool learn_traits(gpu *g)
+static bool learn_profile(gpu *g)
 {
-    g->traits.multiprocessors = attribute(g, cudaDevAttrMultiProcessorCount);
-    g->traits.slow_doubles = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
-    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&g->traits.largest_cluster)))
+    g->profile.multiprocessors = attribute(g, cudaDevAttrMultiProcessorCount);
+    g->profile.slow_doubles = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
+    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&g->profile.largest_cluster)))
         return false;
     /* A build for older GPUs, which has no clusters, acts as one of them throughout. */
-    g->traits.is_hopper =
-        g->traits.largest_cluster > 1 && attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
+    g->profile.is_hopper =
+        g->profile.largest_cluster > 1 && attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
     return !has_failed(g->failure);
 }
 
@@ -146,9 +146,9 @@ static bool start(gpu *g)
     int lowest = 0, highest = 0;
     g->blas_stack = malloc(BLAS_STACK_BYTES);
     g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
-                 learn_traits(g) && start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
+                 learn_profile(g) && start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
                  start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
-    for (lane l = 0; l < ALL_LANE_COUNT && g->started; l++) g->started = start_lane(g, l, highest);
+    for (stream_id id = 0; id < ALL_STREAMS && g->started; id++) g->started = create_stream(g, id, highest);
     g->started = g->started && start_blas(g);
     if (!g->started) stop(g);
     return g->started;
@@ -174,7 +174,7 @@ static bool join_stream(gpu *g, cudaStream_t stream)
                     "a handle cannot start during graph capture: make the same call once before");
     if (!g->started && !start(g)) return false;
 
-    g->stream[MAIN_LANE] = stream;
+    g->stream[MAIN_STREAM] = stream;
     return g->capturing || !g->left_work_queued ||
            cuda_ok(g, cudaStreamWaitEvent(stream, g->ended, 0), "waiting for the previous call");
 }
@@ -190,12 +190,13 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
 void gpu_end(gpu *g)
 {
     if (g->has_queued && !g->capturing)
-        g->left_work_queued = cuda_ok(g, cudaEventRecord(g->ended, g->stream[MAIN_LANE]), "ending the call");
+        g->left_work_queued =
+            cuda_ok(g, cudaEventRecord(g->ended, g->stream[MAIN_STREAM]), "ending the call");
     g->has_queued = false;
     leave_device(g);
 }
 
-gpu_traits gpu_describe(const gpu *g) { return g->traits; }
+device_profile gpu_profile(const gpu *g) { return g->profile; }
 bool gpu_is_capturing(const gpu *g) { return g->capturing; }
 bool gpu_has_earlier_work(const gpu *g) { return g->left_work_queued; }
 
@@ -204,7 +205,7 @@ size_t gpu_free_bytes(gpu *g)
     enum { LEFT_FOR_CUDA = 256 << 20 }; /* it loads kernels when they are first used */
     size_t available = 0, total = 0;
     cuda_ok(g, cudaMemGetInfo(&available, &total), "asking for the free memory");
-    return available - (size_t)least((int64_t)available / 2, LEFT_FOR_CUDA);
+    return available - (size_t)imin((int64_t)available / 2, LEFT_FOR_CUDA);
 }
 
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
@@ -219,7 +220,7 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
     }
     if (kind == DEVICE) {
         g->has_queued = true;
-        cuda_ok(g, cudaMemsetAsync(memory, 0xff, bytes, g->stream[MAIN_LANE]), "preparing workspace");
+        cuda_ok(g, cudaMemsetAsync(memory, 0xff, bytes, g->stream[MAIN_STREAM]), "preparing workspace");
     }
     return memory;
 }
@@ -232,19 +233,19 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
 void gpu_use_scratch(gpu *g, gpu_scratch scratch)
 {
     g->scratch = scratch;
-    g->traits.arithmetic = scratch.arithmetic;
-    g->has_inspected = false;
+    g->profile.arithmetic = scratch.arithmetic;
+    g->has_found_info = false;
     g->blas_is_bound = false;
 }
 
-void gpu_wait(gpu *g, lane waiter, lane other)
+void gpu_wait(gpu *g, stream_id waiter, stream_id other)
 {
     if (cuda_ok(g, cudaEventRecord(g->reached[other], g->stream[other]), "ordering streams"))
         cuda_ok(g, cudaStreamWaitEvent(g->stream[waiter], g->reached[other], 0), "ordering streams");
 }
 
-void gpu_finish(gpu *g, lane l)
+void gpu_finish(gpu *g, stream_id id)
 {
-    cuda_ok(g, cudaStreamSynchronize(g->stream[l]), "waiting for the GPU");
-    if (l == MAIN_LANE) g->has_queued = g->left_work_queued = false;
+    cuda_ok(g, cudaStreamSynchronize(g->stream[id]), "waiting for the GPU");
+    if (id == MAIN_STREAM) g->has_queued = g->left_work_queued = false;
 }

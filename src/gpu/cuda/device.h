@@ -13,18 +13,18 @@ struct gpu {
     failure *failure;
     int device, callers_device;
     bool started, capturing;
-    gpu_traits traits;
+    device_profile profile;
     gpu_scratch scratch;
-    bool has_inspected;
+    bool has_found_info;
 
-    cudaStream_t stream[ALL_LANE_COUNT];
-    cudaEvent_t reached[ALL_LANE_COUNT];
+    cudaStream_t stream[ALL_STREAMS];
+    cudaEvent_t reached[ALL_STREAMS];
     cublasHandle_t blas;
-    bool blas_is_bound; /* to this call's stream and scratch for blas_lane */
-    lane blas_lane;
+    bool blas_is_bound; /* to this call's stream and scratch for blas_stream */
+    stream_id blas_stream;
     void *blas_stack;
 
-    bool has_queued;       /* since the host last waited for the main lane */
+    bool has_queued;       /* since the host last waited for the main stream */
     bool left_work_queued; /* an earlier call did, and recorded `ended` */
     cudaEvent_t ended;
 };
@@ -33,9 +33,9 @@ struct gpu {
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
 bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
 
-/* Calls `function` with a cuBLAS handle that works on the lane. */
+/* Calls `function` with a cuBLAS handle that works on the stream. */
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
-void call_blas(gpu *g, lane l, blas_function *function, const void *context);
+void call_blas(gpu *g, stream_id id, blas_function *function, const void *context);
 
 /* The scalars of C -= A B, in host memory and in the type. */
 const void *blas_one(dlu_type type);
@@ -45,11 +45,11 @@ const void *blas_minus_one(dlu_type type);
 cudaDataType blas_type(dlu_type type);
 cublasComputeType_t blas_arithmetic(dlu_type type);
 
-/* C -= A B for a column-major C. The emulations return false, with C untouched, if the lane's room is too
+/* C -= A B for a column-major C. The emulations return false, with C untouched, if the stream's room is too
  * small or the result would be inaccurate. */
-void subtract_native_product(gpu *g, lane l, matrix C, matrix A, matrix B);
-bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B);
-bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B);
+void native_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
+bool split_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
+bool residue_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
 
 /* Whether an operation that writes `output` is to be queued. */
 static inline bool proceeds(gpu *g, matrix output)
@@ -59,10 +59,10 @@ static inline bool proceeds(gpu *g, matrix output)
     return true;
 }
 
-static inline queue queue_of(const gpu *g, lane l)
+static inline queue queue_of(const gpu *g, stream_id id)
 {
-    return (queue){g->stream[l], g->scratch.mailbox[l], g->scratch.mailbox_bytes, g->scratch.row_map,
-                   g->has_inspected ? g->scratch.verdict : NULL};
+    return (queue){g->stream[id], g->scratch.mailbox[id], g->scratch.mailbox_bytes, g->scratch.row_map,
+                   g->has_found_info ? g->scratch.device_info : NULL};
 }
 
 #endif

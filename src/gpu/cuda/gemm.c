@@ -4,28 +4,27 @@
 #include "tuning/emulation.h"
 #include "tuning/gpu.h"
 
-static void subtract_column_major(gpu *g, lane l, matrix C, matrix A, matrix B)
+static void gemm_column_major(gpu *g, stream_id id, matrix C, matrix A, matrix B)
 {
-    const bool pays = pays_to_emulate(g->traits, C, A.cols);
+    const bool pays = pays_to_emulate(g->profile, C, A.cols);
     if (pays && A.cols > deepest_emulation(C.type)) {
         const int64_t cut = round_up(A.cols / 2, deepest_emulation(C.type) / 2);
-        subtract_column_major(g, l, C, left(A, cut), top(B, cut));
-        subtract_column_major(g, l, C, beyond(A, cut), below(B, cut));
+        gemm_column_major(g, id, C, left(A, cut), top(B, cut));
+        gemm_column_major(g, id, C, beyond(A, cut), below(B, cut));
         return;
     }
-    if (pays && (is_single(C.type) ? subtract_split_product : subtract_residue_product)(g, l, C, A, B))
-        return;
-    subtract_native_product(g, l, C, A, B);
+    if (pays && (is_single(C.type) ? split_gemm : residue_gemm)(g, id, C, A, B)) return;
+    native_gemm(g, id, C, A, B);
 }
 
-void gpu_subtract_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B)
 {
     RANGE("update");
     if (A.cols == 0 || !proceeds(g, C)) return;
-    if (is_thin_product(C, A))
-        cuda_ok(g, launch_thin_product(queue_of(g, l), C, A, B), "multiplying");
+    if (is_thin_gemm(C, A))
+        cuda_ok(g, launch_thin_gemm(queue_of(g, id), C, A, B), "multiplying");
     else if (C.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
-        subtract_column_major(g, l, transposed(C), transposed(B), transposed(A));
+        gemm_column_major(g, id, transposed(C), transposed(B), transposed(A));
     else
-        subtract_column_major(g, l, C, A, B);
+        gemm_column_major(g, id, C, A, B);
 }

@@ -3,13 +3,13 @@
 #include "ranges.h"
 #include "tuning/careful.h"
 
-static queue main_queue(const gpu *g) { return (queue){.stream = g->stream[MAIN_LANE]}; }
+static queue main_queue(const gpu *g) { return (queue){.stream = g->stream[MAIN_STREAM]}; }
 
 void gpu_measure(gpu *g, extent *columns, scaled S)
 {
     RANGE("measure");
     if (proceeds(g, S.A))
-        cuda_ok(g, launch_measure(main_queue(g), column_sharers(g->traits, S.A), columns, S), "measuring");
+        cuda_ok(g, launch_measure(main_queue(g), column_sharers(g->profile, S.A), columns, S), "measuring");
 }
 
 void gpu_convert(gpu *g, matrix to, conversion how, scaled from)
@@ -21,7 +21,7 @@ void gpu_convert(gpu *g, matrix to, conversion how, scaled from)
 void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise)
 {
     RANGE("residual");
-    const int sharers = column_sharers(g->traits, transposed(S.A));
+    const int sharers = column_sharers(g->profile, transposed(S.A));
     if (proceeds(g, R))
         cuda_ok(g, launch_subtract_with_sizes(main_queue(g), sharers, R, W, S, Y, is_precise),
                 "forming a residual");
@@ -30,14 +30,14 @@ void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, boo
 void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins)
 {
     if (proceeds(g, R))
-        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->traits, R), errors, R, W, margins),
+        cuda_ok(g, launch_compare(main_queue(g), column_sharers(g->profile, R), errors, R, W, margins),
                 "judging a residual");
 }
 
 void gpu_orthogonalize(gpu *g, matrix V, matrix Q, int64_t rows)
 {
     if (proceeds(g, V))
-        cuda_ok(g, launch_orthogonalize(main_queue(g), column_sharers(g->traits, V), V, Q, rows),
+        cuda_ok(g, launch_orthogonalize(main_queue(g), column_sharers(g->profile, V), V, Q, rows),
                 "orthogonalizing");
 }
 

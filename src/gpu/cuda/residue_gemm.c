@@ -1,4 +1,4 @@
-/* C -= A B in double precision, from residues (moduli.h), in pieces that fit the lane's room. */
+/* C -= A B in double precision, from residues (moduli.h), in pieces that fit the stream's room. */
 #include "device.h"
 #include "tuning/emulation.h"
 
@@ -11,9 +11,9 @@ typedef struct survey {
 } survey;
 
 /* The host waits for it. Infinite if some line cannot be turned into integers. */
-static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
+static double survey_lines(gpu *g, stream_id id, survey *s, matrix A, matrix B)
 {
-    const queue q = queue_of(g, l);
+    const queue q = queue_of(g, id);
     unevenness found[2] = {0};
     cudaError_t error = cudaMemsetAsync(s, 0, sizeof *s, q.stream);
     if (!error) error = launch_survey(q, A, s->log_norms, &s->worst[0]);
@@ -30,7 +30,7 @@ static double survey_lines(gpu *g, lane l, survey *s, matrix A, matrix B)
 static int moduli_needed(dlu_type type, double extra_bits, int affordable)
 {
     const double bits = 54 + fmax(extra_bits, 4);
-    for (int count = FEWEST_MODULI; count <= affordable; count++)
+    for (int count = MIN_MODULI; count <= affordable; count++)
         if (bits_of_moduli(type, count) >= bits) return count;
     return 0;
 }
@@ -50,48 +50,48 @@ static cublasStatus_t gemm_of_bytes(cublasHandle_t blas, const void *context)
         k, n * k, &zero, p->C.data, CUDA_R_32I, m, m * n, p->count, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT);
 }
 
-static void multiply_planes(gpu *g, lane l, const moduli *m, plane_products p)
+static void multiply_planes(gpu *g, stream_id id, const moduli *m, plane_products p)
 {
     if (p.C.tiled)
         cuda_ok(g,
-                launch_multiply_planes(queue_of(g, l),
-                                       residue_tiling(g->traits, p.A.length, p.count * p.A.lines * p.B.lines),
-                                       m, p.count / m->count, p.C, p.A, p.B),
+                launch_multiply_planes(
+                    queue_of(g, id), residue_tiling(g->profile, p.A.length, p.count * p.A.lines * p.B.lines),
+                    m, p.count / m->count, p.C, p.A, p.B),
                 "multiplying");
     else
-        call_blas(g, l, gemm_of_bytes, &p);
+        call_blas(g, id, gemm_of_bytes, &p);
 }
 
-bool subtract_residue_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+bool residue_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B)
 {
     const int64_t survey_bytes =
         round_up((int64_t)sizeof(survey) + (C.rows + C.cols) * (int64_t)sizeof(float), 256);
-    const int64_t room = (int64_t)g->scratch.operand_bytes[l] - survey_bytes;
-    survey *s = (survey *)g->scratch.operand[l];
+    const int64_t room = (int64_t)g->scratch.operand_bytes[id] - survey_bytes;
+    survey *s = (survey *)g->scratch.operand[id];
     if (room <= 0) return false;
-    const int count = moduli_needed(C.type, survey_lines(g, l, s, A, B), most_moduli(g->traits, C.type));
+    const int count = moduli_needed(C.type, survey_lines(g, id, s, A, B), max_moduli(g->profile, C.type));
     const int plane_count = count * (is_complex(C.type) ? 2 : 1);
-    const bool tiled = g->traits.is_hopper;
+    const bool tiled = g->profile.is_hopper;
     const int64_t depth = round_up(A.cols, RESIDUE_DEPTH_STEP);
-    const piece most =
+    const piece largest =
         count ? largest_piece(C, room / plane_count, depth, tiled ? 1 : sizeof(int32_t)) : (piece){0};
-    if (most.cols == 0) return false;
+    if (largest.cols == 0) return false;
 
     const moduli m = make_moduli(C.type, count);
-    const queue q = queue_of(g, l);
-    char *const a_at = (char *)s + survey_bytes, *const b_at = a_at + plane_count * most.rows * depth;
-    char *const c_at = b_at + plane_count * most.cols * depth;
-    for (int64_t i = 0; i < C.rows; i += most.rows) {
-        const matrix A1 = block(A, i, 0, least(most.rows, C.rows - i), A.cols);
+    const queue q = queue_of(g, id);
+    char *const a_at = (char *)s + survey_bytes, *const b_at = a_at + plane_count * largest.rows * depth;
+    char *const c_at = b_at + plane_count * largest.cols * depth;
+    for (int64_t i = 0; i < C.rows; i += largest.rows) {
+        const matrix A1 = block(A, i, 0, imin(largest.rows, C.rows - i), A.cols);
         const planes a = {a_at, depth, round_up(A1.rows, RESIDUE_TILE), tiled};
         cuda_ok(g, launch_pack_residues(q, &m, a, A1, s->log_norms + i), "multiplying");
-        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += most.cols) {
-            const matrix B1 = block(B, 0, j, B.rows, least(most.cols, C.cols - j));
+        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += largest.cols) {
+            const matrix B1 = block(B, 0, j, B.rows, imin(largest.cols, C.cols - j));
             const planes b = {b_at, depth, round_up(B1.cols, RESIDUE_TILE), tiled},
                          c = {c_at, a.lines, b.lines, tiled};
             const float *of_columns = s->log_norms + C.rows + j;
             cuda_ok(g, launch_pack_residues(q, &m, b, transposed(B1), of_columns), "multiplying");
-            multiply_planes(g, l, &m, (plane_products){c, a, b, plane_count});
+            multiply_planes(g, id, &m, (plane_products){c, a, b, plane_count});
             cuda_ok(g,
                     launch_combine_residues(q, &m, block(C, i, j, A1.rows, B1.cols), c, s->log_norms + i,
                                             of_columns),

@@ -1,21 +1,22 @@
-/* C -= A B in single precision, from split parts on tensor cores, in pieces that fit the lane's room. */
+/* C -= A B in single precision, from split parts on tensor cores, in pieces that fit the stream's room. */
 #include "device.h"
 #include "tuning/emulation.h"
 
-bool subtract_split_product(gpu *g, lane l, matrix C, matrix A, matrix B)
+bool split_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B)
 {
     const int64_t parts = is_complex(C.type) ? 2 : 1, depth = A.cols * parts;
     const matrix real_shape = {.rows = C.rows * parts, .cols = C.cols};
-    const piece most = largest_piece(real_shape, (int64_t)g->scratch.operand_bytes[l],
-                                     split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
-    if (most.cols == 0) return false;
-    for (int64_t i = 0; i < C.rows; i += most.rows / parts)
-        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += most.cols) {
-            const int64_t rows = least(most.rows / parts, C.rows - i), cols = least(most.cols, C.cols - j);
+    const piece largest = largest_piece(real_shape, (int64_t)g->scratch.operand_bytes[id],
+                                        split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
+    if (largest.cols == 0) return false;
+    for (int64_t i = 0; i < C.rows; i += largest.rows / parts)
+        for (int64_t j = 0; j < C.cols && !has_failed(g->failure); j += largest.cols) {
+            const int64_t rows = imin(largest.rows / parts, C.rows - i),
+                          cols = imin(largest.cols, C.cols - j);
             cuda_ok(g,
-                    launch_split_product(queue_of(g, l), split_tiling(g->traits, depth, rows * parts * cols),
-                                         g->scratch.operand[l], block(C, i, j, rows, cols),
-                                         block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
+                    launch_split_gemm(queue_of(g, id), split_tiling(g->profile, depth, rows * parts * cols),
+                                      g->scratch.operand[id], block(C, i, j, rows, cols),
+                                      block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
                     "multiplying");
         }
     return true;
