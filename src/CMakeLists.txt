@@ -1,5 +1,5 @@
 # All but the implementation of gpu.h. It has no CUDA include path, and the tests link it to their simulator.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c tuning/*.c cpu/*.c lu/*.c runtime/*.c drivers/*.c api/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.c tuning/*.c cpu/*.c gpu/aligned_gemm.c lu/*.c runtime/*.c drivers/*.c api/*.c)
 add_library(dlu_core OBJECT ${core_sources})
 set_source_files_properties(cpu/leaf.c cpu/passes.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 # For vector square roots and selections. gcc would also turn short copies into slow string instructions.

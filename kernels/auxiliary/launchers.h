@@ -1,4 +1,5 @@
-/* The launchers for src/passes.h. A pass that sums gives each sum `sharers` threads, a power of two. */
+/* The launchers for the passes of src/gpu/gpu.h. A pass that sums gives each sum `sharers` threads, a power
+ * of two. */
 #ifndef DLU_KERNELS_AUXILIARY_LAUNCHERS_H
 #define DLU_KERNELS_AUXILIARY_LAUNCHERS_H
 

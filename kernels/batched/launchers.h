@@ -1,4 +1,4 @@
-/* The launchers for src/batched/gpu_batched.h. Each takes at least one member. */
+/* The launchers for the batched operations of src/gpu/gpu.h. Each takes at least one member. */
 #ifndef DLU_KERNELS_BATCHED_LAUNCHERS_H
 #define DLU_KERNELS_BATCHED_LAUNCHERS_H
 

@@ -69,7 +69,7 @@ template <class T> __device__ T *dynamic_shared()
     return reinterpret_cast<T *>(&held(*words_of_room));
 }
 
-inline cudaError_t find_largest_room(int *bytes)
+inline cudaError_t find_largest_shared(int *bytes)
 {
     int device = 0;
     const cudaError_t error = cudaGetDevice(&device);

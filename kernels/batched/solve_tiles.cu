@@ -204,16 +204,15 @@ template <class T, int K> cudaError_t launch_small(queue q, solve_shape shape, b
 template <class T, int K> cudaError_t launch_large(queue q, solve_shape shape, batch_system s)
 {
     int largest = 0;
-    cudaError_t error = find_largest_room(&largest);
-    if (!error)
-        error = cudaFuncSetAttribute(solve_large<T, K>, cudaFuncAttributeMaxDynamicSharedMemorySize, largest);
+    cudaError_t error = find_largest_shared(&largest);
+    if (!error) error = allow_shared(solve_large<T, K>, largest);
     if (error) return error;
 
     const int height = int(round_up(s.M.shape.rows, WARP)), tile = int(sizeof(T)) * WARP * (WARP + 1);
     const int solution = height * int(K * sizeof(T) + sizeof(uint16_t));
     const int warps = int(imin(shape.warps, (largest - solution) / tile));
-    return launch_with_shared(solve_large<T, K>, s.M.count * shape.parts, warps * WARP,
-                              size_t(warps) * tile + solution, q, Systems<T>(s, shape.parts), height);
+    return launch_allowed(solve_large<T, K>, s.M.count * shape.parts, warps * WARP,
+                          size_t(warps) * tile + solution, q, Systems<T>(s, shape.parts), height);
 }
 
 } // namespace

@@ -49,9 +49,18 @@ template <class F> cudaError_t with_size(dlu_type type, F f)
                                       : f(Complex<double>());
 }
 
+// Beyond this much shared memory a kernel must ask. The limit is the process's, so a kernel always asks for
+// the same.
+constexpr size_t DEFAULT_SHARED_BYTES = 48 << 10;
+
+template <class Kernel> cudaError_t allow_shared(Kernel kernel, size_t bytes)
+{
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes));
+}
+
 template <class... Parameters, class... Arguments>
-cudaError_t launch_with_shared(void (*kernel)(Parameters...), int64_t blocks, int threads,
-                               size_t shared_bytes, queue q, Arguments... arguments)
+cudaError_t launch_allowed(void (*kernel)(Parameters...), int64_t blocks, int threads, size_t shared_bytes,
+                           queue q, Arguments... arguments)
 {
     const cudaLaunchConfig_t config = {
         dim3(unsigned(blocks)), dim3(unsigned(threads)), shared_bytes, q.stream, nullptr, 0};
@@ -59,8 +68,17 @@ cudaError_t launch_with_shared(void (*kernel)(Parameters...), int64_t blocks, in
 }
 
 template <class... Parameters, class... Arguments>
+cudaError_t launch_with_shared(void (*kernel)(Parameters...), int64_t blocks, int threads,
+                               size_t shared_bytes, queue q, Arguments... arguments)
+{
+    const cudaError_t error =
+        shared_bytes > DEFAULT_SHARED_BYTES ? allow_shared(kernel, shared_bytes) : cudaSuccess;
+    return error ? error : launch_allowed(kernel, blocks, threads, shared_bytes, q, arguments...);
+}
+
+template <class... Parameters, class... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), int64_t blocks, int threads, queue q,
                    Arguments... arguments)
 {
-    return launch_with_shared(kernel, blocks, threads, 0, q, arguments...);
+    return launch_allowed(kernel, blocks, threads, 0, q, arguments...);
 }

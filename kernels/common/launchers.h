@@ -1,4 +1,4 @@
-/* The launchers, for the operations of src/gpu.h. No operand is empty. */
+/* The launchers, for the operations of src/gpu/gpu.h. No operand is empty. */
 #ifndef DLU_KERNELS_COMMON_LAUNCHERS_H
 #define DLU_KERNELS_COMMON_LAUNCHERS_H
 
@@ -12,13 +12,13 @@
 extern "C" {
 #endif
 
-/* A stream's stream, with the scratch that gpu.h describes. */
+/* A stream, with the scratch that gpu.h describes. */
 typedef struct queue {
     cudaStream_t stream;
     char *mailbox;
     size_t mailbox_bytes;
     int32_t *row_map;
-    int32_t *device_info; /* NULL before the inspection */
+    int32_t *device_info;
 } queue;
 
 /* Also fails if the library holds no code that the current device can run. */
@@ -32,7 +32,7 @@ cudaError_t launch_trsm_few(queue q, int width, triangle T, matrix B);
 cudaError_t launch_trsm_many(queue q, triangle given, matrix B);
 cudaError_t launch_trsm_short(queue q, triangle given, matrix B);
 cudaError_t launch_thin_gemm(queue q, matrix C, matrix A, matrix B);
-/* Hopper only, for single precision and a column-major C. `room` holds split_bytes of A and of B. */
+/* Hopper only, for single precision and a column-major C. `scratch` holds split_bytes of A and of B. */
 cudaError_t launch_split_gemm(queue q, tiling shape, char *scratch, matrix C, matrix A, matrix B);
 
 /* The steps of a product from residues. The rows of `lines` are the lines. *worst only grows. */

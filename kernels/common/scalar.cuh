@@ -123,3 +123,12 @@ template <class R> __device__ __noinline__ Complex<R> divide_slowly(Complex<R> a
     a = a * conjugate_if(true, b);
     return {ldexp(a.re / norm, up - down), ldexp(a.im / norm, up - down)};
 }
+
+// For the exponent of a normal number.
+template <class Real> __device__ Real power_of_two(int exponent)
+{
+    if constexpr (sizeof(Real) == sizeof(float))
+        return __int_as_float((exponent + 127) << 23);
+    else
+        return __hiloint2double((exponent + 1023) * (1 << 20), 0);
+}

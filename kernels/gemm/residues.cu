@@ -13,7 +13,6 @@ constexpr int LINES = 8, LANES = WARP / LINES;
 constexpr int ONE = 1 << 20, EXPONENT_BIAS = 1023; // in a double's high word
 constexpr int REACH = 400;                         // of the exponent of a line's largest entry
 
-__device__ double power_of_two(int exponent) { return __hiloint2double((exponent + EXPONENT_BIAS) * ONE, 0); }
 __device__ int scale_exponent(const moduli &m, float log_norm) { return int(floorf(m.bits - log_norm)); }
 
 // Read as a fixed-point number, it is just below log2 |x| + 1023. Zero only for zero.
@@ -98,9 +97,9 @@ struct Integer {
     __device__ void set(double x)
     {
         x = rint(x);
-        const double upper = floor(x * power_of_two(-32));
+        const double upper = floor(x * power_of_two<double>(-32));
         const int64_t high = int64_t(upper);
-        word[0] = unsigned(fma(upper, -power_of_two(32), x));
+        word[0] = unsigned(fma(upper, -power_of_two<double>(32), x));
         word[1] = unsigned(high), word[2] = unsigned(high >> 32) ^ 1U << 31;
     }
 
@@ -124,7 +123,7 @@ __global__ void __launch_bounds__(PACK_THREADS)
               lane = lane_index() % LANES;
     const int line = int(blockIdx.x) / steps * LINES + lane_index() / LANES,
               first = warp_index() * LANES * HELD;
-    const double scale = line < A.rows ? power_of_two(scale_exponent(all, log_norms[line])) : 0;
+    const double scale = line < A.rows ? power_of_two<double>(scale_exponent(all, log_norms[line])) : 0;
 
     T given[HELD];
     Integer x[HELD][PARTS<T>];
@@ -174,7 +173,8 @@ struct Fraction {
         const int64_t rest = (int64_t(limb[1]) << LIMB_BITS) + limb[2];
         const uint64_t whole =
             (uint64_t(top) << 32) + (uint64_t(limb[0]) << (32 - LIMB_BITS)) + (rest >> BELOW);
-        return fma(double(int(rest & ((1 << BELOW) - 1))), power_of_two(-BELOW), double(int64_t(whole)));
+        return fma(double(int(rest & ((1 << BELOW) - 1))), power_of_two<double>(-BELOW),
+                   double(int64_t(whole)));
     }
 };
 
@@ -230,7 +230,7 @@ __global__ void __launch_bounds__(COMBINE_THREADS *COMBINE_COLUMNS, 4)
     STATIC_FOR (int i = 0; i < IN_WORD; i++) {
         const int64_t row = top + row_in_word(i);
         if (row >= C.rows) continue;
-        const double unscale = power_of_two(-scale_exponent(all, log_norm[i]) - column_exponent);
+        const double unscale = power_of_two<double>(-scale_exponent(all, log_norm[i]) - column_exponent);
         STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
             const double x = sum[i][p].value();
             part_of(c[i], p) = fma(-fma(x, all.product[0], x * all.product[1]), unscale, part_of(c[i], p));

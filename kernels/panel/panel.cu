@@ -114,10 +114,9 @@ cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
     const size_t shared_copy = shape.copies_to_shared && Sizes<T, ROWS>::summed_apart(int(A.cols) - 1) > 0
                                    ? shape.threads * ASIDE_BYTES
                                    : 0;
-    if (shared_copy + sizeof(typename Rows::Peers::Shared) + sizeof(typename Rows::RowsOfU) > 48 << 10)
-        if (const cudaError_t error = cudaFuncSetAttribute(
-                kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, PANEL_THREADS * ASIDE_BYTES))
-            return error;
+    if (shared_copy + sizeof(typename Rows::Peers::Shared) + sizeof(typename Rows::RowsOfU) >
+        DEFAULT_SHARED_BYTES)
+        if (const cudaError_t error = allow_shared(kernel, PANEL_THREADS * ASIDE_BYTES)) return error;
 
     cudaLaunchAttribute together = {};
     if constexpr (LINK == Link::CLUSTER) {
@@ -143,7 +142,7 @@ cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
                   View<T>(A), p, mail, q.row_map);
 }
 
-// Only the shapes that shapes.h promises are compiled.
+// Only the shapes that limits.h promises are compiled.
 template <class T, int ROWS = 1> cudaError_t launch_shape(queue q, leaf_shape shape, matrix A, pivots p)
 {
     const Link link = link_of(shape);

@@ -142,9 +142,6 @@ template <class T, int K> cudaError_t launch_slabs(queue q, int width, triangle 
                   posted = imax(levels - 1, 1) * TILE * K * int64_t(sizeof(T));
     const int64_t slab_cols = int64_t(q.mailbox_bytes - LINE) / posted * K;
     cudaError_t error = cudaSuccess;
-    if (sizeof(Shared<T, K>) > 48 << 10)
-        error =
-            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared<T, K>));
     for (int64_t j = 0; j < B.cols && !error; j += slab_cols) {
         const matrix slab = block(B, 0, j, B.rows, imin(slab_cols, B.cols - j));
         error = launch_with_shared(kernel, levels * ceil_div(slab.cols, K), THREADS, sizeof(Shared<T, K>), q,

@@ -10,7 +10,7 @@ static bool is_size_of_options(size_t size)
            (size >= sizeof(dlu_options) && size <= 4096);
 }
 
-bool read_options(failure *f, dlu_options *o, const dlu_options *given)
+static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
 {
     *o = (dlu_options)DLU_OPTIONS_INIT;
     if (!given) return true;
@@ -35,6 +35,13 @@ bool read_options(failure *f, dlu_options *o, const dlu_options *given)
         return fail(f, DLU_BAD_ARGUMENT, "options.threads = %" PRId64 " is negative", o->threads);
     return o->block_size >= 0 ||
            fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
+}
+
+bool open_with_options(context *c, dlu_handle *handle, const dlu_options *options)
+{
+    if (!open_call(c, handle) || !read_options(c->failure, &c->options, options)) return false;
+    c->blocks = !c->options.no_wait;
+    return true;
 }
 
 static bool check_size(failure *f, argument size)
@@ -65,13 +72,14 @@ bool check_apart(failure *f, const char *name, matrix A, const char *other_name,
            fail(f, DLU_BAD_ARGUMENT, "%s is the same array as %s", name, other_name);
 }
 
-static bool set_operand(failure *f, call *c, operand o, matrix A)
+static bool set_operand(const context *c, lu_call *call, operand o, matrix A)
 {
-    c->operands[o] = A;
+    call->operands[o] = A;
     for (operand other = 0; other < OPERAND_COUNT; other++)
-        if (other != o && !check_apart(f, operand_name(c, o), A, operand_name(c, other), c->operands[other]))
+        if (other != o && !check_apart(c->failure, operand_name(call, o), A, operand_name(call, other),
+                                       call->operands[other]))
             return false;
-    return check_address(f, operand_name(c, o), A);
+    return check_address(c->failure, operand_name(call, o), A);
 }
 
 bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const void *data, argument rows,
@@ -93,18 +101,20 @@ bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const v
     return true;
 }
 
-bool set_matrix(failure *f, call *c, operand o, dlu_type type, const void *data, argument rows, argument cols,
-                argument ld)
+bool set_matrix(const context *c, lu_call *call, operand o, dlu_type type, const void *data, argument rows,
+                argument cols, argument ld)
 {
     matrix A = {0};
-    return read_shape(f, &A, c->options.layout, type, data, rows, cols, ld) && set_operand(f, c, o, A);
+    return read_shape(c->failure, &A, c->options.layout, type, data, rows, cols, ld) &&
+           set_operand(c, call, o, A);
 }
 
-bool set_pivots_and_info(failure *f, call *c, const int32_t *ipiv, int32_t *info)
+bool set_pivots_and_info(const context *c, lu_call *call, const int32_t *ipiv, int32_t *info)
 {
     if (c->options.no_wait && !info)
-        return fail(f, DLU_BAD_ARGUMENT,
+        return fail(c->failure, DLU_BAD_ARGUMENT,
                     "info is NULL, but with no_wait it is the only report of singularity");
-    return set_operand(f, c, OPERAND_IPIV, words((int32_t *)ipiv, diagonal_length(c->operands[OPERAND_A]))) &&
-           set_operand(f, c, OPERAND_INFO, words(info, info ? 1 : 0));
+    return set_operand(c, call, OPERAND_IPIV,
+                       words((int32_t *)ipiv, diagonal_length(call->operands[OPERAND_A]))) &&
+           set_operand(c, call, OPERAND_INFO, words(info, info ? 1 : 0));
 }

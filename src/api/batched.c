@@ -1,4 +1,4 @@
-/* The batched routines: check the arguments, and turn them into a job. */
+/* The batched routines: their arguments. */
 #include "drivers/batched.h"
 #include "arguments.h"
 
@@ -45,60 +45,63 @@ static bool set_stride(failure *f, batch *A, argument stride, bool is_written)
            fail(f, DLU_BAD_ARGUMENT, "%s = %" PRId64 " makes the members overlap", stride.name, stride.value);
 }
 
-static bool set_members(failure *f, batch_job *j, operand o, dlu_type type, members given, argument rows,
-                        argument cols, int64_t count)
+static bool set_members(const context *c, batch_call *k, operand o, dlu_type type, members given,
+                        argument rows, argument cols, int64_t count)
 {
     const void *data = unless_unused(given.data, o, count);
-    if (!set_matrix(f, &j->each, o, type, data, rows, cols, given.ld)) return false;
+    if (!set_matrix(c, &k->each, o, type, data, rows, cols, given.ld)) return false;
 
-    batch *A = &j->operands[o];
-    *A = (batch){.shape = j->each.operands[o], .count = count};
-    if (given.stride.name) return set_stride(f, A, given.stride, o == OPERAND_B || j->each.factors);
+    batch *A = &k->operands[o];
+    *A = (batch){.shape = k->each.operands[o], .count = count};
+    if (given.stride.name) return set_stride(c->failure, A, given.stride, o == OPERAND_B || k->each.factors);
     if (is_empty(A->shape)) return true;
     A->list = data;
     A->shape.data = NULL;
     return (uintptr_t)data % sizeof(void *) == 0 ||
-           fail(f, DLU_BAD_ARGUMENT, "%s is not aligned as an array of pointers", operand_name(&j->each, o));
+           fail(c->failure, DLU_BAD_ARGUMENT, "%s is not aligned as an array of pointers",
+                operand_name(&k->each, o));
 }
 
-static bool set_integers(failure *f, batch_job *j, const int32_t *ipiv, int32_t *info)
+static bool set_integers(const context *c, batch_call *k, const int32_t *ipiv, int32_t *info)
 {
-    const int64_t count = count_of(j), length = diagonal_length(j->operands[OPERAND_A].shape);
+    const int64_t count = count_of(k), length = diagonal_length(k->operands[OPERAND_A].shape);
     if (count > LARGEST_SPAN_BYTES / (int64_t)sizeof(void *) / imax(length, 1))
-        return fail(f, DLU_BAD_ARGUMENT, "count = %" PRId64 " spans more than 2^56 bytes", count);
-    if (!set_pivots_and_info(f, &j->each, unless_unused(ipiv, OPERAND_IPIV, count),
+        return fail(c->failure, DLU_BAD_ARGUMENT, "count = %" PRId64 " spans more than 2^56 bytes", count);
+    if (!set_pivots_and_info(c, &k->each, unless_unused(ipiv, OPERAND_IPIV, count),
                              unless_unused(info, OPERAND_INFO, count)))
         return false;
     const operand both[] = {OPERAND_IPIV, OPERAND_INFO};
     for (int i = 0; i < 2; i++)
-        j->operands[both[i]] = packed_batch((batch){.shape = j->each.operands[both[i]], .count = count},
-                                            j->each.operands[both[i]].data);
+        k->operands[both[i]] = packed_batch((batch){.shape = k->each.operands[both[i]], .count = count},
+                                            k->each.operands[both[i]].data);
     return true;
 }
 
 static dlu_status factor(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, members A, int32_t *ipiv,
                          int32_t *info, int64_t count, const dlu_options *options)
 {
-    failure *f = begin_reporting(handle);
-    batch_job j = {handle, .each = {.factors = true}};
-    if (handle && read_options(f, &j.each.options, options) && check_count(f, count) &&
-        set_members(f, &j, OPERAND_A, type, A, NAMED(m), NAMED(n), count) && set_integers(f, &j, ipiv, info))
-        run_batch(&j);
-    return f->status;
+    context c;
+    batch_call k = {.each = {.factors = true}};
+    if (open_with_options(&c, handle, options) && check_count(c.failure, count) &&
+        set_members(&c, &k, OPERAND_A, type, A, NAMED(m), NAMED(n), count) &&
+        set_integers(&c, &k, ipiv, info))
+        run_batch(&c, &k);
+    return finish_call(&c);
 }
 
 static dlu_status solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t n, int64_t nrhs,
                         members LU, const int32_t *ipiv, members B, int32_t *info, int64_t count,
                         const dlu_options *options)
 {
-    failure *f = begin_reporting(handle);
-    batch_job j = {handle, .each = {.solves = true, .trans = trans}};
-    if (handle && check_trans(f, trans) && read_options(f, &j.each.options, options) &&
-        check_count(f, count) && set_members(f, &j, OPERAND_A, type, LU, NAMED(n), NAMED(n), count) &&
-        set_members(f, &j, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), count) &&
-        set_integers(f, &j, ipiv, info))
-        run_batch(&j);
-    return f->status;
+    context c;
+    batch_call k = {.each = {.solves = true, .trans = trans}};
+    if (open_with_options(&c, handle, options) && check_trans(c.failure, trans) &&
+        check_count(c.failure, count) &&
+        set_members(&c, &k, OPERAND_A, type, LU, NAMED(n), NAMED(n), count) &&
+        set_members(&c, &k, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), count) &&
+        set_integers(&c, &k, ipiv, info))
+        run_batch(&c, &k);
+    return finish_call(&c);
 }
 
 dlu_status dlu_getrf_batched(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, void *A, int64_t lda,

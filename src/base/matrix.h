@@ -2,6 +2,8 @@
 #ifndef DLU_BASE_MATRIX_H
 #define DLU_BASE_MATRIX_H
 
+#include "integers.h"
+
 #include <dlu.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -32,27 +34,6 @@ typedef enum direction { FORWARD, BACKWARD } direction;
 
 typedef enum memory_kind { PAGEABLE, PINNED, MANAGED, DEVICE, OTHER_DEVICE } memory_kind;
 static inline bool is_on_host(memory_kind kind) { return kind == PAGEABLE || kind == PINNED; }
-
-static inline int64_t imin(int64_t a, int64_t b) { return a < b ? a : b; }
-static inline int64_t imax(int64_t a, int64_t b) { return a > b ? a : b; }
-static inline int64_t ceil_div(int64_t total, int64_t piece) { return (total + piece - 1) / piece; }
-static inline int64_t round_up(int64_t x, int64_t step) { return ceil_div(x, step) * step; }
-
-/* Of each of as few parts as `limit` allows, all about as long, in whole steps. */
-static inline int64_t even_part(int64_t length, int64_t limit, int64_t step)
-{
-    return round_up(ceil_div(length, ceil_div(length, limit)), step);
-}
-
-/* The largest power of two that is at most x, or else 1. */
-static inline int64_t power_at_most(int64_t x)
-{
-    int64_t power = 1;
-    while (2 * power <= x) power *= 2;
-    return power;
-}
-
-enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 static inline bool is_complex(dlu_type type) { return type == DLU_COMPLEX_F32 || type == DLU_COMPLEX_F64; }
 static inline bool is_single(dlu_type type) { return type == DLU_F32 || type == DLU_COMPLEX_F32; }

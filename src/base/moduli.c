@@ -1,6 +1,7 @@
 #include "moduli.h"
 
 #include <math.h>
+#include <pthread.h>
 
 /* Pairwise coprime. Every prime factor of the second list is 1 modulo 4, so -1 has a square root. */
 static const uint32_t VALUES[2][MAX_MODULI] = {
@@ -19,12 +20,6 @@ static double_double product_of(dlu_type type, int count)
         x = (double_double){high, fma(x.high, p, -high) + x.low * p};
     }
     return x;
-}
-
-double bits_of_moduli(dlu_type type, int count)
-{
-    const double margin = 1.0 / 256; /* for the rounding of the norms and of the entries */
-    return log2(product_of(type, count).high / 2) / 2 - margin;
 }
 
 static uint32_t inverse(uint32_t x, uint32_t p)
@@ -68,11 +63,12 @@ static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t diviso
     m->share[part] = fraction_of(inverse(divisor, p), p);
 }
 
-moduli make_moduli(dlu_type type, int count)
+static moduli make_moduli(dlu_type type, int count)
 {
     const uint32_t *values = VALUES[is_complex(type)];
     const double_double product = product_of(type, count);
-    moduli all = {count, (float)bits_of_moduli(type, count),
+    const double margin = 1.0 / 256; /* for the rounding of the norms and of the entries */
+    moduli all = {count, (float)(log2(product.high / 2) / 2 - margin),
                   .product = {product.high * 0x1p-64, product.low * 0x1p-64}};
     for (int i = 0; i < count; i++) {
         const uint32_t p = values[i];
@@ -87,4 +83,21 @@ moduli make_moduli(dlu_type type, int count)
         if (is_complex(type)) tabulate_part(m, 1, root_of_minus_one(p), 2 * root_of_minus_one(p) * others);
     }
     return all;
+}
+
+static moduli tables[2][MAX_MODULI - MIN_MODULI + 1];
+
+static void make_tables(void)
+{
+    for (int count = MIN_MODULI; count <= MAX_MODULI; count++) {
+        tables[false][count - MIN_MODULI] = make_moduli(DLU_F64, count);
+        tables[true][count - MIN_MODULI] = make_moduli(DLU_COMPLEX_F64, count);
+    }
+}
+
+const moduli *moduli_of(dlu_type type, int count)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_tables);
+    return &tables[is_complex(type)][count - MIN_MODULI];
 }

@@ -52,9 +52,8 @@ typedef struct unevenness {
     float of_better_part, of_worse_part;
 } unevenness;
 
-/* The bits that the first `count` moduli give, and their tables. */
-double bits_of_moduli(dlu_type type, int count);
-moduli make_moduli(dlu_type type, int count);
+/* The tables of the first `count` moduli, from MIN_MODULI to MAX_MODULI. They are made once. */
+const moduli *moduli_of(dlu_type type, int count);
 
 /* The planes of an operand, or of the product. With `tiled`, they are laid out for the kernel for Hopper, and
  * a product's residues are bytes. If not, they are column-major with a line to a column, for cuBLAS, and a

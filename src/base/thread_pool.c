@@ -27,7 +27,7 @@ struct thread_pool {
     atomic_uint busy;
 
     thread_task *task; /* NULL to quit */
-    const void *context;
+    const void *argument;
     int threads;
 
     pool_thread all[];
@@ -65,30 +65,30 @@ static void await_work(pool_thread *self)
 
 static void work_as(thread_pool *pool, int thread)
 {
-    pool->task(pool->context, thread, pool->threads);
+    pool->task(pool->argument, thread, pool->threads);
     pool->busy--;
 }
 
-static void *serve(void *argument)
+static void *serve(void *thread)
 {
-    pool_thread *self = argument;
+    pool_thread *self = thread;
     for (await_work(self); self->pool->task; await_work(self)) work_as(self->pool, self->thread);
     return NULL;
 }
 
-static void start_round(thread_pool *pool, int threads, thread_task *task, const void *context)
+static void start_round(thread_pool *pool, int threads, thread_task *task, const void *argument)
 {
     pool->task = task;
-    pool->context = context;
+    pool->argument = argument;
     pool->threads = threads;
     pool->busy = (unsigned)threads - 1;
     for (int i = 1; i < threads; i++) sem_post(&pool->all[i].semaphore);
 }
 
-void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *context)
+void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *argument)
 {
-    if (threads > 1) start_round(pool, threads, task, context);
-    task(context, 0, threads);
+    if (threads > 1) start_round(pool, threads, task, argument);
+    task(argument, 0, threads);
     /* A thread that has not even begun may be waiting for a CPU. */
     for (int i = threads - 1; i > 0; i--)
         if (sem_trywait(&pool->all[i].semaphore) == 0) work_as(pool, i);
@@ -122,11 +122,16 @@ static void create_threads(thread_pool *pool, int size)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
-bool start_threads(thread_pool **pool, int64_t wanted, failure *f)
+int usable_threads(int64_t wanted)
 {
     cpu_set_t allowed[8]; /* for the 8192 CPUs that Linux can have */
     const bool known = sched_getaffinity(0, sizeof allowed, allowed) == 0;
-    const int size = (int)imin(wanted, known ? CPU_COUNT_S(sizeof allowed, allowed) : 1);
+    return (int)imin(wanted, known ? CPU_COUNT_S(sizeof allowed, allowed) : 1);
+}
+
+bool start_threads(thread_pool **pool, int64_t wanted, failure *f)
+{
+    const int size = usable_threads(wanted);
     if (size == pool_size(*pool)) return true;
 
     stop_threads(pool);

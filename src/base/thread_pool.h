@@ -8,9 +8,10 @@
 
 typedef struct thread_pool thread_pool;
 
-/* Gives *pool, which may be NULL, `wanted` threads, or as many as the calling thread has CPUs if that is
- * less.
- */
+/* `wanted`, or as many as the calling thread has CPUs if that is less. */
+int usable_threads(int64_t wanted);
+
+/* Gives *pool, which may be NULL, that many. */
 bool start_threads(thread_pool **pool, int64_t wanted, failure *f);
 void stop_threads(thread_pool **pool);
 
@@ -19,8 +20,8 @@ int pool_size(const thread_pool *pool); /* NULL is the caller alone */
 /* Runs the task on the first `threads` threads at once, and waits for them. Once the caller is done with its
  * own part, it takes those that are not yet begun; so if any threads wait for each other, thread 0 must wait
  * for them all. */
-typedef void thread_task(const void *context, int thread, int threads);
-void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *context);
+typedef void thread_task(const void *argument, int thread, int threads);
+void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *argument);
 
 /* For a thread that waits for another. */
 void spin_until(const atomic_uint *word, unsigned value);

@@ -10,7 +10,7 @@ INLINED double modulus(matrix x, int64_t i)
 }
 
 /* Takes x = A w, where |w|_1 = norm, if it raises the estimate. */
-INLINED bool improve(dialogue *d, matrix x, void *v, double norm)
+INLINED bool improve(lacn2_state *d, matrix x, void *v, double norm)
 {
     double sum = 0;
     for (int64_t i = 0; i < x.rows; i++) sum += modulus(x, i);
@@ -38,7 +38,7 @@ INLINED bool take_signs(matrix x, int32_t *signs, bool is_first)
 }
 
 /* x is the gradient of |A w|_1. Returns whether it leads to another column of A. */
-INLINED bool choose_column(dialogue *d, matrix x)
+INLINED bool choose_column(lacn2_state *d, matrix x)
 {
     int64_t best = 0;
     double largest = 0;
@@ -53,19 +53,19 @@ INLINED bool choose_column(dialogue *d, matrix x)
     return true;
 }
 
-INLINED void step(dialogue *d, dlu_type type, int64_t n, void *data, void *v, int32_t *signs)
+INLINED void step(lacn2_state *d, dlu_type type, int64_t n, void *data, void *v, int32_t *signs)
 {
     const matrix x = {data, n, 1, n, type, DLU_COL_MAJOR, false};
-    d->wish = WANTS_PRODUCT;
+    d->kase = WANTS_PRODUCT;
     if (d->in_x == NOTHING_YET) {
         for (int64_t i = 0; i < n; i++) put(x, i, 0, 1 / (double)n);
         d->estimate = -1; /* even a product of zeros goes to v */
         d->in_x = MEAN_OF_COLUMNS;
     } else if (d->in_x == ALTERNATING_SUM || n == 1) {
         improve(d, x, v, n == 1 ? 1 : 1.5 * (double)n);
-        d->wish = FINISHED;
+        d->kase = FINISHED;
     } else if (d->in_x != GRADIENT && improve(d, x, v, 1) && take_signs(x, signs, d->in_x != COLUMN)) {
-        d->wish = WANTS_ADJOINT;
+        d->kase = WANTS_ADJOINT;
         d->in_x = GRADIENT;
     } else if (d->in_x == GRADIENT && choose_column(d, x)) {
         for (int64_t i = 0; i < n; i++) put(x, i, 0, i == d->column);
@@ -76,7 +76,7 @@ INLINED void step(dialogue *d, dlu_type type, int64_t n, void *data, void *v, in
     }
 }
 
-void lacn2(dialogue *d, matrix x, void *v, int32_t *signs)
+void lacn2(lacn2_state *d, matrix x, void *v, int32_t *signs)
 {
     switch (x.type) {
     case DLU_F32: step(d, DLU_F32, x.rows, x.data, v, signs); break;

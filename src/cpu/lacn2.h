@@ -6,16 +6,16 @@
 #include "base/matrix.h"
 
 /* It starts as zeros. */
-typedef struct dialogue {
-    enum { FINISHED, WANTS_PRODUCT, WANTS_ADJOINT } wish; /* LAPACK's kase */
+typedef struct lacn2_state {
+    enum { FINISHED, WANTS_PRODUCT, WANTS_ADJOINT } kase;
     double estimate;
     enum { NOTHING_YET, MEAN_OF_COLUMNS, GRADIENT, COLUMN, ALTERNATING_SUM } in_x;
     int columns_tried;
     int64_t column; /* the latest of those */
-} dialogue;
+} lacn2_state;
 
-/* Call it until the wish is FINISHED, and in between overwrite the column x with A x or A' x. At the end, v
+/* Call it until the kase is FINISHED, and in between overwrite the column x with A x or A' x. At the end, v
  * holds the product that gave the estimate. `v` and `signs` are as long as x. */
-void lacn2(dialogue *d, matrix x, void *v, int32_t *signs);
+void lacn2(lacn2_state *d, matrix x, void *v, int32_t *signs);
 
 #endif

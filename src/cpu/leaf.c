@@ -26,11 +26,11 @@ typedef struct note {
     int64_t row;
 } note;
 
-/* A thread's share of the room holds two notes, the posted rows, the pivot rows and the tiles. */
+/* A thread's share of the buffer holds two notes, the posted rows, the pivot rows and the tiles. */
 typedef struct leaf {
     matrix A;
     pivots p;
-    char *room;
+    char *buffer;
     int64_t rows_each, share_bytes;
 } leaf;
 
@@ -51,7 +51,7 @@ static int64_t share_bytes(matrix A, int64_t rows)
 
 static note *note_of(const leaf *f, int thread, int64_t column)
 {
-    return (note *)(f->room + thread * f->share_bytes) + column % 2;
+    return (note *)(f->buffer + thread * f->share_bytes) + column % 2;
 }
 
 /* Tells the others of a candidate, and returns the thread with the first of the largest. */
@@ -97,6 +97,7 @@ static inline int find_pivot(const leaf *f, int thread, int threads, int64_t col
 
 int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 {
+    if (is_tiny_leaf(A)) return 0;
     /* With slack for alignment, and for a smaller leaf whose shares are rounded up. */
     threads = leaf_threads(A, threads);
     return CHUNK_BYTES + threads * share_bytes(A, ceil_div(A.rows, threads) + CHUNK_BYTES);
@@ -104,7 +105,7 @@ int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 
 void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
 {
-    if (!team->room || is_tiny_leaf(A)) {
+    if (!team->tiles || is_tiny_leaf(A)) {
         cpu_getf2(A, p);
         return;
     }
@@ -114,8 +115,8 @@ void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
                                   [DLU_COMPLEX_F64] = factor_z};
     const int threads = (int)leaf_threads(A, pool_size(team->pool));
     const int64_t rows_each = ceil_div(A.rows, threads);
-    char *const room = team->room + -(uintptr_t)team->room % CHUNK_BYTES;
-    const leaf f = {A, p, room, rows_each, share_bytes(A, rows_each)};
+    char *const buffer = team->tiles + -(uintptr_t)team->tiles % CHUNK_BYTES;
+    const leaf f = {A, p, buffer, rows_each, share_bytes(A, rows_each)};
 
     for (int i = 0; i < 2 * threads; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
     run_on_threads(team->pool, threads, tasks[A.type], &f);

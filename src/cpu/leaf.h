@@ -8,7 +8,7 @@
 
 typedef struct cpu_team {
     thread_pool *pool;
-    char *room; /* cpu_leaf_bytes, for the largest leaf; NULL if leaves are tiny or single columns */
+    char *tiles; /* cpu_leaf_bytes, for the largest leaf; NULL to go column by column */
     int64_t leaf_width;
 
     /* For leaves that come from the GPU: room for one, and for all of ipiv. */

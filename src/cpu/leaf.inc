@@ -265,9 +265,9 @@ INLINED void TYPED(solve_strip)(const share *s, int64_t first)
     }
 }
 
-FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *context, int thread, int threads)
+FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *argument, int thread, int threads)
 {
-    const leaf *f = context;
+    const leaf *f = argument;
     const int64_t n = f->A.cols, above = thread * f->rows_each;
     share s = {.A = block(f->A, above, 0, imin(f->rows_each, f->A.rows - above), n),
                .row_pitch = chunks_in_row(f->A),

@@ -226,9 +226,9 @@ INLINED void run_columns(const pass *p, dlu_type wide, bool across, int64_t from
     }
 }
 
-FOR_EACH_VECTOR_WIDTH static void run_share(const void *context, int thread, int threads)
+FOR_EACH_VECTOR_WIDTH static void run_share(const void *argument, int thread, int threads)
 {
-    const pass *p = context;
+    const pass *p = argument;
     const int64_t from = p->S.A.cols * thread / threads, to = p->S.A.cols * (thread + 1) / threads;
     if (p->S.A.layout == DLU_ROW_MAJOR)
         is_complex(p->S.A.type) ? run_columns(p, DLU_COMPLEX_F64, true, from, to)

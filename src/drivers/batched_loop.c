@@ -1,50 +1,42 @@
 /* A batch as a loop over the single routine: for members that are few and large, or that nothing else takes.
  */
 #include "batched.h"
+#include "gesv.h"
 
-#include <stdlib.h>
-
-/* Replaces the lists that are on the device by copies in `room`. */
-static bool fetch_lists(batch_job *j, char **room)
+/* Replaces the lists that are on the device by copies. */
+static void fetch_lists(batch_call *k, const context *c)
 {
-    gpu *g = j->handle->gpu;
-    const int64_t count = count_of(j);
-    if (!begin_gpu(j->handle, j->each.options.stream, true)) return false;
+    char **copy = (char **)k->host_buffer;
+    const int64_t count = count_of(k);
     for (operand o = 0; o < OPERAND_COUNT; o++) {
-        if (!has_unread_list(j, o)) continue;
-        gpu_copy(g, MAIN_STREAM, list_as_words(room, count), list_as_words(j->operands[o].list, count));
-        j->operands[o].list = room;
-        room += count;
+        if (!has_unread_list(k, o)) continue;
+        gpu_copy(c->gpu, MAIN_STREAM, list_as_words(copy, count), list_as_words(k->operands[o].list, count));
+        k->operands[o].list = copy;
+        copy += count;
     }
-    gpu_finish(g, MAIN_STREAM);
-    gpu_end(g);
-    return !has_failed(&j->handle->failure);
+    wait_for_gpu(c);
 }
 
-static void run_members(batch_job *j)
+static void run(batch_call *k, context *c)
 {
-    failure *f = &j->handle->failure;
-    call c = j->each;
-    c.options.no_wait = !j->blocks;
-    c.options.progress = NULL;
-    for (int64_t k = 0; k < count_of(j) && !has_failed(f); k++) {
-        for (operand o = 0; o < OPERAND_COUNT; o++) c.operands[o] = member_of(j->operands[o], k);
-        run_call(j->handle, &c);
-        if (j->blocks && (f->status == DLU_SINGULAR || f->status == DLU_BAD_ARGUMENT)) {
-            note_failure(j, k, f);
-            forget_failure(f);
+    if (k->host_buffer) fetch_lists(k, c);
+    lu_call call = k->each;
+    for (int64_t i = 0; i < count_of(k) && is_sound(c); i++) {
+        context member = step_of(c);
+        member.options.progress = NULL;
+        for (operand o = 0; o < OPERAND_COUNT; o++) call.operands[o] = member_of(k->operands[o], i);
+        run_gesv(&member, &call);
+        if (c->blocks && (c->failure->status == DLU_SINGULAR || c->failure->status == DLU_BAD_ARGUMENT)) {
+            note_failure(k, i, c->failure);
+            forget_failure(c->failure);
         }
     }
 }
 
-void run_one_by_one(batch_job *j)
+void lay_out_loop(batch_call *k, context *c)
 {
-    const size_t pointers =
-        (size_t)(count_of(j) * (has_unread_list(j, OPERAND_A) + has_unread_list(j, OPERAND_B)));
-    char **room = pointers ? (char **)calloc(pointers, sizeof *room) : NULL;
-    if (pointers && !room)
-        fail(&j->handle->failure, DLU_NO_MEMORY, "no host memory for %zu pointers", pointers);
-    else if (!room || fetch_lists(j, room))
-        run_members(j);
-    free((void *)room);
+    const int lists = has_unread_list(k, OPERAND_A) + has_unread_list(k, OPERAND_B);
+    k->host_buffer = take(&c->memory.for_call, HOST_AREA, lists * count_of(k) * (int64_t)sizeof(void *));
+    c->memory.host_waits = lists > 0;
+    k->run = run;
 }

@@ -7,30 +7,33 @@
 
 enum { MAX_STEPS = 8, VANISHED = 16 /* times smaller than at first */ };
 
-double confirm_rcond(session *s, const refiner *v, const linear_system *system, matrix witness, double rcond)
+double confirm_rcond(const context *c, const refiner *v, const linear_system *system, matrix witness,
+                     double rcond)
 {
     const matrix LU = system->LU, d = packed_like(left(LU, 1), v->correction, 1);
     if (rcond > (double)LU.rows * tolerance(LU)) return rcond; /* more than those errors explain */
     const matrix r = block(v->state, 0, 0, LU.rows, 1), y = block(v->state, LU.rows, 0, LU.rows, 1);
     const extent *of_y = v->solutions, *of_d = v->residuals;
 
-    convert(s, y, ASSIGN, unscaled(witness));
-    measure(s, v->solutions, unscaled(y));
-    if (!catch_up(s)) return rcond;
+    convert(c, y, ASSIGN, unscaled(witness));
+    measure(c, v->solutions, unscaled(y));
+    if (!wait_for_gpu(c)) return rcond;
     const double first_size = of_y->sum, of_factors = rcond;
-    for (int step = 0; step < MAX_STEPS && rcond > unit_roundoff(LU.type); step++) {
+    step solve;
+    if (!prepare_solve(&solve, c, LU, system->ipiv, d)) return rcond;
+    for (int i = 0; i < MAX_STEPS && rcond > unit_roundoff(LU.type); i++) {
         const double size = of_y->sum;
         if (size < first_size / VANISHED) break;
 
         /* d = L U \ (-S y);  y += d */
-        overwrite(s, r, ZEROS);
-        subtract_with_sizes(s, r, left(v->bound, 1), system->S, y, true);
-        convert(s, d, ASSIGN, unscaled(r));
-        solve_at_home(s, DLU_NO_TRANS, LU, system->ipiv, d);
-        convert(s, y, ADD, unscaled(d));
-        measure(s, v->residuals, unscaled(d));
-        measure(s, v->solutions, unscaled(y));
-        if (!catch_up(s)) break;
+        overwrite(c, r, ZEROS);
+        subtract_with_sizes(c, r, left(v->bound, 1), system->S, y, true);
+        convert(c, d, ASSIGN, unscaled(r));
+        solve_again(&solve, DLU_NO_TRANS);
+        convert(c, y, ADD, unscaled(d));
+        measure(c, v->residuals, unscaled(d));
+        measure(c, v->solutions, unscaled(y));
+        if (!wait_for_gpu(c)) break;
 
         /* What is left of the witness will be multiplied by size / |d| in all. */
         rcond = fmin(rcond, of_factors * of_d->sum / size * fmax(first_size / size, 1));

@@ -3,11 +3,11 @@
 #include <float.h>
 #include <string.h>
 
-equilibrator take_equilibrator(room *r, room *lasting, int64_t n)
+equilibrator take_equilibrator(arena *a, arena *lasting, int64_t n)
 {
-    equilibrator e = {.rows = take_shifts(r, lasting, n)};
-    e.cols = take_shifts(r, lasting, n);
-    e.lines = take_host_visible(r, n * (int64_t)sizeof(extent));
+    equilibrator e = {.rows = take_shifts(a, lasting, n)};
+    e.cols = take_shifts(a, lasting, n);
+    e.lines = take_host_visible(a, n * (int64_t)sizeof(extent));
     return e;
 }
 
@@ -27,16 +27,16 @@ static choice choose_shifts(int32_t *chosen, const extent *lines, int64_t n)
         is_finite &= lines[i].highest != NO_EXPONENT;
         if (has_exponents(lines[i])) low = imin(low, lines[i].highest), high = imax(high, lines[i].highest);
     }
-    const choice c = {low <= high ? (int32_t)-high : 0, high - low > TOLERATED_BITS, is_finite};
+    const choice made = {low <= high ? (int32_t)-high : 0, high - low > TOLERATED_BITS, is_finite};
     for (int64_t i = 0; i < n; i++)
-        chosen[i] = c.differ && has_exponents(lines[i]) ? -lines[i].highest : c.min_shift;
-    return c;
+        chosen[i] = made.differ && has_exponents(lines[i]) ? -lines[i].highest : made.min_shift;
+    return made;
 }
 
-static bool survey(const session *s, extent *columns, scaled S)
+static bool survey(const context *c, extent *columns, scaled S)
 {
-    measure(s, columns, S);
-    return catch_up(s);
+    measure(c, columns, S);
+    return wait_for_gpu(c);
 }
 
 static void describe_columns(linear_system *system, const extent *columns, int64_t n)
@@ -53,19 +53,19 @@ static void describe_columns(linear_system *system, const extent *columns, int64
     }
 }
 
-void equilibrate(session *s, equilibrator e, linear_system *system, matrix A)
+void equilibrate(const context *c, equilibrator e, linear_system *system, matrix A)
 {
     const int64_t n = A.rows;
     scaled S = unscaled(A);
-    if (!survey(s, e.lines, flipped(S))) return;
-    const choice rows = choose_shifts(e.rows.near, e.lines, n);
-    S.rows = send_shifts(s, e.rows, n);
+    if (!survey(c, e.lines, flipped(S))) return;
+    const choice rows = choose_shifts(e.rows.chosen, e.lines, n);
+    S.rows = send_shifts(c, e.rows, n);
 
-    if (!survey(s, e.lines, S)) return;
-    const choice cols = choose_shifts(e.cols.near, e.lines, n);
+    if (!survey(c, e.lines, S)) return;
+    const choice cols = choose_shifts(e.cols.chosen, e.lines, n);
     if (cols.differ) {
-        S.cols = send_shifts(s, e.cols, n);
-        if (!survey(s, e.lines, S)) return;
+        S.cols = send_shifts(c, e.cols, n);
+        if (!survey(c, e.lines, S)) return;
     }
     system->S = S;
     system->min_row_shift = rows.min_shift;

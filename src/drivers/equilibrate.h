@@ -2,7 +2,7 @@
 #ifndef DLU_DRIVERS_EQUILIBRATE_H
 #define DLU_DRIVERS_EQUILIBRATE_H
 
-#include "session.h"
+#include "steps.h"
 
 typedef struct linear_system {
     scaled S; /* A, with the shifts that bring its largest entries near 1 */
@@ -14,21 +14,15 @@ typedef struct linear_system {
     matrix LU, ipiv;                 /* of S, in A's precision or in single */
 } linear_system;
 
-/* Knuth's generator. Its high bits are the good ones. */
-static inline uint64_t next_random(uint64_t state)
-{
-    return state * 6364136223846793005U + 1442695040888963407U;
-}
-
 typedef struct equilibrator {
     shift_list rows, cols;
     extent *lines;
 } equilibrator;
 
 /* The shifts go into `lasting`. */
-equilibrator take_equilibrator(room *r, room *lasting, int64_t n);
+equilibrator take_equilibrator(arena *a, arena *lasting, int64_t n);
 
 /* Sets all but the factors. */
-void equilibrate(session *s, equilibrator e, linear_system *system, matrix A);
+void equilibrate(const context *c, equilibrator e, linear_system *system, matrix A);
 
 #endif

@@ -1,224 +1,230 @@
-/* Carries out a prepared call: brings the operands to where they are needed, factors, inspects and solves. */
-#include "job.h"
+/* Brings the operands to where they are needed, factors, finds info and solves. */
+#include "gesv.h"
+
+#include "cpu/blas.h"
 #include "lu/getrs.h"
 #include "out_of_core.h"
 #include "tuning/host.h"
 
-static char *in_area(const job *j, area a, size_t offset)
-{
-    char *start = j->handle->workspace.start[a];
-    return start ? start + offset : NULL;
-}
+typedef struct gesv {
+    const context *c;
+    const lu_call *call;
+    const gesv_plan *plan;
+} gesv;
 
-/* Where the work on `part`, which is all or some of an operand, is done. */
-static matrix working(const job *j, operand o, matrix part)
-{
-    const area a = j->plan.mode == DLU_CPU ? HOST_AREA : DEVICE_AREA;
-    if (o == OPERAND_A && j->plan.transposes) part = in_other_layout(part);
-    return j->plan.staged[o] ? staged_copy(part, in_area(j, a, j->plan.copy_at[o])) : part;
-}
+static bool is_copied(gesv g, operand o) { return !is_empty(g.plan->copies[o]); }
 
-static bool finish(const job *j) { return wait_if_begun(j->handle, j->began_gpu); }
-
-static void move(const job *j, operand o, matrix to, matrix from)
+static void move(gesv g, operand o, matrix to, matrix from)
 {
-    if (o == OPERAND_A && j->plan.transposes)
-        gpu_change_layout(j->handle->gpu, MAIN_STREAM, to, from);
-    else if (j->plan.mode != DLU_CPU || j->kinds[o] == DEVICE)
-        gpu_copy(j->handle->gpu, MAIN_STREAM, to, from);
+    if (to.layout != from.layout)
+        gpu_change_layout(g.c->gpu, MAIN_STREAM, to, from);
+    else if (g.c->mode != DLU_CPU || g.call->kinds[o] == DEVICE)
+        gpu_copy(g.c->gpu, MAIN_STREAM, to, from);
     else
         cpu_copy(to, from);
 }
 
-static matrix stage_in(const job *j, operand o)
+/* Returns where the work on an operand is done. */
+static matrix stage_in(gesv g, operand o)
 {
-    const matrix *given = &j->call->operands[o];
-    if (!j->plan.staged[o]) return *given;
-    const matrix copy = working(j, o, *given);
-    if (!(o == OPERAND_IPIV && j->call->factors)) move(j, o, copy, *given);
-    return copy;
+    if (!is_copied(g, o)) return g.call->operands[o];
+    if (o != OPERAND_IPIV || !g.call->factors) move(g, o, g.plan->copies[o], g.call->operands[o]);
+    return g.plan->copies[o];
 }
 
-static pivots stage_in_pivots(const job *j)
+static void stage_out(gesv g, operand o)
 {
-    const matrix ipiv = stage_in(j, OPERAND_IPIV);
-    return (pivots){(int32_t *)ipiv.data, ipiv.rows, 0, j->call->factors && j->call->options.no_pivoting};
+    if (is_copied(g, o) && (o == OPERAND_B || g.call->factors))
+        move(g, o, g.call->operands[o], g.plan->copies[o]);
 }
 
-static void stage_out_factors(const job *j)
+static pivots stage_in_pivots(gesv g)
 {
-    for (operand o = OPERAND_A; o <= OPERAND_IPIV && j->call->factors; o++)
-        if (j->plan.staged[o]) move(j, o, j->call->operands[o], working(j, o, j->call->operands[o]));
+    const matrix ipiv = stage_in(g, OPERAND_IPIV);
+    return (pivots){(int32_t *)ipiv.data, ipiv.rows, 0, g.call->factors && g.c->options.no_pivoting};
 }
 
 /* Only pivots that the caller brings need a check. */
-static pivots foreign(const job *j, pivots p) { return j->call->factors ? (pivots){0} : p; }
+static pivots unchecked(gesv g, pivots p) { return g.call->factors ? (pivots){0} : p; }
 
-static int32_t *host_pivots(const job *j) { return (int32_t *)in_area(j, PINNED_AREA, j->plan.pivots_at); }
-
-static cpu_team team_of(const job *j)
+static cpu_team team_of(gesv g)
 {
-    const plan *p = &j->plan;
-    return (cpu_team){.pool = p->threads ? j->handle->pool : NULL,
-                      .room = p->has_tiles ? in_area(j, HOST_AREA, p->leaf_at) : NULL,
-                      .leaf_width = p->leaf_width,
-                      .pinned_leaf = in_area(j, PINNED_AREA, p->panel_at),
-                      .pinned_pivots = host_pivots(j),
-                      .failure = &j->handle->failure};
+    cpu_team team = g.plan->team;
+    team.pool = g.plan->threads ? g.c->handle->pool : NULL;
+    team.failure = g.c->failure;
+    return team;
 }
 
-static int32_t compute_on_cpu(const job *j)
+static int32_t compute_on_cpu(gesv g)
 {
-    const call *c = j->call;
-    if (!finish(j)) return 0; /* the caller's stream may still be writing host operands */
-    const matrix A = stage_in(j, OPERAND_A), B = stage_in(j, OPERAND_B);
-    const pivots p = stage_in_pivots(j);
-    const cpu_team team = team_of(j);
-    if (!finish(j)) return 0;
+    if (!wait_for_gpu(g.c)) return 0; /* the caller's stream may still be writing host operands */
+    const matrix A = stage_in(g, OPERAND_A), B = stage_in(g, OPERAND_B);
+    const pivots p = stage_in_pivots(g);
+    const cpu_team team = team_of(g);
+    if (!wait_for_gpu(g.c)) return 0;
 
-    if (c->factors) getrf_recursive((executor){.team = &team}, A, p);
-    int32_t info = cpu_find_info(A, foreign(j, p));
-    if (c->solves && info == 0) {
-        getrs(THE_CPU, c->trans, A, p, B);
-        if (j->plan.staged[OPERAND_B]) move(j, OPERAND_B, c->operands[OPERAND_B], B);
+    if (g.call->factors) getrf_recursive((executor){.team = &team}, A, p);
+    int32_t info = cpu_find_info(A, unchecked(g, p));
+    if (g.call->solves && info == 0) {
+        getrs(THE_CPU, g.call->trans, A, p, B);
+        stage_out(g, OPERAND_B);
     }
-    stage_out_factors(j);
-    move(j, OPERAND_INFO, c->operands[OPERAND_INFO], words(&info, 1));
-    finish(j);
+    stage_out(g, OPERAND_A), stage_out(g, OPERAND_IPIV);
+    move(g, OPERAND_INFO, g.call->operands[OPERAND_INFO], words(&info, 1));
+    wait_for_gpu(g.c);
     return info;
 }
 
-void lend_scratch(const job *j)
+static out_of_core out_of_core_of(gesv g)
 {
-    gpu_scratch scratch = {.mailbox_bytes = j->plan.bytes[MAILBOX_AREA] / COMPUTE_STREAMS,
-                           .row_map = (int32_t *)in_area(j, DEVICE_AREA, j->plan.row_map_at),
-                           .device_info = (int32_t *)in_area(j, DEVICE_AREA, j->plan.device_info_at),
-                           .arithmetic = j->plan.arithmetic};
-    for (stream_id id = 0; id < COMPUTE_STREAMS; id++) {
-        scratch.mailbox[id] = in_area(j, MAILBOX_AREA, id * scratch.mailbox_bytes);
-        scratch.blas[id] = in_area(j, DEVICE_AREA, j->plan.blas_at + (size_t)id * BLAS_SCRATCH_BYTES);
-        scratch.operand[id] = in_area(j, DEVICE_AREA, j->plan.operand_at[id]);
-        scratch.operand_bytes[id] = (size_t)j->plan.operand_bytes[id];
-    }
-    gpu_use_scratch(j->handle->gpu, scratch);
+    const gesv_plan *p = g.plan;
+    const matrix A = g.call->operands[OPERAND_A];
+    const double work = (g.call->factors ? elimination_work(A, A.cols) : 0) +
+                        (double)A.rows * (double)A.cols * (double)g.call->operands[OPERAND_B].cols;
+    return (out_of_core){{g.c, p->slots, p->transpose_buffers, .slot_bytes = p->slot_bytes},
+                         on_stream(g.c->gpu, MAIN_STREAM, p->scratch),
+                         g.call->kinds[OPERAND_A],
+                         {&g.c->options, .total = work},
+                         {p->panel_buffers[0], p->panel_buffers[1]},
+                         p->panel_cols,
+                         .host_pivots = p->team.pinned_pivots};
 }
 
-static out_of_core out_of_core_of(const job *j)
+static void move_right_sides(gesv g, staging *s, matrix to, matrix from, bool downloads)
 {
-    const call *c = j->call;
-    const plan *p = &j->plan;
-    const matrix A = c->operands[OPERAND_A];
-    const double work = (c->factors ? elimination_work(A, A.cols) : 0) +
-                        (double)A.rows * (double)A.cols * (double)c->operands[OPERAND_B].cols;
-    return (out_of_core){.staging = {j->handle->gpu, &j->handle->failure, j->handle->pool,
-                                     in_area(j, PINNED_AREA, p->slots_at),
-                                     in_area(j, DEVICE_AREA, p->transpose_buffers_at),
-                                     .slot_bytes = p->slot_bytes},
-                         .kind = j->kinds[OPERAND_A],
-                         .progress = {&c->options, .total = work},
-                         .panel_buffers = {in_area(j, DEVICE_AREA, p->panel_buffer_at[0]),
-                                           in_area(j, DEVICE_AREA, p->panel_buffer_at[1])},
-                         .panel_cols = p->panel_cols,
-                         .host_pivots = host_pivots(j)};
-}
-
-static void move_right_sides(const job *j, staging *r, matrix to, matrix from, bool downloads)
-{
-    if (j->kinds[OPERAND_B] == PAGEABLE && pays_to_pipeline(to))
-        staged_transfer(r, to, from, downloads);
-    else if (j->plan.staged[OPERAND_B])
-        move(j, OPERAND_B, to, from);
+    if (g.call->kinds[OPERAND_B] == PAGEABLE && pays_to_pipeline(to))
+        staged_transfer(s, to, from, downloads);
+    else if (is_copied(g, OPERAND_B))
+        move(g, OPERAND_B, to, from);
 }
 
 /* Returns the factors: on the device if they are all there. */
-static matrix factor_on_gpu(const job *j, out_of_core *s, matrix A, pivots p)
+static matrix factor_on_gpu(gesv g, out_of_core *s, matrix A, pivots p)
 {
-    const cpu_team team = team_of(j);
-    const getrf_setup setup = {j->handle->gpu, j->plan.mode, j->call->options.block_size,
-                               .team = j->plan.mode == DLU_HYBRID ? &team : NULL};
-    if (!j->plan.streams) {
+    const gesv_plan *plan = g.plan;
+    const cpu_team team = team_of(g);
+    const getrf_setup setup = {g.c->gpu, plan->scratch, g.c->mode, g.c->options.block_size,
+                               .team = g.c->mode == DLU_HYBRID ? &team : NULL};
+    if (!plan->is_pipelined) {
         getrf_on_gpu(&setup, A, p);
         return A;
     }
-    const matrix slab = staged_copy(j->plan.slab, in_area(j, DEVICE_AREA, j->plan.copy_at[OPERAND_A]));
-    const matrix B = j->call->operands[OPERAND_B];
-    if (slab.cols < A.cols && j->plan.staged[OPERAND_B] && j->plan.rhs_cols == B.cols) {
-        s->resident_B = working(j, OPERAND_B, B);
-        move_right_sides(j, &s->staging, s->resident_B, B, false);
+    const matrix B = g.call->operands[OPERAND_B];
+    if (plan->solver == OUT_OF_CORE && is_copied(g, OPERAND_B) && plan->rhs_cols == B.cols) {
+        s->resident_B = plan->copies[OPERAND_B];
+        move_right_sides(g, &s->staging, s->resident_B, B, false);
     }
-    getrf_out_of_core(s, &setup, A, slab, p);
-    return slab.cols == A.cols ? slab : A;
+    getrf_out_of_core(s, &setup, A, plan->slab, p);
+    return plan->solver == OUT_OF_CORE ? A : plan->slab;
 }
 
-/* As gpu_find_info, for factors on the host. */
-static void find_info_on_host(const job *j, matrix LU, pivots p, int32_t *info, int32_t *copy)
+/* Returns whether to solve. B must be kept if info is not 0, which the GPU sees to by itself in a solve with
+ * no products. */
+static bool find_info(gesv g, gpu_stream stream, matrix LU, pivots p, batch_info out)
 {
-    gpu_copy(j->handle->gpu, MAIN_STREAM, words(host_pivots(j), p.count), words(p.data, p.count));
-    if (!finish(j)) return;
-    p.data = host_pivots(j);
-    *info = cpu_find_info(LU, p);
-    if (copy) gpu_copy(j->handle->gpu, MAIN_STREAM, words(copy, 1), words(info, 1));
+    const matrix B = g.call->operands[OPERAND_B];
+    if (g.plan->solver == BY_TRSM) {
+        gpu_find_info(stream, LU, p, out.info, out.copy);
+        if (!g.c->blocks || (g.plan->rhs_cols == B.cols && B.rows <= trsm_rows(B))) return true;
+    } else if (g.plan->solver == OUT_OF_CORE) {
+        const pivots on_host = {g.plan->team.pinned_pivots, .count = p.count};
+        gpu_copy(stream.gpu, MAIN_STREAM, words(on_host.data, p.count), words(p.data, p.count));
+        if (!wait_for_gpu(g.c)) return false;
+        *out.info = cpu_find_info(LU, on_host);
+        if (out.copy) gpu_copy(stream.gpu, MAIN_STREAM, words(out.copy, 1), words(out.info, 1));
+    }
+    return g.plan->solver == BY_ONE_KERNEL || (g.call->solves && wait_for_gpu(g.c) && *out.info == 0);
 }
 
-static void solve_on_gpu(const job *j, out_of_core *s, matrix LU, pivots p)
+static void solve_on_gpu(gesv g, out_of_core *s, matrix LU, pivots p, batch_info out)
 {
-    const matrix B = j->call->operands[OPERAND_B];
-    for (int64_t first = 0; first < B.cols; first += j->plan.rhs_cols) {
-        const matrix part = block(B, 0, first, B.rows, imin(j->plan.rhs_cols, B.cols - first));
-        const matrix X = working(j, OPERAND_B, part);
-        if (is_empty(s->resident_B)) move_right_sides(j, &s->staging, X, part, false);
-        if (j->plan.panel_cols > 0)
-            getrs_out_of_core(s, j->call->trans, LU, p, X);
-        else
-            getrs(on_stream(j->handle->gpu, MAIN_STREAM), j->call->trans, LU, p, X);
-        move_right_sides(j, &s->staging, part, X, true);
+    const gesv_plan *plan = g.plan;
+    const matrix B = g.call->operands[OPERAND_B];
+    executor e = s->main;
+    e.stream.device_info = plan->device_info;
+    if (!find_info(g, e.stream, LU, unchecked(g, p), out)) return;
+
+    for (int64_t first = 0; first < B.cols; first += plan->rhs_cols) {
+        const matrix part = block(B, 0, first, B.rows, imin(plan->rhs_cols, B.cols - first));
+        const matrix X = is_copied(g, OPERAND_B) ? staged_copy(part, plan->copies[OPERAND_B].data) : part;
+        if (is_empty(s->resident_B)) move_right_sides(g, &s->staging, X, part, false);
+        switch (plan->solver) {
+        case BY_TRSM: getrs(e, g.call->trans, LU, p, X); break;
+        case OUT_OF_CORE: getrs_out_of_core(s, g.call->trans, LU, p, X); break;
+        case BY_ONE_KERNEL:
+            gpu_getrs_batched(e.stream, g.call->trans, (batch){LU, .count = 1}, (batch_pivots){.of_first = p},
+                              (batch){X, .count = 1}, out);
+        }
+        move_right_sides(g, &s->staging, part, X, true);
     }
 }
 
-/* Inspects the factors too. */
-static void solve_as_batch(const job *j, matrix LU, pivots p, batch_info out)
+static int32_t compute_on_gpu(gesv g)
 {
-    const matrix X = stage_in(j, OPERAND_B);
-    gpu_getrs_batched(j->handle->gpu, MAIN_STREAM, j->call->trans, (batch){LU, .count = 1},
-                      (batch_pivots){.of_first = p}, (batch){X, .count = 1}, out);
-    if (j->plan.staged[OPERAND_B]) move(j, OPERAND_B, j->call->operands[OPERAND_B], X);
+    int32_t *callers_info = (int32_t *)g.call->operands[OPERAND_INFO].data;
+    const batch_info out = {g.plan->pinned_info,
+                            .copy = g.call->kinds[OPERAND_INFO] != PAGEABLE ? callers_info : NULL};
+    out_of_core s = out_of_core_of(g);
+
+    if (g.plan->is_pipelined) wait_for_gpu(g.c); /* earlier work may still use A or the workspace */
+    const matrix A = stage_in(g, OPERAND_A);
+    const pivots p = stage_in_pivots(g);
+    solve_on_gpu(g, &s, g.call->factors ? factor_on_gpu(g, &s, A, p) : A, p, out);
+    stage_out(g, OPERAND_A), stage_out(g, OPERAND_IPIV);
+
+    if (!g.c->blocks || !wait_for_gpu(g.c)) return 0;
+    if (callers_info && !out.copy) *callers_info = *out.info;
+    return *out.info;
 }
 
-/* B must be kept if info is not 0. The GPU sees to that by itself in a solve that is only substitution. */
-static bool must_know_info(const job *j)
+int32_t compute_gesv(const context *c, const lu_call *call, const gesv_plan *plan)
 {
-    const matrix B = j->call->operands[OPERAND_B];
-    return j->plan.panel_cols > 0 || (j->blocks && (j->plan.rhs_cols < B.cols || B.rows > trsm_rows(B)));
+    return (c->mode == DLU_CPU ? compute_on_cpu : compute_on_gpu)((gesv){c, call, plan});
 }
 
-static int32_t compute_on_gpu(const job *j)
+typedef struct planned_call {
+    const lu_call *call;
+    gesv_plan *plan;
+} planned_call;
+
+static void lay_out(void *planned, context *c, size_t budget)
 {
-    const call *c = j->call;
-    int32_t *info = (int32_t *)in_area(j, PINNED_AREA, j->plan.info_at);
-    int32_t *callers_info = (int32_t *)c->operands[OPERAND_INFO].data;
-    int32_t *reachable_info = j->kinds[OPERAND_INFO] != PAGEABLE ? callers_info : NULL;
-    out_of_core s = out_of_core_of(j);
-
-    lend_scratch(j);
-    if (j->plan.streams) finish(j); /* earlier work may still use A or the workspace */
-    const matrix A = stage_in(j, OPERAND_A);
-    const pivots p = stage_in_pivots(j);
-    const matrix LU = c->factors ? factor_on_gpu(j, &s, A, p) : A;
-    if (is_tiny_solve(c->operands[OPERAND_B]) && j->plan.panel_cols == 0 &&
-        j->plan.rhs_cols == c->operands[OPERAND_B].cols) {
-        solve_as_batch(j, LU, p, (batch_info){info, .copy = reachable_info});
-    } else {
-        if (j->plan.panel_cols > 0)
-            find_info_on_host(j, LU, foreign(j, p), info, reachable_info);
-        else
-            gpu_find_info(j->handle->gpu, MAIN_STREAM, LU, foreign(j, p), info, reachable_info);
-        if (c->solves && (!must_know_info(j) || (finish(j) && *info == 0))) solve_on_gpu(j, &s, LU, p);
-    }
-    stage_out_factors(j);
-
-    if (!j->blocks || !finish(j)) return 0;
-    if (callers_info && !reachable_info) *callers_info = *info;
-    return *info;
+    const planned_call *k = planned;
+    if (c->mode == DLU_CPU) check_cpu_blas(c->failure);
+    plan_gesv(k->plan, c, k->call, budget);
+    c->memory.for_step = k->plan->memory;
+    c->memory.threads = k->plan->threads;
+    c->memory.host_waits = k->plan->is_pipelined || (c->mode == DLU_HYBRID && k->call->factors);
 }
 
-int32_t compute(const job *j) { return j->plan.mode == DLU_CPU ? compute_on_cpu(j) : compute_on_gpu(j); }
+static void run(void *planned, context *c)
+{
+    const planned_call *k = planned;
+    const int32_t info = compute_gesv(c, k->call, k->plan);
+    if (c->blocks) report_info(c->failure, info, k->call->operands[OPERAND_A].rows);
+}
+
+static routine routine_of(planned_call *k)
+{
+    const matrix *operands = k->call->operands;
+    const memory_kind kind = k->call->kinds[OPERAND_A];
+    return (routine){k, prefers_gpu(k->call->factors, operands[OPERAND_A], kind, operands[OPERAND_B]),
+                     is_on_host(kind), lay_out, run};
+}
+
+bool place_gesv(context *c, const lu_call *call, gesv_plan *plan)
+{
+    planned_call k = {call, plan};
+    const routine r = routine_of(&k);
+    return place(c, &r);
+}
+
+void run_gesv(context *c, lu_call *call)
+{
+    for (operand o = 0; o < OPERAND_COUNT; o++)
+        call->kinds[o] = locate(c, operand_name(call, o), call->operands[o]);
+    gesv_plan plan;
+    planned_call k = {call, &plan};
+    const routine r = routine_of(&k);
+    run_routine(c, &r);
+}

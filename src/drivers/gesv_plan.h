@@ -1,48 +1,39 @@
-/* Where a call runs, and what workspace it needs. Pure functions. */
+/* How getrf, getrs or gesv is carried out, and in which buffers. */
 #ifndef DLU_DRIVERS_GESV_PLAN_H
 #define DLU_DRIVERS_GESV_PLAN_H
 
-#include "call.h"
-#include "runtime/workspace.h"
+#include "cpu/leaf.h"
+#include "lu_call.h"
+#include "runtime/context.h"
 
-typedef struct request {
-    const call *call;
-    const memory_kind *kinds; /* of each operand */
-    dlu_mode mode;            /* never DLU_AUTO */
-    device_profile device;    /* not read for DLU_CPU */
-    bool blocks;
-} request;
+typedef struct gesv_plan {
+    arena memory;
+    int64_t threads;
 
-typedef struct plan {
-    dlu_mode mode;
-    bool streams;                /* A passes through the device in pieces, which the host sees to */
-    bool staged[OPERAND_COUNT];  /* the work is done on a copy; not set for a streamed A */
-    bool transposes;             /* the copy of A has the other layout */
-    matrix slab;                 /* the shape of what the device holds of a streamed A, while factoring it */
-    int64_t panel_cols;          /* 0 if the solve finds the factors on the device */
-    int64_t rhs_cols;            /* of B, solved for at a time */
-    int64_t slot_bytes, threads; /* 0 for no ring, and for no thread pool */
-    int64_t leaf_width;          /* on the CPU */
-    bool has_tiles;              /* for those leaves */
-    int64_t operand_bytes[COMPUTE_STREAMS];
-    dlu_arithmetic arithmetic; /* native, unless there is room to emulate */
-    size_t bytes[AREA_COUNT];
+    /* The copy on which the work is done, or an empty matrix. B's holds the columns that go together. */
+    matrix copies[OPERAND_COUNT];
+    cpu_team team;
 
-    /* Offsets into the areas. Copies lie in the host area for DLU_CPU, else in the device area. */
-    size_t copy_at[OPERAND_COUNT], panel_buffer_at[2], transpose_buffers_at, blas_at, row_map_at,
-        device_info_at, operand_at[COMPUTE_STREAMS]; /* device area */
-    size_t info_at, panel_at, pivots_at, slots_at;   /* pinned area */
-    size_t leaf_at;                                  /* host area */
-} plan;
+    /* The rest is for the GPU. */
+    gpu_scratch scratch[COMPUTE_STREAMS];
+    int32_t *device_info, *pinned_info;
+    enum {
+        BY_TRSM,
+        BY_ONE_KERNEL, /* the batched one, which also finds info */
+        OUT_OF_CORE    /* the factors are not all on the device */
+    } solver;
+    int64_t rhs_cols;
 
-dlu_mode choose_mode(const call *c, const memory_kind kinds[OPERAND_COUNT]);
+    /* A passes through the device while that works, and has no copy. A factorization holds a slab of it. */
+    bool is_pipelined;
+    matrix slab;
+    char *panel_buffers[2];
+    int64_t panel_cols;
+    char *slots, *transpose_buffers;
+    int64_t slot_bytes;
+} gesv_plan;
 
-/* The fastest plan within `budget` bytes of device memory, or the smallest if there is none. */
-plan make_plan(const request *r, size_t budget);
-
-/* Whether an operand is staged in this mode, the view of its copy at `data`, and the room for that. */
-bool needs_copy(dlu_mode mode, matrix A, memory_kind kind);
-matrix staged_copy(matrix A, void *data);
-int64_t copy_bytes(matrix A);
+/* The fastest plan for c->mode within `budget` bytes of device memory, or the smallest if there is none. */
+void plan_gesv(gesv_plan *p, const context *c, const lu_call *call, size_t budget);
 
 #endif

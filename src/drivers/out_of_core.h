@@ -2,21 +2,21 @@
 #ifndef DLU_DRIVERS_OUT_OF_CORE_H
 #define DLU_DRIVERS_OUT_OF_CORE_H
 
-#include "gesv_plan.h"
 #include "lu/getrf.h"
 #include "runtime/progress.h"
 #include "runtime/staging.h"
 
 typedef struct out_of_core {
     staging staging;
+    executor main;
     memory_kind kind; /* of the matrix */
     progress progress;
 
-    /* Device room for two panels of the factors: one arrives while the other is in use. */
+    /* For two panels of the factors: one arrives while the other is in use. */
     char *panel_buffers[2];
     int64_t panel_cols;
     int next_buffer;
-    int32_t *host_pivots; /* pinned room for ipiv */
+    int32_t *host_pivots; /* pinned, for all of ipiv */
 
     /* A copy of B on the device, or empty. It meets L as that passes for the last slab, and then that slab's
      * U. Afterwards this is its rows that are still to be solved for. */
@@ -29,7 +29,7 @@ static inline matrix fetch_panel(out_of_core *s, matrix panel)
     const bool conjugated = panel.conjugated;
     panel.conjugated = false;
     matrix copy = staged_copy(panel, s->panel_buffers[s->next_buffer]);
-    queue_exchange(&s->staging, (exchange){copy, .source = panel}, s->kind);
+    queue_exchange(&s->staging, (exchange){copy, .upload = panel}, s->kind);
     s->next_buffer = !s->next_buffer;
     copy.conjugated = conjugated;
     return copy;

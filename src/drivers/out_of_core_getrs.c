@@ -3,9 +3,9 @@
 #include "out_of_core.h"
 
 /* B = T \ B, by panels of T's columns */
-static void trsm_out_of_core(void *context, executor w, triangle T, matrix B)
+static void trsm_out_of_core(void *state, executor e, triangle T, matrix B)
 {
-    out_of_core *s = context;
+    out_of_core *s = state;
     const int64_t n = B.rows;
     for (int64_t done = 0; done < n; done += s->panel_cols) {
         /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one.
@@ -18,18 +18,18 @@ static void trsm_out_of_core(void *context, executor w, triangle T, matrix B)
         join_uploads(&s->staging);       /* the panel has arrived */
         follow_main_stream(&s->staging); /* the other panel buffer is free before it is filled */
         /* X1 = T11 \ B1;  B2 -= T21 X1 */
-        trsm(w, (triangle){block(panel, at1, 0, n1, n1), T.upper, T.unit}, B1);
-        gemm(w, B2, block(panel, at2, 0, n2, n1), B1);
+        trsm(e, (triangle){block(panel, at1, 0, n1, n1), T.upper, T.unit}, B1);
+        gemm(e, B2, block(panel, at2, 0, n2, n1), B1);
         advance(&s->progress, (double)n1 * ((double)n1 / 2 + (double)n2) * (double)B.cols);
     }
 }
 
 void getrs_out_of_core(out_of_core *s, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    const executor w = on_stream(s->staging.gpu, MAIN_STREAM);
+    const executor e = s->main;
     const int64_t unsolved = s->resident_B.rows;
     if (is_empty(s->resident_B))
-        getrs_by(trsm_out_of_core, s, w, trans, LU, p, B);
+        getrs_by(trsm_out_of_core, s, e, trans, LU, p, B);
     else
-        trsm_out_of_core(s, w, factor_of(trans, block(LU, 0, 0, unsolved, unsolved), true), s->resident_B);
+        trsm_out_of_core(s, e, factor_of(trans, block(LU, 0, 0, unsolved, unsolved), true), s->resident_B);
 }

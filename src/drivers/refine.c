@@ -1,6 +1,7 @@
 #include "refine.h"
 
 #include "base/numbers.h"
+#include "cpu/blas.h"
 #include "tuning/careful.h"
 
 enum { MAX_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
@@ -9,41 +10,41 @@ enum { MAX_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero *
 static const double PROBE_GROWTH = 16;
 
 /* How a column has fared. */
-typedef struct course {
+typedef struct column_history {
     extent b; /* scaled */
     double first_error, min_normwise;
     backward_error mark; /* each moves whenever its error is down to half of it */
     int idle_steps;      /* since one last moved */
     int best_step;       /* with the least normwise error */
     bool is_active;
-} course;
+} column_history;
 
-static bool is_finite(const course *c) { return c->b.highest != NO_EXPONENT; }
+static bool is_finite(const column_history *h) { return h->b.highest != NO_EXPONENT; }
 
-refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth)
+refiner take_refiner(arena *a, matrix B, bool mixed, int64_t depth)
 {
     const int64_t n = B.rows, cols = B.cols + 1;
     const dlu_type wide = widened(B.type);
     const bool by_parts = mixed && is_complex(B.type);
-    depth = imin(imin(depth, n), residual_depth(r->on_device, cols));
+    depth = imin(imin(depth, n), residual_depth(a->on_device, cols));
 
-    refiner v = {.X = take_matrix(r, B.type, B.layout, n, B.cols)};
-    v.B = take_matrix(r, wide, DLU_COL_MAJOR, n, cols);
-    v.state = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, cols);
-    v.bound = take_matrix(r, by_parts ? wide : DLU_F64, DLU_COL_MAJOR, n, cols);
-    v.history = take_matrix(r, wide, DLU_COL_MAJOR, 2 * n, mixed ? MAX_STEPS * cols : 0);
-    v.tile = take_matrix(r, wide, DLU_COL_MAJOR, n, depth);
-    v.tile_sizes = take_matrix(r, DLU_F64, DLU_COL_MAJOR, n, depth);
-    v.sizes = take_matrix(r, DLU_F64, DLU_COL_MAJOR, depth, cols);
-    v.correction = take_compute_side(r, n * cols * element_bytes(B.type));
-    v.probe = take_host_visible(r, n * element_bytes(wide));
-    v.b_shifts = take_shifts(r, r, cols);
-    v.step_shifts = take_shifts(r, r, cols);
-    v.residuals = take_host_visible(r, cols * (int64_t)sizeof(extent));
-    v.solutions = take_host_visible(r, cols * (int64_t)sizeof(extent));
-    v.margins = take_host_visible(r, cols * (int64_t)sizeof(margin));
-    v.errors = take_host_visible(r, cols * (int64_t)sizeof(backward_error));
-    v.courses = take_host_visible(r, cols * (int64_t)sizeof(course));
+    refiner v = {.X = take_matrix(a, B.type, B.layout, n, B.cols)};
+    v.B = take_matrix(a, wide, DLU_COL_MAJOR, n, cols);
+    v.state = take_matrix(a, wide, DLU_COL_MAJOR, 2 * n, cols);
+    v.bound = take_matrix(a, by_parts ? wide : DLU_F64, DLU_COL_MAJOR, n, cols);
+    v.history = take_matrix(a, wide, DLU_COL_MAJOR, 2 * n, mixed ? MAX_STEPS * cols : 0);
+    v.tile = take_matrix(a, wide, DLU_COL_MAJOR, n, depth);
+    v.tile_sizes = take_matrix(a, DLU_F64, DLU_COL_MAJOR, n, depth);
+    v.sizes = take_matrix(a, DLU_F64, DLU_COL_MAJOR, depth, cols);
+    v.correction = take_compute_side(a, n * cols * element_bytes(B.type));
+    v.probe = take_host_visible(a, n * element_bytes(wide));
+    v.b_shifts = take_shifts(a, a, cols);
+    v.step_shifts = take_shifts(a, a, cols);
+    v.residuals = take_host_visible(a, cols * (int64_t)sizeof(extent));
+    v.solutions = take_host_visible(a, cols * (int64_t)sizeof(extent));
+    v.margins = take_host_visible(a, cols * (int64_t)sizeof(margin));
+    v.errors = take_host_visible(a, cols * (int64_t)sizeof(backward_error));
+    v.histories = take_host_visible(a, cols * (int64_t)sizeof(column_history));
     return v;
 }
 
@@ -56,13 +57,14 @@ double tolerance(matrix A)
 /* A refinement under way, with the views cut to its columns. It solves S Y = B, where S is op(A) scaled,
  * B is the caller's with S's row shifts and with b_shifts on its columns, and X = C Y with those undone. */
 typedef struct refinement {
-    session *s;
+    const context *c;
+    step *solve; /* for D */
     const refiner *v;
     const linear_system *system;
     dlu_trans trans;
     bool is_mixed;
     scaled S;
-    matrix X, B, state, R, Y, bound;
+    matrix X, B, state, R, Y, bound, D;
 } refinement;
 
 static shifts undone(shifts s) { return (shifts){s.by, -s.sign}; }
@@ -106,154 +108,159 @@ static void scale_right_sides(const refinement *r, matrix B)
 {
     const refiner *v = r->v;
     scaled given = {r->X, .rows = r->S.rows};
-    transfer(r->s, r->X, B);
-    measure(r->s, v->residuals, given);
-    if (!catch_up(r->s)) return;
+    transfer(r->c, r->X, B);
+    measure(r->c, v->residuals, given);
+    if (!wait_for_gpu(r->c)) return;
     if (r->B.cols > B.cols) {
         const matrix probe = packed_like(left(r->B, 1), v->probe, 1);
         make_probe(probe, r->system->seed);
-        transfer(r->s, beyond(r->B, B.cols), probe);
+        transfer(r->c, beyond(r->B, B.cols), probe);
         v->residuals[B.cols] = (extent){.lowest = -1, .highest = 0};
     }
     for (int64_t j = 0; j < r->B.cols; j++) {
         extent *b = &v->residuals[j];
-        const int32_t shift = v->b_shifts.near[j] = centring_shift(*b, r->B.type);
+        const int32_t shift = v->b_shifts.chosen[j] = centring_shift(*b, r->B.type);
         b->lowest += shift, b->highest += shift;
         v->margins[j] = (margin){.floor = j < B.cols ? floor_for(r, *b, shift) : 0};
-        v->courses[j] = (course){.b = *b};
+        v->histories[j] = (column_history){.b = *b};
     }
-    given.cols = send_shifts(r->s, v->b_shifts, r->B.cols);
-    convert(r->s, left(r->B, B.cols), ASSIGN, given);
+    given.cols = send_shifts(r->c, v->b_shifts, r->B.cols);
+    convert(r->c, left(r->B, B.cols), ASSIGN, given);
 }
 
 /* Y = or += op(L U) \ R, in the factors' precision. A finished column stays as it is. */
 static void correct(const refinement *r, conversion how, matrix R)
 {
     const refiner *v = r->v;
-    const matrix LU = r->system->LU, D = packed_like(left(LU, R.cols), v->correction, 1);
+    const matrix LU = r->system->LU, D = r->D;
     for (int64_t j = 0; j < R.cols; j++)
-        v->step_shifts.near[j] =
-            v->courses[j].is_active ? centring_shift(v->residuals[j], LU.type) : VANISHING;
-    const shifts centred = send_shifts(r->s, v->step_shifts, R.cols);
+        v->step_shifts.chosen[j] =
+            v->histories[j].is_active ? centring_shift(v->residuals[j], LU.type) : VANISHING;
+    const shifts centred = send_shifts(r->c, v->step_shifts, R.cols);
 
-    convert(r->s, D, ASSIGN, (scaled){R, .cols = centred});
-    solve_at_home(r->s, r->trans, LU, r->system->ipiv, D);
-    convert(r->s, r->Y, how, (scaled){D, .cols = undone(centred)});
+    convert(r->c, D, ASSIGN, (scaled){R, .cols = centred});
+    solve_again(r->solve, r->trans);
+    convert(r->c, r->Y, how, (scaled){D, .cols = undone(centred)});
 }
 
 static void solve_for_b(const refinement *r)
 {
     for (int64_t j = 0; j < r->B.cols; j++)
-        r->v->residuals[j] = r->v->courses[j].b, r->v->courses[j].is_active = true;
+        r->v->residuals[j] = r->v->histories[j].b, r->v->histories[j].is_active = true;
     correct(r, ASSIGN, r->B);
 }
 
 static void subtract_by_products(const refinement *r)
 {
     const refiner *v = r->v;
-    const executor w = borrow_executor(r->s, solving_step(r->s, DLU_NO_TRANS, (matrix){.type = r->R.type},
-                                                          (matrix){0}, (matrix){.type = r->R.type}));
+    executor e = executor_in(r->solve);
+    const gpu_scratch native = {.blas = r->solve->plan.scratch->blas, .arithmetic = DLU_NATIVE_ARITHMETIC};
+    e.stream.scratch = &native;
+    if (!is_gpu(e)) check_cpu_blas(r->c->failure);
     const int64_t n = r->R.rows;
-    for (int64_t k = 0; k < n && is_sound(r->s); k += v->tile.cols) {
+    for (int64_t k = 0; k < n && is_sound(r->c); k += v->tile.cols) {
         const int64_t depth = imin(v->tile.cols, n - k);
         const matrix tile = left(v->tile, depth), tile_sizes = left(v->tile_sizes, depth);
         const matrix Y = top(below(r->Y, k), depth), sizes = block(v->sizes, 0, 0, depth, Y.cols);
 
-        convert(r->s, tile, ASSIGN, scaled_block(r->S, 0, k, n, depth));
-        convert(r->s, tile_sizes, ASSIGN_MINUS_SIZE, unscaled(tile));
-        convert(r->s, sizes, ASSIGN_MINUS_SIZE, unscaled(Y));
-        gemm(w, r->R, tile, Y);
-        gemm(w, r->bound, tile_sizes, sizes);
+        convert(r->c, tile, ASSIGN, scaled_block(r->S, 0, k, n, depth));
+        convert(r->c, tile_sizes, ASSIGN_MINUS_SIZE, unscaled(tile));
+        convert(r->c, sizes, ASSIGN_MINUS_SIZE, unscaled(Y));
+        gemm(e, r->R, tile, Y);
+        gemm(e, r->bound, tile_sizes, sizes);
     }
 }
 
 /* Rounds Y to what X can hold, and finds the backward errors of that. */
 static bool evaluate(const refinement *r)
 {
-    const session *s = r->s;
+    const context *c = r->c;
     const refiner *v = r->v;
-    convert(s, r->X, ASSIGN, (scaled){left(r->Y, r->X.cols), r->S.cols, {v->b_shifts.at_home, -1}});
-    convert(s, left(r->Y, r->X.cols), ASSIGN, (scaled){r->X, undone(r->S.cols), {v->b_shifts.at_home, 1}});
+    convert(c, r->X, ASSIGN, (scaled){left(r->Y, r->X.cols), r->S.cols, {v->b_shifts.sent, -1}});
+    convert(c, left(r->Y, r->X.cols), ASSIGN, (scaled){r->X, undone(r->S.cols), {v->b_shifts.sent, 1}});
 
     const bool by_parts = is_complex(r->bound.type);
-    convert(s, r->R, ASSIGN, unscaled(r->B));
-    convert(s, r->bound, by_parts ? ASSIGN_MINUS_PARTS : ASSIGN_MINUS_SIZE, unscaled(r->B));
-    if (!by_parts && residual_depth(s->on_device, r->R.cols) > 0)
+    convert(c, r->R, ASSIGN, unscaled(r->B));
+    convert(c, r->bound, by_parts ? ASSIGN_MINUS_PARTS : ASSIGN_MINUS_SIZE, unscaled(r->B));
+    if (!by_parts && residual_depth(is_on_device(c), r->R.cols) > 0)
         subtract_by_products(r);
     else
-        subtract_with_sizes(s, r->R, r->bound, r->S, r->Y, !r->is_mixed);
+        subtract_with_sizes(c, r->R, r->bound, r->S, r->Y, !r->is_mixed);
 
-    measure(s, v->residuals, unscaled(r->R));
-    measure(s, v->solutions, unscaled(r->Y));
+    measure(c, v->residuals, unscaled(r->R));
+    measure(c, v->solutions, unscaled(r->Y));
     /* The residual misses what underflowed in S: at most the least subnormal number in each entry. */
-    if (r->system->may_underflow && catch_up(s))
+    if (r->system->may_underflow && wait_for_gpu(c))
         for (int64_t j = 0; j < r->R.cols; j++) v->margins[j].doubt = DBL_TRUE_MIN * v->solutions[j].sum;
-    compare(s, v->errors, r->R, r->bound, v->margins);
-    return catch_up(s);
+    compare(c, v->errors, r->R, r->bound, v->margins);
+    return wait_for_gpu(c);
 }
 
 /* Generalized conjugate residuals: the state becomes the one with the least residual that the steps so far
  * can make. A step's product with S is the change in the residual, so it costs no pass of its own. */
-static void accelerate(const refinement *r, int step)
+static void accelerate(const refinement *r, int iteration)
 {
     const int64_t cols = r->state.cols, n = r->R.rows;
-    const matrix best = left(r->v->history, cols), change = left(beyond(r->v->history, step * cols), cols);
-    convert(r->s, change, ASSIGN, unscaled(r->state));
-    if (step == 0) return;
-    convert(r->s, change, SUBTRACT, unscaled(best));
-    for (int earlier = 1; earlier < step; earlier++)
-        orthogonalize(r->s, change, left(beyond(r->v->history, earlier * cols), cols), n);
-    orthogonalize(r->s, best, change, n);
+    const matrix best = left(r->v->history, cols),
+                 change = left(beyond(r->v->history, iteration * cols), cols);
+    convert(r->c, change, ASSIGN, unscaled(r->state));
+    if (iteration == 0) return;
+    convert(r->c, change, SUBTRACT, unscaled(best));
+    for (int earlier = 1; earlier < iteration; earlier++)
+        orthogonalize(r->c, change, left(beyond(r->v->history, earlier * cols), cols), n);
+    orthogonalize(r->c, best, change, n);
     /* Near the end a change is mostly rounding errors, and its multiples could undo what has been gained. */
     for (int64_t j = 0; j < cols; j++)
-        if (r->v->courses[j].is_active && r->v->errors[j].componentwise > 8 * unit_roundoff(r->X.type))
-            convert(r->s, block(r->state, 0, j, 2 * n, 1), ASSIGN, unscaled(block(best, 0, j, 2 * n, 1)));
+        if (r->v->histories[j].is_active && r->v->errors[j].componentwise > 8 * unit_roundoff(r->X.type))
+            convert(r->c, block(r->state, 0, j, 2 * n, 1), ASSIGN, unscaled(block(best, 0, j, 2 * n, 1)));
 }
 
 /* Single-precision factors leave a residual that lies along A's weakest directions, where it does far more
  * harm than rounding errors of its size. It must fall well below what double factors would have left. */
-static double goal_of(const refinement *r, const course *c)
+static double goal_of(const refinement *r, const column_history *h)
 {
     const double u = unit_roundoff(r->X.type);
-    const double first_units = c->first_error / unit_roundoff(r->system->LU.type);
+    const double first_units = h->first_error / unit_roundoff(r->system->LU.type);
     return u * (r->is_mixed ? fmax(0.5, fmin(first_units / 16, 2)) : 2);
 }
 
 /* The further a column is from its goal, the more idle steps it gets. A row that meets only zeros of the
  * solution keeps the componentwise error near 1, so progress in the normwise one counts too. */
-static void follow_course(const refinement *r, course *c, int step, backward_error e)
+static void record_step(const refinement *r, column_history *h, int iteration, backward_error e)
 {
     const double u = unit_roundoff(r->X.type), error = e.componentwise;
-    if (step == 0) c->first_error = error;
-    if (step == 0 || e.normwise < c->min_normwise) c->min_normwise = e.normwise, c->best_step = step;
-    c->idle_steps++;
-    if (step == 0 || error <= c->mark.componentwise / 2) c->mark.componentwise = error, c->idle_steps = 0;
-    if (step == 0 || (e.normwise <= c->mark.normwise / 2 && error > tolerance(r->S.A)))
-        c->mark.normwise = e.normwise, c->idle_steps = 0;
-    c->is_active = error > goal_of(r, c) && c->idle_steps < (error <= 8 * u               ? 1
+    if (iteration == 0) h->first_error = error;
+    if (iteration == 0 || e.normwise < h->min_normwise)
+        h->min_normwise = e.normwise, h->best_step = iteration;
+    h->idle_steps++;
+    if (iteration == 0 || error <= h->mark.componentwise / 2)
+        h->mark.componentwise = error, h->idle_steps = 0;
+    if (iteration == 0 || (e.normwise <= h->mark.normwise / 2 && error > tolerance(r->S.A)))
+        h->mark.normwise = e.normwise, h->idle_steps = 0;
+    h->is_active = error > goal_of(r, h) && h->idle_steps < (error <= 8 * u               ? 1
                                                              : error <= tolerance(r->S.A) ? 2
                                                                                           : 3);
 }
 
 /* Single-precision factors that gain less than two bits a step would take longer than new ones. */
-static bool is_hopeless(const course *c, int step, double error, matrix A)
+static bool is_hopeless(const column_history *h, int iteration, double error, matrix A)
 {
-    if (!is_finite(c) || error <= tolerance(A)) return false;
-    return !c->is_active || (step >= 2 && error > ldexp(c->first_error, 3 - 2 * step));
+    if (!is_finite(h) || error <= tolerance(A)) return false;
+    return !h->is_active || (iteration >= 2 && error > ldexp(h->first_error, 3 - 2 * iteration));
 }
 
-static bool goes_on(const refinement *r, int step)
+static bool goes_on(const refinement *r, int iteration)
 {
     bool any_active = false, any_hopeless = false;
     for (int64_t j = 0; j < r->B.cols; j++) {
-        course *c = &r->v->courses[j];
+        column_history *h = &r->v->histories[j];
         const double error = r->v->errors[j].componentwise;
-        follow_course(r, c, step, r->v->errors[j]);
-        if (j == r->X.cols && error <= tolerance(r->S.A)) c->is_active = false; /* the probe has passed */
-        any_active |= c->is_active;
-        any_hopeless |= r->is_mixed && is_hopeless(c, step, error, r->S.A);
+        record_step(r, h, iteration, r->v->errors[j]);
+        if (j == r->X.cols && error <= tolerance(r->S.A)) h->is_active = false; /* the probe has passed */
+        any_active |= h->is_active;
+        any_hopeless |= r->is_mixed && is_hopeless(h, iteration, error, r->S.A);
     }
-    return any_active && !any_hopeless && step < MAX_STEPS;
+    return any_active && !any_hopeless && iteration < MAX_STEPS;
 }
 
 /* Componentwise, unless only rows that meet nothing but tiny entries of the solution fall short, as in the
@@ -280,8 +287,8 @@ static void iterate(const refinement *r, outcome *o)
         if (r->is_mixed) accelerate(r, o->steps);
         correct(r, ADD, r->R);
     }
-    if (!probes || !is_sound(r->s)) return;
-    o->probe_first_error = r->v->courses[probe].first_error;
+    if (!probes || !is_sound(r->c)) return;
+    o->probe_first_error = r->v->histories[probe].first_error;
     o->probe_passed = error_of(r, probe) <= tolerance(r->S.A) && is_plausible(o->probe_growth);
 }
 
@@ -292,15 +299,15 @@ static void return_to_best_steps(const refinement *r)
     const refiner *v = r->v;
     bool any_worse = false;
     for (int64_t j = 0; j < r->X.cols; j++)
-        any_worse |= is_finite(&v->courses[j]) && !(error_of(r, j) <= tolerance(r->S.A)) &&
-                     !(v->errors[j].normwise <= v->courses[j].min_normwise);
+        any_worse |= is_finite(&v->histories[j]) && !(error_of(r, j) <= tolerance(r->S.A)) &&
+                     !(v->errors[j].normwise <= v->histories[j].min_normwise);
     if (!any_worse) return;
 
     solve_for_b(r);
-    for (int step = 0; evaluate(r); step++) {
+    for (int iteration = 0; evaluate(r); iteration++) {
         bool any_active = false;
         for (int64_t j = 0; j < r->B.cols; j++)
-            any_active |= v->courses[j].is_active = j < r->X.cols && step < v->courses[j].best_step;
+            any_active |= v->histories[j].is_active = j < r->X.cols && iteration < v->histories[j].best_step;
         if (!any_active) return;
         correct(r, ADD, r->R);
     }
@@ -310,21 +317,23 @@ static void summarize(const refinement *r, outcome *o)
 {
     o->converged = o->is_b_finite = true;
     for (int64_t j = 0; j < r->X.cols; j++) {
-        const course *c = &r->v->courses[j];
+        const column_history *h = &r->v->histories[j];
         /* 1 is the worst there is, and stands for what underflow in B or S leaves unknown. */
-        const double error = c->b.lowest < DBL_MIN_EXP - 1 || error_of(r, j) > 1 ? 1 : error_of(r, j);
+        const double error = h->b.lowest < DBL_MIN_EXP - 1 || error_of(r, j) > 1 ? 1 : error_of(r, j);
         if (error > o->error || isnan(error)) o->error = error;
-        o->is_b_finite &= is_finite(c);
-        o->converged &= !is_finite(c) || error <= tolerance(r->S.A);
+        o->is_b_finite &= is_finite(h);
+        o->converged &= !is_finite(h) || error <= tolerance(r->S.A);
     }
 }
 
-outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
+outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
                bool probes)
 {
     const int64_t n = B.rows, cols = B.cols + probes;
     const matrix state = left(v->state, cols);
-    refinement r = {s,
+    step solve;
+    refinement r = {c,
+                    &solve,
                     v,
                     system,
                     trans,
@@ -335,14 +344,15 @@ outcome refine(session *s, const refiner *v, const linear_system *system, dlu_tr
                     .state = state,
                     .R = top(state, n),
                     .Y = below(state, n),
-                    .bound = left(v->bound, cols)};
+                    .bound = left(v->bound, cols),
+                    .D = packed_like(left(system->LU, cols), v->correction, 1)};
     r.S.A.conjugated = trans == DLU_CONJ_TRANS;
     if (!r.is_mixed) r.bound.type = DLU_F64;
     outcome o = {.probe_growth = 1};
 
     scale_right_sides(&r, B);
-    if (is_sound(s)) iterate(&r, &o);
-    if (is_sound(s) && !r.is_mixed) return_to_best_steps(&r);
-    if (is_sound(s)) summarize(&r, &o);
+    if (prepare_solve(&solve, c, system->LU, system->ipiv, r.D)) iterate(&r, &o);
+    if (is_sound(c) && !r.is_mixed) return_to_best_steps(&r);
+    if (is_sound(c)) summarize(&r, &o);
     return o;
 }

@@ -18,11 +18,11 @@ typedef struct refiner {
     extent *residuals, *solutions;
     margin *margins;
     backward_error *errors;
-    struct course *courses;
+    struct column_history *histories;
 } refiner;
 
 /* For columns like B's, with residuals by products at most `depth` deep. */
-refiner take_refiner(room *r, matrix B, bool mixed, int64_t depth);
+refiner take_refiner(arena *a, matrix B, bool mixed, int64_t depth);
 
 typedef struct outcome {
     int32_t steps;
@@ -40,7 +40,7 @@ typedef struct outcome {
 double tolerance(matrix A);
 
 /* Solves op(A) X = B into the first B.cols columns of v->X. B may be anywhere. */
-outcome refine(session *s, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
+outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
                bool probes);
 
 #endif

@@ -1,8 +1,8 @@
-/* The careful routines, once their arguments have passed their checks. Any failure is left in the handle. */
+/* The routines that are made of steps, once their arguments have passed their checks. */
 #ifndef DLU_DRIVERS_ROUTINES_H
 #define DLU_DRIVERS_ROUTINES_H
 
-#include "base/matrix.h"
+#include "runtime/context.h"
 
 /* op(A) X = B */
 typedef struct equations {
@@ -11,17 +11,15 @@ typedef struct equations {
     dlu_report *report; /* may be NULL */
 } equations;
 
-void solve_once(dlu_handle *handle, matrix A, equations e, const dlu_options *options);
-dlu_factors *make_factors(dlu_handle *handle, matrix A, dlu_report *report, const dlu_options *options);
-void solve_with_factors(dlu_handle *handle, dlu_factors *factors, equations e, const dlu_options *options);
-void free_factors(dlu_handle *handle, dlu_factors *factors);
+void run_gesvx(context *c, matrix A, equations e);
+dlu_factors *make_factors(context *c, matrix A, dlu_report *report);
+void solve_with_factors(context *c, dlu_factors *factors, equations e);
+void free_factors(context *c, dlu_factors *factors);
 matrix matrix_of(const dlu_factors *factors);
 
-void find_one_norm(dlu_handle *handle, matrix A, double *value, const dlu_options *options);
-void find_rcond(dlu_handle *handle, matrix LU, dlu_norm norm, double anorm, double *rcond,
-                const dlu_options *options);
-void find_logdet(dlu_handle *handle, matrix LU, matrix ipiv, matrix sign, double *log_abs,
-                 const dlu_options *options);
-void invert(dlu_handle *handle, matrix LU, matrix ipiv, matrix info, const dlu_options *options);
+void run_lange(context *c, matrix A, double *value);
+void run_gecon(context *c, matrix LU, dlu_norm norm, double anorm, double *rcond);
+void run_logdet(context *c, matrix LU, matrix ipiv, matrix sign, double *log_abs);
+void run_getri(context *c, matrix LU, matrix ipiv, matrix info);
 
 #endif

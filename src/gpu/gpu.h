@@ -14,18 +14,27 @@
 
 typedef struct gpu gpu;
 
-/* Device memory that the operations may use until gpu_end. */
+/* Device memory for the operations of one stream. */
 enum { BLAS_SCRATCH_BYTES = 4 << 20 };
 typedef struct gpu_scratch {
-    char *mailbox[COMPUTE_STREAMS]; /* every bit is set before and after each operation */
+    char *mailbox; /* every bit is set before and after each operation */
     size_t mailbox_bytes;
-    char *blas[COMPUTE_STREAMS];    /* BLAS_SCRATCH_BYTES each */
-    int32_t *row_map;               /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
-    int32_t *device_info;           /* one word, for gpu_find_info */
-    char *operand[COMPUTE_STREAMS]; /* for products, which can do without */
-    size_t operand_bytes[COMPUTE_STREAMS];
+    char *blas;       /* BLAS_SCRATCH_BYTES */
+    int32_t *row_map; /* an entry for each row of A, for gpu_factor_leaf and gpu_permute_rows */
+    char *operands;   /* for copies of a product's operands, which it can do without */
+    size_t operand_bytes;
     dlu_arithmetic arithmetic; /* unless it is native, a double-precision product may make the host wait */
 } gpu_scratch;
+
+/* A compute stream, and all that an operation on it may use besides its arguments. */
+typedef struct gpu_stream {
+    gpu *gpu;
+    stream_id id;
+    const gpu_scratch *scratch;
+    /* NULL, or a word on the device. If that is not 0 when they run, gpu_permute_rows and gpu_trsm write
+     * nothing, so a solve keeps B without the host's help. */
+    int32_t *device_info;
+} gpu_stream;
 
 /* None of these three starts the GPU. gpu_create returns NULL on failure. */
 gpu *gpu_create(int device, failure *f);
@@ -46,7 +55,6 @@ size_t gpu_free_bytes(gpu *g);           /* that can be allocated now; not durin
 /* DEVICE memory, with every bit set, or PINNED memory. NULL, with DLU_NO_MEMORY, if there is none. */
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);
 void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may still use it */
-void gpu_use_scratch(gpu *g, gpu_scratch scratch);     /* needed by every operation but gpu_copy */
 
 void gpu_wait(gpu *g, stream_id waiter, stream_id other); /* for what `other` holds now */
 void gpu_finish(gpu *g, stream_id id);                    /* the host waits */
@@ -61,53 +69,51 @@ void gpu_copy(gpu *g, stream_id id, matrix to, matrix from);
 void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from);
 
 /* Square A becomes its transpose, in place. */
-void gpu_transpose(gpu *g, stream_id id, matrix A);
+void gpu_transpose(gpu_stream s, matrix A);
 
-/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With fixed pivots, A is
+/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With no pivoting, A is
  * square and at most UNPIVOTED_LEAF_WIDEST wide. */
-void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p);
+void gpu_factor_leaf(gpu_stream s, matrix A, pivots p);
 
 /* A = P A, for pivots that a factorization made: none points above its own row. */
-void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p);
+void gpu_laswp(gpu_stream s, matrix A, pivots p);
 
 /* B = P B, or P^T B, for any pivots, one for each row. Those out of range are passed over. */
-void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d);
+void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d);
 
 /* B = T \ B by substitution, for T no larger than trsm_rows allows. */
-void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B);
+void gpu_trsm(gpu_stream s, triangle T, matrix B);
 
 /* C -= A B */
-void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
+void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B);
 
 /* LAPACK's info: -1 if one of p (which may be empty) is outside 1..LU.rows, or else the place of the first
- * zero on LU's diagonal, or 0. Written even for an empty LU, to `info` and, unless it is NULL, to `copy`.
- * Both may also be pinned. If it is not 0, gpu_permute_rows and gpu_trsm write nothing from then on,
- * until gpu_use_scratch. */
-void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy);
+ * zero on LU's diagonal, or 0. Written even for an empty LU: to the stream's device_info, to `info` and,
+ * unless it is NULL, to `copy`. The last two may also be pinned. */
+void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy);
 
 /* Batches. Each operation does the same to every member, of which there is at least one. Lists and members
  * are in device or managed memory, but for a copy's members and a batch_info, which may be pinned. Only the
- * product needs scratch: its stream's for BLAS. */
+ * product needs scratch, for BLAS. */
 
 /* Between batches of one shape and layout. The members need only be aligned as their real numbers are. */
-void gpu_copy_batched(gpu *g, stream_id id, batch to, batch from);
+void gpu_copy_batched(gpu_stream s, batch to, batch from);
 
 /* P A = L U, for A of at most TALLEST_MEMBER rows. Unless the pivots start at row 0, only an info that is
  * still 0 is changed. */
-void gpu_getrf_batched(gpu *g, stream_id id, batch A, batch_pivots p, batch_info out);
+void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out);
 
 /* A = P A, for pivots that a factorization made, and A of at most TALLEST_MEMBER rows. */
-void gpu_laswp_batched(gpu *g, stream_id id, batch A, batch_pivots p);
+void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p);
 
 /* B = L \ B, for the unit lower triangle of at most STRIP_THREADS rows. */
-void gpu_trsm_batched(gpu *g, stream_id id, batch L, batch B);
+void gpu_trsm_batched(gpu_stream s, batch L, batch B);
 
 /* C -= A B, all in one layout. If they have lists, `lists` is room for three more. */
-void gpu_gemm_batched(gpu *g, stream_id id, batch C, batch A, batch B, char **lists);
+void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists);
 
 /* All of getrs, for LU of at most TALLEST_MEMBER rows. A member's B is kept unless its info is 0. */
-void gpu_getrs_batched(gpu *g, stream_id id, dlu_trans trans, batch LU, batch_pivots p, batch B,
-                       batch_info out);
+void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out);
 
 /* Passes over a matrix. They run on the main stream and need no scratch. All arithmetic is in double
  * precision, and in an order that depends only on the shapes and the machine. */

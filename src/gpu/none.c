@@ -37,27 +37,23 @@ bool gpu_has_earlier_work(const gpu *g) { return false; }
 size_t gpu_free_bytes(gpu *g) { return 0; }
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes) { return NULL; }
 void gpu_free(gpu *g, memory_kind kind, void *memory) {}
-void gpu_use_scratch(gpu *g, gpu_scratch scratch) {}
 void gpu_wait(gpu *g, stream_id waiter, stream_id other) {}
 void gpu_finish(gpu *g, stream_id id) {}
 void gpu_copy(gpu *g, stream_id id, matrix to, matrix from) {}
 void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from) {}
-void gpu_transpose(gpu *g, stream_id id, matrix A) {}
-void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p) {}
-void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p) {}
-void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d) {}
-void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B) {}
-void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B) {}
-void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy) {}
-void gpu_copy_batched(gpu *g, stream_id id, batch to, batch from) {}
-void gpu_getrf_batched(gpu *g, stream_id id, batch A, batch_pivots p, batch_info out) {}
-void gpu_laswp_batched(gpu *g, stream_id id, batch A, batch_pivots p) {}
-void gpu_trsm_batched(gpu *g, stream_id id, batch L, batch B) {}
-void gpu_gemm_batched(gpu *g, stream_id id, batch C, batch A, batch B, char **lists) {}
-void gpu_getrs_batched(gpu *g, stream_id id, dlu_trans trans, batch LU, batch_pivots p, batch B,
-                       batch_info out)
-{
-}
+void gpu_transpose(gpu_stream s, matrix A) {}
+void gpu_factor_leaf(gpu_stream s, matrix A, pivots p) {}
+void gpu_laswp(gpu_stream s, matrix A, pivots p) {}
+void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d) {}
+void gpu_trsm(gpu_stream s, triangle T, matrix B) {}
+void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B) {}
+void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy) {}
+void gpu_copy_batched(gpu_stream s, batch to, batch from) {}
+void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out) {}
+void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p) {}
+void gpu_trsm_batched(gpu_stream s, batch L, batch B) {}
+void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists) {}
+void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out) {}
 void gpu_measure(gpu *g, extent *columns, scaled S) {}
 void gpu_convert(gpu *g, matrix to, conversion how, scaled from) {}
 void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise) {}

@@ -4,56 +4,62 @@
 
 #include "cpu/operations.h"
 #include "cpu/plain.h"
-#include "gpu/gpu.h"
 #include "hybrid.h"
 #include "tuning/gpu.h"
 
 typedef struct executor {
-    gpu *gpu; /* NULL for the CPU */
-    stream_id stream_id;
+    gpu_stream stream;    /* with no gpu for the CPU */
     const cpu_team *team; /* takes the leaves, even a stream's; without one, the CPU goes column by column */
+    bool avoids_blas;     /* in the CPU's trsm */
 } executor;
 
 static const executor THE_CPU = {0};
-static inline executor on_stream(gpu *g, stream_id id) { return (executor){.gpu = g, .stream_id = id}; }
+static inline bool is_gpu(executor e) { return e.stream.gpu != NULL; }
 
-static inline int64_t widest_leaf(executor w, matrix A, pivots p)
+/* `scratch` has an entry for each compute stream. */
+static inline executor on_stream(gpu *g, stream_id id, const gpu_scratch *scratch)
 {
-    if (w.team || !w.gpu) return w.team ? w.team->leaf_width : 1;
-    return p.no_pivoting ? UNPIVOTED_LEAF_WIDEST : leaf_width(gpu_profile(w.gpu), A);
+    return (executor){.stream = {g, id, .scratch = &scratch[id]}};
 }
 
-static inline void factor_leaf(executor w, matrix A, pivots p)
+static inline int64_t widest_leaf(executor e, matrix A, pivots p)
 {
-    if (w.team)
-        w.gpu ? hybrid_factor_leaf(w.gpu, w.stream_id, w.team, A, p) : cpu_factor_leaf(w.team, A, p);
+    if (e.team || !is_gpu(e)) return e.team ? e.team->leaf_width : 1;
+    return p.no_pivoting ? UNPIVOTED_LEAF_WIDEST : leaf_width(gpu_profile(e.stream.gpu), A);
+}
+
+static inline void factor_leaf(executor e, matrix A, pivots p)
+{
+    if (e.team)
+        is_gpu(e) ? hybrid_factor_leaf(e.stream.gpu, e.stream.id, e.team, A, p)
+                  : cpu_factor_leaf(e.team, A, p);
     else
-        w.gpu ? gpu_factor_leaf(w.gpu, w.stream_id, A, p) : cpu_getf2(A, p);
+        is_gpu(e) ? gpu_factor_leaf(e.stream, A, p) : cpu_getf2(A, p);
 }
 
-static inline void laswp(executor w, matrix A, pivots p)
+static inline void laswp(executor e, matrix A, pivots p)
 {
-    if (!p.no_pivoting) w.gpu ? gpu_laswp(w.gpu, w.stream_id, A, p) : cpu_laswp(A, p);
+    if (!p.no_pivoting) is_gpu(e) ? gpu_laswp(e.stream, A, p) : cpu_laswp(A, p);
 }
 
-static inline void permute_rows(executor w, matrix B, pivots p, direction d)
+static inline void permute_rows(executor e, matrix B, pivots p, direction d)
 {
-    w.gpu ? gpu_permute_rows(w.gpu, w.stream_id, B, p, d) : cpu_permute_rows(B, p, d);
+    is_gpu(e) ? gpu_permute_rows(e.stream, B, p, d) : cpu_permute_rows(B, p, d);
 }
 
-static inline bool is_trsm_leaf(executor w, triangle T, matrix B)
+static inline bool is_trsm_leaf(executor e, triangle T, matrix B)
 {
-    return w.gpu ? B.rows <= trsm_rows(B) : cpu_takes_trsm(T, B);
+    return is_gpu(e) ? B.rows <= trsm_rows(B) : e.avoids_blas || cpu_takes_trsm(T, B);
 }
 
-static inline void trsm_leaf(executor w, triangle T, matrix B)
+static inline void trsm_leaf(executor e, triangle T, matrix B)
 {
-    w.gpu ? gpu_trsm(w.gpu, w.stream_id, T, B) : cpu_trsm(T, B);
+    is_gpu(e) ? gpu_trsm(e.stream, T, B) : (e.avoids_blas ? cpu_plain_trsm : cpu_trsm)(T, B);
 }
 
-static inline void gemm(executor w, matrix C, matrix A, matrix B)
+static inline void gemm(executor e, matrix C, matrix A, matrix B)
 {
-    w.gpu ? gpu_gemm(w.gpu, w.stream_id, C, A, B) : cpu_gemm(C, A, B);
+    is_gpu(e) ? gpu_gemm(e.stream, C, A, B) : cpu_gemm(C, A, B);
 }
 
 #endif

@@ -2,65 +2,66 @@
 
 #include "getrs.h"
 
-static void solve_top(executor w, matrix panel, matrix right)
+static void solve_top(executor e, matrix panel, matrix right)
 {
-    trsm(w, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
+    trsm(e, (triangle){top(panel, panel.cols), .unit = true}, top(right, panel.cols));
 }
 
 /* U12 = L11 \ (P A)12, for the columns `right` beside a factored panel */
-static void solve_block_row(executor w, matrix panel, pivots p, matrix right)
+static void solve_block_row(executor e, matrix panel, pivots p, matrix right)
 {
-    laswp(w, right, p);
-    solve_top(w, panel, right);
+    laswp(e, right, p);
+    solve_top(e, panel, right);
 }
 
 /* A22 -= L21 U12 */
-static void update(executor w, matrix panel, matrix right)
+static void update(executor e, matrix panel, matrix right)
 {
-    gemm(w, below(right, panel.cols), below(panel, panel.cols), top(right, panel.cols));
+    gemm(e, below(right, panel.cols), below(panel, panel.cols), top(right, panel.cols));
 }
 
-void apply_panel(executor w, matrix panel, matrix right)
+void apply_panel(executor e, matrix panel, matrix right)
 {
-    solve_top(w, panel, right);
-    update(w, panel, right);
+    solve_top(e, panel, right);
+    update(e, panel, right);
 }
 
-void getrf_recursive(executor w, matrix A, pivots p)
+void getrf_recursive(executor e, matrix A, pivots p)
 {
     if (is_empty(A)) return;
     if (p.no_pivoting && A.rows > A.cols) { /* L21 = A21 / U11 */
-        getrf_recursive(w, top(A, A.cols), p);
-        trsm_right(w, (triangle){top(A, A.cols), .upper = true}, below(A, A.cols));
+        getrf_recursive(e, top(A, A.cols), p);
+        trsm_right(e, (triangle){top(A, A.cols), .upper = true}, below(A, A.cols));
         return;
     }
-    if (A.cols <= imin(A.rows, widest_leaf(w, A, p))) {
-        factor_leaf(w, A, p);
+    if (A.cols <= imin(A.rows, widest_leaf(e, A, p))) {
+        factor_leaf(e, A, p);
         return;
     }
     const int64_t n1 = A.cols > A.rows ? A.rows : split_point(A.cols);
     const matrix A1 = left(A, n1), A2 = beyond(A, n1);
     const pivots p1 = some_pivots(p, 0, n1), p2 = some_pivots(p, n1, p.count - n1);
 
-    getrf_recursive(w, A1, p1);
-    solve_block_row(w, A1, p1, A2);
-    update(w, A1, A2);
-    getrf_recursive(w, below(A2, n1), p2);
-    laswp(w, below(A1, n1), p2);
+    getrf_recursive(e, A1, p1);
+    solve_block_row(e, A1, p1, A2);
+    update(e, A1, A2);
+    getrf_recursive(e, below(A2, n1), p2);
+    laswp(e, below(A1, n1), p2);
 }
 
 /* The panel whose top left corner is A(j, j); empty at the end of the diagonal. */
 static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
 {
     const matrix trailing = beyond(below(A, j), j);
-    return left(trailing, panel_width(gpu_profile(s->gpu), s->mode, s->block_size, trailing));
+    return left(trailing,
+                panel_width(gpu_profile(s->gpu), s->scratch->arithmetic, s->mode, s->block_size, trailing));
 }
 
 /* The panel stream updates and factors the next panel while the main stream updates all that lies beyond it.
  */
 void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
-    const executor bulk = {s->gpu, MAIN_STREAM, s->team}, ahead = {s->gpu, PANEL_STREAM, s->team};
+    const executor bulk = executor_of(s, MAIN_STREAM), ahead = executor_of(s, PANEL_STREAM);
     matrix panel = panel_at(s, A, factored);
 
     getrf_recursive(bulk, panel, some_pivots(all, factored, panel.cols));
@@ -70,8 +71,9 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         const pivots p = some_pivots(all, j, panel.cols);
         const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
-        const bottleneck slowest =
-            s->mode == DLU_HYBRID ? NEITHER : bottleneck_at(gpu_profile(s->gpu), panel);
+        const bottleneck slowest = s->mode == DLU_HYBRID
+                                       ? NEITHER
+                                       : bottleneck_at(gpu_profile(s->gpu), s->scratch->arithmetic, panel);
 
         gpu_wait(s->gpu, PANEL_STREAM, MAIN_STREAM); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
@@ -85,7 +87,7 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         update(bulk, panel, rest);
         getrf_recursive(ahead, next_panel, some_pivots(all, end, next_panel.cols));
         gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* the next panel is factored */
-        if (s->rows_are_final) s->rows_are_final(s->context, end);
+        if (s->rows_are_final) s->rows_are_final(s->state, end);
 
         panel = next_panel;
         j = end;
@@ -99,7 +101,7 @@ void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p)
         getrf_from_column(s, A, p, 0);
         return;
     }
-    gpu_transpose(s->gpu, MAIN_STREAM, A);
+    gpu_transpose(executor_of(s, MAIN_STREAM).stream, A);
     getrf_from_column(s, transposed(A), p, 0);
-    gpu_transpose(s->gpu, MAIN_STREAM, A);
+    gpu_transpose(executor_of(s, MAIN_STREAM).stream, A);
 }

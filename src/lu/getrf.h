@@ -6,19 +6,27 @@
 
 typedef struct getrf_setup {
     gpu *gpu;
-    dlu_mode mode;        /* native or hybrid */
-    int64_t block_size;   /* the caller's, or 0 */
-    const cpu_team *team; /* in hybrid mode */
+    const gpu_scratch *scratch; /* of each compute stream */
+    dlu_mode mode;              /* native or hybrid */
+    int64_t block_size;         /* the caller's, or 0 */
+    const cpu_team *team;       /* in hybrid mode */
     /* If set, told after each step how many rows the main stream's work makes final. */
-    void (*rows_are_final)(void *context, int64_t rows);
-    void *context;
+    void (*rows_are_final)(void *state, int64_t rows);
+    void *state;
 } getrf_setup;
 
+static inline executor executor_of(const getrf_setup *s, stream_id id)
+{
+    executor e = on_stream(s->gpu, id, s->scratch);
+    e.team = s->team;
+    return e;
+}
+
 /* U12 = L11 \ A12;  A22 -= L21 U12, for columns whose rows are already swapped */
-void apply_panel(executor w, matrix panel, matrix right);
+void apply_panel(executor e, matrix panel, matrix right);
 
 /* Recursively, on one executor. */
-void getrf_recursive(executor w, matrix A, pivots p);
+void getrf_recursive(executor e, matrix A, pivots p);
 
 /* By panels with look-ahead, on both streams. It starts after the main stream's work, and ends on that
  * stream. */

@@ -15,35 +15,35 @@ static batch_pivots some_of_each(batch_pivots p, int64_t from, int64_t count)
 }
 
 /* U12 = L11 \ A12;  A22 -= L21 U12 */
-static void apply_panels(batch_executor w, batch panel, batch right)
+static void apply_panels(batch_executor e, batch panel, batch right)
 {
     const int64_t n = panel.shape.cols;
     if (n <= member_triangle_rows()) {
-        gpu_trsm_batched(w.gpu, w.stream_id, tops(panel, n), tops(right, n));
+        gpu_trsm_batched(e.stream, tops(panel, n), tops(right, n));
     } else {
         const int64_t n1 = split_point(n);
-        apply_panels(w, lefts(tops(panel, n), n1), tops(right, n));
-        apply_panels(w, rights(bottoms(tops(panel, n), n1), n1), bottoms(tops(right, n), n1));
+        apply_panels(e, lefts(tops(panel, n), n1), tops(right, n));
+        apply_panels(e, rights(bottoms(tops(panel, n), n1), n1), bottoms(tops(right, n), n1));
     }
-    gpu_gemm_batched(w.gpu, w.stream_id, bottoms(right, n), bottoms(panel, n), tops(right, n), w.lists);
+    gpu_gemm_batched(e.stream, bottoms(right, n), bottoms(panel, n), tops(right, n), e.lists);
 }
 
 bool needs_products(batch A) { return !is_empty(A.shape) && A.shape.cols > member_leaf_width(A); }
 
-void getrf_batched(batch_executor w, batch A, batch_pivots p, batch_info out)
+void getrf_batched(batch_executor e, batch A, batch_pivots p, batch_info out)
 {
     if (!needs_products(A)) {
-        gpu_getrf_batched(w.gpu, w.stream_id, A, p, out);
+        gpu_getrf_batched(e.stream, A, p, out);
         return;
     }
     const int64_t n1 = A.shape.cols > A.shape.rows ? A.shape.rows : split_point(A.shape.cols);
     const batch A1 = lefts(A, n1), A2 = rights(A, n1);
     const batch_pivots p1 = some_of_each(p, 0, n1), p2 = some_of_each(p, n1, p.of_first.count - n1);
 
-    getrf_batched(w, A1, p1, out);
-    gpu_laswp_batched(w.gpu, w.stream_id, A2, p1);
-    apply_panels(w, A1, A2);
+    getrf_batched(e, A1, p1, out);
+    gpu_laswp_batched(e.stream, A2, p1);
+    apply_panels(e, A1, A2);
     if (p2.of_first.count == 0) return;
-    getrf_batched(w, bottoms(A2, n1), p2, out);
-    gpu_laswp_batched(w.gpu, w.stream_id, bottoms(A1, n1), p2);
+    getrf_batched(e, bottoms(A2, n1), p2, out);
+    gpu_laswp_batched(e.stream, bottoms(A1, n1), p2);
 }

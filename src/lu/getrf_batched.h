@@ -5,14 +5,13 @@
 #include "gpu/gpu.h"
 
 typedef struct batch_executor {
-    gpu *gpu;
-    stream_id stream_id;
+    gpu_stream stream;
     char **lists; /* for gpu_gemm_batched */
 } batch_executor;
 
 /* Whether getrf_batched takes products, and so needs scratch for BLAS. */
 bool needs_products(batch A);
 
-void getrf_batched(batch_executor w, batch A, batch_pivots p, batch_info out);
+void getrf_batched(batch_executor e, batch A, batch_pivots p, batch_info out);
 
 #endif

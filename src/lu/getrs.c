@@ -6,11 +6,11 @@ static triangle part(triangle T, int64_t from, int64_t size)
     return T;
 }
 
-void trsm(executor w, triangle T, matrix B)
+void trsm(executor e, triangle T, matrix B)
 {
     if (is_empty(B)) return;
-    if (is_trsm_leaf(w, T, B)) {
-        trsm_leaf(w, T, B);
+    if (is_trsm_leaf(e, T, B)) {
+        trsm_leaf(e, T, B);
         return;
     }
     /* Part 1 is solved first: the top of a lower triangle, the bottom of an upper one. */
@@ -20,14 +20,14 @@ void trsm(executor w, triangle T, matrix B)
     const matrix B1 = block(B, at1, 0, n1, B.cols), B2 = block(B, at2, 0, n2, B.cols);
 
     /* X1 = T11 \ B1;  X2 = T22 \ (B2 - T21 X1) */
-    trsm(w, part(T, at1, n1), B1);
-    gemm(w, B2, block(T.square, at2, at1, n2, n1), B1);
-    trsm(w, part(T, at2, n2), B2);
+    trsm(e, part(T, at1, n1), B1);
+    gemm(e, B2, block(T.square, at2, at1, n2, n1), B1);
+    trsm(e, part(T, at2, n2), B2);
 }
 
-void trsm_right(executor w, triangle T, matrix B)
+void trsm_right(executor e, triangle T, matrix B)
 {
-    trsm(w, (triangle){transposed(T.square), !T.upper, T.unit}, transposed(B));
+    trsm(e, (triangle){transposed(T.square), !T.upper, T.unit}, transposed(B));
 }
 
 triangle factor_of(dlu_trans trans, matrix LU, bool upper)
@@ -39,22 +39,21 @@ triangle factor_of(dlu_trans trans, matrix LU, bool upper)
 }
 
 /* X = U \ (L \ (P B)), or P' (L' \ (U' \ B)) */
-void getrs_by(triangle_solver *solve, void *context, executor w, dlu_trans trans, matrix LU, pivots p,
-              matrix B)
+void getrs_by(triangle_solver *solve, void *state, executor e, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    if (trans == DLU_NO_TRANS) permute_rows(w, B, p, FORWARD);
-    solve(context, w, factor_of(trans, LU, false), B);
-    solve(context, w, factor_of(trans, LU, true), B);
-    if (trans != DLU_NO_TRANS) permute_rows(w, B, p, BACKWARD);
+    if (trans == DLU_NO_TRANS) permute_rows(e, B, p, FORWARD);
+    solve(state, e, factor_of(trans, LU, false), B);
+    solve(state, e, factor_of(trans, LU, true), B);
+    if (trans != DLU_NO_TRANS) permute_rows(e, B, p, BACKWARD);
 }
 
-static void solve_in_place(void *context, executor w, triangle T, matrix B)
+static void solve_in_place(void *state, executor e, triangle T, matrix B)
 {
-    (void)context;
-    trsm(w, T, B);
+    (void)state;
+    trsm(e, T, B);
 }
 
-void getrs(executor w, dlu_trans trans, matrix LU, pivots p, matrix B)
+void getrs(executor e, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    if (!is_empty(B)) getrs_by(solve_in_place, NULL, w, trans, LU, p, B);
+    if (!is_empty(B)) getrs_by(solve_in_place, NULL, e, trans, LU, p, B);
 }

@@ -1,24 +1,21 @@
 /* Moves matrices between the host and the device, beside the main stream's work.
  *
  * They go in pieces, which take the copy streams in turn. Each stream has a pinned slot, which the thread
- * pool fills or empties while the other streams' pieces cross the link, and a landing place on the device for
- * pieces that change their layout. Transfers are not ordered among themselves. */
+ * pool fills or empties while the other streams' pieces cross the link, and a transpose buffer on the device
+ * for pieces that change their layout. Transfers are not ordered among themselves. */
 #ifndef DLU_RUNTIME_STAGING_H
 #define DLU_RUNTIME_STAGING_H
 
-#include "base/thread_pool.h"
-#include "gpu/gpu.h"
+#include "context.h"
 
-/* What `device` holds goes to `home`, and `source` takes its place. Either of these may be empty. Doing both
- * piece by piece keeps the link busy in both directions. */
+/* What `device` holds goes to `download`, and `upload` takes its place. Either of these may be empty. Doing
+ * both piece by piece keeps the link busy in both directions. */
 typedef struct exchange {
-    matrix device, home, source;
+    matrix device, download, upload;
 } exchange;
 
 typedef struct staging {
-    gpu *gpu;
-    const failure *failure;
-    thread_pool *pool;
+    const context *c;
     char *slots, *transpose_buffers; /* COPY_STREAMS of slot_bytes each, if there is a use for them */
     int64_t slot_bytes;
 
@@ -31,7 +28,7 @@ typedef struct staging {
 void queue_exchange(staging *r, exchange t, memory_kind kind);
 
 void follow_main_stream(staging *r); /* later transfers come after what the main stream holds now */
-void join_uploads(staging *r);       /* the main stream waits for the trades so far that have no home */
+void join_uploads(staging *r);       /* the main stream waits for the exchanges so far that only upload */
 void finish_transfers(staging *r);   /* the host waits for all of them */
 
 /* A whole copy to or from pageable memory, in order on the main stream. */

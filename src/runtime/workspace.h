@@ -1,4 +1,5 @@
-/* The memory that a handle keeps between calls. It only grows, so a repeated call allocates nothing. */
+/* The memory that a handle keeps between calls. It grows, so that a repeated call allocates nothing, and
+ * shrinks only when the device is short of memory. */
 #ifndef DLU_RUNTIME_WORKSPACE_H
 #define DLU_RUNTIME_WORKSPACE_H
 
@@ -6,40 +7,65 @@
 
 typedef enum area { DEVICE_AREA, MAILBOX_AREA, PINNED_AREA, HOST_AREA, AREA_COUNT } area;
 
-typedef struct workspace {
+/* One allocation for each area. */
+typedef struct store {
     char *start[AREA_COUNT];
     size_t bytes[AREA_COUNT];
     bool in_graph[AREA_COUNT];
     struct outgrown *outgrown; /* areas that were replaced, but that a captured graph may still use */
+} store;
+
+/* A call of several steps keeps its matrices while each step uses the other store. */
+typedef struct workspace {
+    store for_step, for_call;
 } workspace;
 
-static inline size_t device_bytes(const size_t bytes[AREA_COUNT])
-{
-    return bytes[DEVICE_AREA] + bytes[MAILBOX_AREA];
-}
+/* Buffers, one after another in a store. */
+typedef struct arena {
+    store *store;
+    bool on_device; /* the compute side */
+    size_t bytes[AREA_COUNT];
+} arena;
 
-static inline bool holds_on_device(const workspace *w, const size_t bytes[AREA_COUNT])
-{
-    return bytes[DEVICE_AREA] <= w->bytes[DEVICE_AREA] && bytes[MAILBOX_AREA] <= w->bytes[MAILBOX_AREA];
-}
-
-/* What growing gives back to the device first. */
-size_t reusable_device_bytes(const workspace *w);
-void release_device_area(workspace *w, gpu *g); /* gives back that much now */
-
-/* Adds a part to an area's size, and returns its offset. */
-static inline size_t take_bytes(size_t bytes[AREA_COUNT], area a, int64_t count)
+/* NULL if the store has to grow first, or for no bytes. */
+static inline void *take(arena *a, area where, int64_t bytes)
 {
     enum { ALIGNMENT = 256 };
-    const size_t offset = bytes[a];
-    bytes[a] += (size_t)round_up(count, ALIGNMENT);
-    return offset;
+    const size_t offset = a->bytes[where];
+    a->bytes[where] += (size_t)round_up(bytes, ALIGNMENT);
+    return bytes > 0 && a->bytes[where] <= a->store->bytes[where] ? a->store->start[where] + offset : NULL;
 }
 
-/* Grows each area to the size given. Any but the host area needs gpu_begin first. */
-bool reserve_workspace(workspace *w, gpu *g, const size_t bytes[AREA_COUNT], failure *f);
+static inline void *take_compute_side(arena *a, int64_t bytes)
+{
+    return take(a, a->on_device ? DEVICE_AREA : HOST_AREA, bytes);
+}
+static inline void *take_host_visible(arena *a, int64_t bytes)
+{
+    return take(a, a->on_device ? PINNED_AREA : HOST_AREA, bytes);
+}
+static inline size_t device_bytes(const arena *a) { return a->bytes[DEVICE_AREA] + a->bytes[MAILBOX_AREA]; }
 
-/* The GPU must be idle. */
-void release_workspace(workspace *w, gpu *g);
+enum { RUN_STEP = 16 }; /* elements, to which a copy's long runs are padded */
+
+/* Whether work on the compute side needs a copy of A; the view of that copy at `data`; and a buffer for one.
+ */
+bool needs_copy(const arena *a, matrix A, memory_kind kind);
+matrix staged_copy(matrix A, void *data);
+matrix take_like(arena *a, matrix A);
+
+/* Whether the store must grow to hold the arena, and by how much device memory. */
+bool must_grow(const arena *a);
+size_t device_growth(const arena *a);
+
+/* Grows the store. Any but the host area needs gpu_begin first. */
+bool reserve_arena(const arena *a, gpu *g, failure *f);
+
+/* The device memory that no graph uses. Releasing it waits for the main stream. */
+size_t idle_bytes(const store *s);
+void release_idle(store *s, gpu *g);
+
+/* All of it. The GPU must be idle. */
+void release_store(store *s, gpu *g);
 
 #endif

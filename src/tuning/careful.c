@@ -22,8 +22,7 @@ bool pays_to_mix(device_profile device, const dlu_options *options, matrix A, in
     if (is_complex(A.type) && residual_depth(true, nrhs + 1) > 0)
         return false; /* products cannot judge by parts */
     const int64_t size = A.rows * (is_complex(A.type) ? 2 : 1);
-    if (device.slow_doubles) return size >= 2000 && nrhs < size / 128;
-    return device.is_hopper && size >= 12000 && nrhs < size / 2048;
+    return size >= device.min_mixed_size && nrhs < size / device.mixed_size_per_column;
 }
 
 int64_t refinement_width(bool on_device, int64_t n)
@@ -45,7 +44,7 @@ bool pays_to_solve_on_cpu(matrix A, matrix B)
 
 bool pays_to_form_inverse(device_profile device, matrix A)
 {
-    return A.rows <= (device.slow_doubles && !is_single(A.type) ? 128 : 1024);
+    return A.rows <= (device.has_slow_doubles && !is_single(A.type) ? 128 : 1024);
 }
 
 bool pays_to_invert_by_getrs(matrix A) { return A.rows <= 1024; }

@@ -4,39 +4,40 @@
 
 enum { MIN_SCRATCH_BYTES = 32 * MIB };
 
-bool emulates(device_profile device, dlu_type type)
+bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type)
 {
-    if (device.arithmetic == DLU_NATIVE_ARITHMETIC) return false;
-    if (device.is_hopper || is_single(type)) return device.is_hopper;
-    return device.slow_doubles || device.arithmetic == DLU_EMULATED_ARITHMETIC;
+    if (arithmetic == DLU_NATIVE_ARITHMETIC) return false;
+    if (is_single(type)) return device.has_split_gemm;
+    return device.emulates_doubles || arithmetic == DLU_EMULATED_ARITHMETIC;
 }
 
-bool pays_to_emulate(device_profile device, matrix C, int64_t depth)
+bool pays_to_emulate(device_profile device, dlu_arithmetic arithmetic, matrix C, int64_t depth)
 {
     const int64_t parts = is_complex(C.type) ? 2 : 1, side = imin(C.rows, C.cols);
     const double products = (double)C.rows * (double)C.cols * (double)(depth * parts * parts);
-    if (!emulates(device, C.type)) return false;
-    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return imin(side, depth) >= 32;
+    if (!emulates(device, arithmetic, C.type)) return false;
+    if (arithmetic == DLU_EMULATED_ARITHMETIC) return imin(side, depth) >= 32;
     if (is_single(C.type)) return imin(side, depth) * parts >= 256 && products >= 2e9;
-    if (device.slow_doubles) return imin(side, depth) >= 256;
+    if (device.has_slow_doubles) return imin(side, depth) >= 256;
     return imin(side, depth) * parts >= 2048 && products >= 2e10;
 }
 
 /* Of a matrix. In double precision, getrf gains a tenth from here on. */
-static int64_t min_diagonal(device_profile device, dlu_type type)
+static int64_t min_diagonal(device_profile device, dlu_arithmetic arithmetic, dlu_type type)
 {
-    if (device.arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
+    if (arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
     if (is_single(type)) return is_complex(type) ? 1536 : 3072;
-    return device.slow_doubles ? 1024 : is_complex(type) ? 8000 : 32000;
+    return device.has_slow_doubles ? 1024 : is_complex(type) ? 8000 : 32000;
 }
 
 /* A slab's products are taller than a square's, and their room comes out of the slab. */
-int64_t emulation_bytes(device_profile device, matrix A, bool is_slab, stream_id id)
+int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, bool is_slab,
+                        stream_id id)
 {
     const int64_t share = packed_bytes(A) / (is_slab ? 8 : 2),
                   enough = (int64_t)(is_single(A.type) ? 768 : 2048) * MIB;
     const int64_t size = diagonal_length(A) * (is_slab && A.type != DLU_F64 ? 2 : 1);
-    if (!emulates(device, A.type) || size < min_diagonal(device, A.type)) return 0;
+    if (!emulates(device, arithmetic, A.type) || size < min_diagonal(device, arithmetic, A.type)) return 0;
     return imax(MIN_SCRATCH_BYTES, imin(share, enough) / (id == MAIN_STREAM ? 1 : 2));
 }
 
@@ -47,9 +48,9 @@ int64_t emulated_panel_width(matrix trailing)
     return size > 24000 ? 2048 / parts : size > 10000 ? 1024 / parts : 0;
 }
 
-int emulation_gain(device_profile device, dlu_type type)
+int emulation_gain(device_profile device, dlu_arithmetic arithmetic, dlu_type type)
 {
-    return !emulates(device, type) ? 1 : is_single(type) ? 3 : is_complex(type) ? 2 : 1;
+    return !emulates(device, arithmetic, type) ? 1 : is_single(type) ? 3 : is_complex(type) ? 2 : 1;
 }
 
 int64_t deepest_emulation(dlu_type type)
@@ -57,10 +58,10 @@ int64_t deepest_emulation(dlu_type type)
     return is_single(type) ? SPLIT_DEEPEST / (is_complex(type) ? 2 : 1) : RESIDUE_DEEPEST / 2;
 }
 
-int max_moduli(device_profile device, dlu_type type)
+int max_moduli(device_profile device, dlu_arithmetic arithmetic, dlu_type type)
 {
     const bool is_close =
-        type == DLU_F64 && !device.slow_doubles && device.arithmetic != DLU_EMULATED_ARITHMETIC;
+        type == DLU_F64 && !device.has_slow_doubles && arithmetic != DLU_EMULATED_ARITHMETIC;
     return is_close           ? 16
            : is_complex(type) ? MAX_MODULI
                               : 18; /* 70 bits, which is what a fraction resolves */

@@ -6,23 +6,24 @@
 #include "limits.h"
 
 /* Whether the call's large products are. */
-bool emulates(device_profile device, dlu_type type);
+bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
 /* A stream's room for the products that factor A, or that solve for it; 0 if too few of them would pay. */
-int64_t emulation_bytes(device_profile device, matrix A, bool is_slab, stream_id id);
+int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, bool is_slab,
+                        stream_id id);
 
 /* Emulated products want deeper panels than native ones; 0 if those of native arithmetic will do. */
 int64_t emulated_panel_width(matrix trailing);
 
 /* Roughly how many times faster a large product is than in native arithmetic. */
-int emulation_gain(device_profile device, dlu_type type);
+int emulation_gain(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
 /* For C -= A B: whether it pays, and the deepest that one product takes. */
-bool pays_to_emulate(device_profile device, matrix C, int64_t depth);
+bool pays_to_emulate(device_profile device, dlu_arithmetic arithmetic, matrix C, int64_t depth);
 int64_t deepest_emulation(dlu_type type);
 
 /* Beyond these, native arithmetic is faster. */
-int max_moduli(device_profile device, dlu_type type);
+int max_moduli(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
 /* The part of C to take at a time, in whole tiles, if each of its rows and columns needs `line_bytes` and
  * each element `bytes_each`. No columns if the room is too small. */

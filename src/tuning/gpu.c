@@ -23,15 +23,16 @@ bool is_very_tall(matrix A)
 int64_t split_point(int64_t n) { return power_at_most(n - 1); }
 
 /* The time of a square update of A's height over that of its panel, at about a microsecond a column. */
-static double update_load(device_profile device, matrix A)
+static double update_load(device_profile device, dlu_arithmetic arithmetic, matrix A)
 {
-    const double products_per_microsecond = 190e3 * device.multiprocessors * emulation_gain(device, A.type);
+    const double products_per_microsecond =
+        190e3 * device.multiprocessors * emulation_gain(device, arithmetic, A.type);
     return (double)A.rows * (double)A.rows * (is_complex(A.type) ? 4 : 1) / products_per_microsecond;
 }
 
-bottleneck bottleneck_at(device_profile device, matrix panel)
+bottleneck bottleneck_at(device_profile device, dlu_arithmetic arithmetic, matrix panel)
 {
-    const double load = update_load(device, panel);
+    const double load = update_load(device, arithmetic, panel);
     return load < 1 ? THE_PANEL : load > 8 ? THE_UPDATE : NEITHER;
 }
 
@@ -47,14 +48,16 @@ static int64_t rows_per_thread(device_profile device, matrix A, int64_t largest_
 }
 
 /* The multiprocessors that a panel may take from the update beside it. A square panel is the last. */
-static int64_t panel_share(device_profile device, matrix A, stream_id id)
+static int64_t panel_share(device_profile device, dlu_arithmetic arithmetic, matrix A, stream_id id)
 {
     if (id == MAIN_STREAM || A.rows == A.cols) return device.multiprocessors;
-    const bool is_urgent = bottleneck_at(device, A) == THE_PANEL || emulation_gain(device, A.type) > 2;
+    const bool is_urgent =
+        bottleneck_at(device, arithmetic, A) == THE_PANEL || emulation_gain(device, arithmetic, A.type) > 2;
     return device.multiprocessors / (is_urgent ? 2 : 4);
 }
 
-leaf_shape shape_of_leaf(device_profile device, matrix A, bool no_pivoting, stream_id id)
+leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matrix A, bool no_pivoting,
+                         stream_id id)
 {
     const int64_t largest_team = imin(device.multiprocessors, PANEL_LARGEST_TEAM);
     const int64_t rows = no_pivoting ? 2 : rows_per_thread(device, A, largest_team);
@@ -63,18 +66,18 @@ leaf_shape shape_of_leaf(device_profile device, matrix A, bool no_pivoting, stre
 
     const bool clustered = rows <= 4 && needed > 1 && needed <= device.largest_cluster;
     const int64_t blocks = clustered ? round_up(needed, 2) : needed;
-    const int64_t teams = imax(1, panel_share(device, A, id) / blocks);
+    const int64_t teams = imax(1, panel_share(device, arithmetic, A, id) / blocks);
     return (leaf_shape){.rows_per_thread = (int)rows,
                         .threads = (int)round_up(ceil_div(A.rows, rows * blocks), WARP),
                         .team_blocks = (int)blocks,
                         .teams = (int)(blocks == 1 || clustered ? teams : imin(teams, PANEL_MAX_BOARDS)),
                         .clustered = clustered,
-                        .copies_to_shared = device.is_hopper};
+                        .copies_to_shared = device.has_shared_to_spare};
 }
 
 int64_t leaf_width(device_profile device, matrix A)
 {
-    const leaf_shape s = shape_of_leaf(device, A, false, MAIN_STREAM);
+    const leaf_shape s = shape_of_leaf(device, DLU_NATIVE_ARITHMETIC, A, false, MAIN_STREAM);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
 
     /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
@@ -91,7 +94,8 @@ static int64_t hybrid_panel_width(matrix trailing)
     return k > 16384 ? 512 : k > 6144 ? 256 : 128;
 }
 
-int64_t panel_width(device_profile device, dlu_mode mode, int64_t block_size, matrix trailing)
+int64_t panel_width(device_profile device, dlu_arithmetic arithmetic, dlu_mode mode, int64_t block_size,
+                    matrix trailing)
 {
     const int64_t k = diagonal_length(trailing);
     if (block_size > 0 || k == 0) return imin(block_size, k);
@@ -101,7 +105,7 @@ int64_t panel_width(device_profile device, dlu_mode mode, int64_t block_size, ma
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
     const bool is_widest_type = trailing.type == DLU_COMPLEX_F64;
-    const int64_t emulated = emulates(device, trailing.type) ? emulated_panel_width(trailing) : 0;
+    const int64_t emulated = emulates(device, arithmetic, trailing.type) ? emulated_panel_width(trailing) : 0;
     if (emulated) return emulated;
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;

@@ -10,6 +10,11 @@ double products_per_element(bool factors, matrix A, matrix B);
 /* Whether host data is worth the trip to the GPU. */
 bool pays_to_use_gpu(bool factors, matrix A, matrix B);
 
+static inline bool prefers_gpu(bool factors, matrix A, memory_kind kind, matrix B)
+{
+    return !is_on_host(kind) || pays_to_use_gpu(factors, A, B);
+}
+
 /* The most threads of the thread pool, given the caller's option, and how many of them share a copy or a
  * leaf. */
 int64_t pool_threads(int64_t asked);
@@ -26,7 +31,7 @@ static inline bool is_tiny_trsm(matrix B) { return B.rows == 1 || (B.rows <= 16 
 /* The most columns of B for one call to BLAS's triangular solve. */
 int64_t blas_solve_width(matrix B);
 
-/* Whether a host matrix goes through the ring, and the size of a slot for it. */
+/* Whether a host matrix goes through the staging pipeline, and the size of a slot for it. */
 bool pays_to_pipeline(matrix A);
 int64_t slot_bytes(matrix A);
 
@@ -36,7 +41,7 @@ int64_t portion_bytes(matrix slot, int threads);
 /* Whether copies through slots of this size are written past the cache. */
 bool pays_to_bypass_cache(int64_t slot);
 
-/* Whether a streamed A's slabs become row-major on the device. */
+/* Whether a pipelined A's slabs become row-major on the device. */
 bool pays_to_transpose_slab(dlu_mode mode, matrix A, matrix slab);
 
 /* Whether slabs of this width wait for the link more than for the products, so that room is best spent on
@@ -50,10 +55,10 @@ enum { SLAB_STEP = 128 }; /* whole tiles of a product */
 int64_t head_width(matrix slab);
 int64_t arrival_width(matrix slab);
 
-/* The fewest finished rows to send home during a factorization. */
+/* The fewest finished rows to download during a factorization. */
 int64_t rows_worth_sending(matrix A);
 
-/* Of the panels that stream past a slab of this width. A power of two. */
+/* Of the panels that pass a slab of this width. A power of two. */
 int64_t panel_buffer_width(int64_t slab_cols);
 
 #endif

@@ -7,8 +7,8 @@
 static bool start(const char *device)
 {
     const bool is_small = device && strcmp(device, "small") == 0;
-    simulated_device = is_small ? (device_profile){.multiprocessors = 14, .largest_cluster = 1}
-                                : (device_profile){.multiprocessors = 132, .largest_cluster = 16};
+    simulated_device =
+        is_small ? profile_of((device_facts){8, 14, 1, 2}) : profile_of((device_facts){8, 132, 16, 2});
     EXPECT(!device || is_small || strcmp(device, "h100") == 0, "the simulator has no device \"%s\"", device);
     return true;
 }

@@ -1,6 +1,5 @@
 /* Careful solves in double precision from single-precision factors. */
 #include "cases.h"
-#include "drivers/equilibrate.h"
 #include "support/trial.h"
 
 static bool is_mixed(const trial *t) { return t->report.factor_type != t->p.type; }

@@ -58,10 +58,10 @@ static void compare(dlu_type type, int n, uint64_t seed)
     const int expected_products = by_lapack(type, n, seed, &theirs, &expected);
 
     const matrix x = column(ours.x, type, n);
-    dialogue d = {0};
+    lacn2_state d = {0};
     int products = 0;
-    for (lacn2(&d, x, ours.v, ours.signs); d.wish != FINISHED; lacn2(&d, x, ours.v, ours.signs), products++)
-        multiply(x, seed, d.wish == WANTS_ADJOINT);
+    for (lacn2(&d, x, ours.v, ours.signs); d.kase != FINISHED; lacn2(&d, x, ours.v, ours.signs), products++)
+        multiply(x, seed, d.kase == WANTS_ADJOINT);
 
     const double allowed = 4 * n * epsilon(type) * expected;
     EXPECT(fabs(d.estimate - expected) <= allowed, "the estimate is %g, not %g", d.estimate, expected);

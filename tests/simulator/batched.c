@@ -89,15 +89,15 @@ static use hull(batch A, bool is_written, reach r)
     return (use){words(integers(member_of(A, 0)), bytes / (int64_t)sizeof(int32_t)), is_written, r};
 }
 
-static void enqueue(gpu *g, stream_id id, const char *name, errand e, batch other, bool writes_pivots)
+static void enqueue(gpu_stream s, const char *name, errand e, batch other, bool writes_pivots)
 {
-    if (!REQUIRES(e.output.count > 0 && id < COMPUTE_STREAMS) || !accepts_work(g, name)) return;
+    if (!REQUIRES(e.output.count > 0 && s.id < COMPUTE_STREAMS) || !accepts_work(s.gpu, name)) return;
     if ((errand_count & (errand_count + 1)) == 0) grow_errands();
     errands[errand_count] = e;
 
     const pivots p = e.p.of_first;
     const matrix all_pivots = words(p.data, p.count ? (e.output.count - 1) * e.p.stride + p.count : 0);
-    submit(g->streams[id],
+    submit(s.gpu->streams[s.id],
            (operation){name,
                        perform,
                        {hull(e.output, true, e.reach),
@@ -113,11 +113,11 @@ static void copy(const errand *e, int64_t k)
     cpu_copy(reached(e, e->output, k), reached(e, e->inputs[0], k));
 }
 
-void gpu_copy_batched(gpu *g, stream_id id, batch to, batch from)
+void gpu_copy_batched(gpu_stream s, batch to, batch from)
 {
     if (REQUIRES(to.count == from.count && to.shape.rows == from.shape.rows &&
                  to.shape.cols == from.shape.cols))
-        enqueue(g, id, __func__, (errand){copy, to, {from}, .reach = ALSO_PINNED}, from, false);
+        enqueue(s, __func__, (errand){copy, to, {from}, .reach = ALSO_PINNED}, from, false);
 }
 
 static void factor(const errand *e, int64_t k)
@@ -127,18 +127,18 @@ static void factor(const errand *e, int64_t k)
     report_info(e, k, cpu_find_info(A, (pivots){0}));
 }
 
-void gpu_getrf_batched(gpu *g, stream_id id, batch A, batch_pivots p, batch_info out)
+void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out)
 {
     if (REQUIRES(is_empty(A.shape) || A.shape.rows <= TALLEST_MEMBER) &&
         REQUIRES(p.of_first.count == diagonal_length(A.shape)))
-        enqueue(g, id, __func__, (errand){factor, A, .p = p, .out = out}, (batch){0}, true);
+        enqueue(s, __func__, (errand){factor, A, .p = p, .out = out}, (batch){0}, true);
 }
 
 static void swap(const errand *e, int64_t k) { cpu_laswp(reached(e, e->output, k), reached_pivots(e, k)); }
 
-void gpu_laswp_batched(gpu *g, stream_id id, batch A, batch_pivots p)
+void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p)
 {
-    enqueue(g, id, __func__, (errand){swap, A, .p = p}, (batch){0}, false);
+    enqueue(s, __func__, (errand){swap, A, .p = p}, (batch){0}, false);
 }
 
 static void trsm_member(const errand *e, int64_t k)
@@ -146,11 +146,11 @@ static void trsm_member(const errand *e, int64_t k)
     trsm(THE_CPU, (triangle){reached(e, e->inputs[0], k), .unit = true}, reached(e, e->output, k));
 }
 
-void gpu_trsm_batched(gpu *g, stream_id id, batch L, batch B)
+void gpu_trsm_batched(gpu_stream s, batch L, batch B)
 {
     if (REQUIRES(L.shape.rows == B.shape.rows && L.shape.cols == B.shape.rows &&
                  B.shape.rows <= STRIP_THREADS))
-        enqueue(g, id, __func__, (errand){trsm_member, B, .inputs = {L}}, (batch){0}, false);
+        enqueue(s, __func__, (errand){trsm_member, B, .inputs = {L}}, (batch){0}, false);
 }
 
 static void subtract(const errand *e, int64_t k)
@@ -158,14 +158,14 @@ static void subtract(const errand *e, int64_t k)
     cpu_gemm(reached(e, e->output, k), reached(e, e->inputs[0], k), reached(e, e->inputs[1], k));
 }
 
-void gpu_gemm_batched(gpu *g, stream_id id, batch C, batch A, batch B, char **lists)
+void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists)
 {
-    if (has_failed(g->failure)) return;
-    (void)checked(words((int32_t *)g->scratch.blas[id], BLAS_SCRATCH_BYTES / sizeof(int32_t)), ON_DEVICE);
+    if (has_failed(s.gpu->failure)) return;
+    (void)checked(words((int32_t *)s.scratch->blas, BLAS_SCRATCH_BYTES / sizeof(int32_t)), ON_DEVICE);
     (void)checked(words((int32_t *)lists, C.list ? 6 * C.count : 0), ON_DEVICE);
     if (REQUIRES(A.shape.rows == C.shape.rows && B.shape.cols == C.shape.cols &&
                  A.shape.cols == B.shape.rows))
-        enqueue(g, id, __func__, (errand){subtract, C, .inputs = {A, B}}, (batch){0}, false);
+        enqueue(s, __func__, (errand){subtract, C, .inputs = {A, B}}, (batch){0}, false);
 }
 
 static void solve(const errand *e, int64_t k)
@@ -177,9 +177,8 @@ static void solve(const errand *e, int64_t k)
     if (info == 0 && !is_empty(e->output.shape)) getrs(THE_CPU, e->trans, LU, p, reached(e, e->output, k));
 }
 
-void gpu_getrs_batched(gpu *g, stream_id id, dlu_trans trans, batch LU, batch_pivots p, batch B,
-                       batch_info out)
+void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out)
 {
     if (REQUIRES(LU.shape.rows == B.shape.rows && LU.shape.rows <= TALLEST_MEMBER && LU.count == B.count))
-        enqueue(g, id, __func__, (errand){solve, B, {LU}, p, out, .trans = trans}, LU, false);
+        enqueue(s, __func__, (errand){solve, B, {LU}, p, out, .trans = trans}, LU, false);
 }

@@ -78,7 +78,6 @@ void gpu_end(gpu *g)
         EXPECT(has_joined(g->streams[MAIN_STREAM], g->streams[id]), "stream %d was not joined at gpu_end",
                (int)id);
     g->end_of_last_call = clock_of(g->streams[MAIN_STREAM]);
-    g->scratch = (gpu_scratch){0};
     g->has_begun = false;
 }
 
@@ -122,12 +121,6 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
     g->live_allocations--;
     if (kind_at(memory) == DEVICE) simulator.device_bytes -= allocation_at(memory)->bytes;
     free_memory(kind, memory);
-}
-
-void gpu_use_scratch(gpu *g, gpu_scratch scratch)
-{
-    if (is_in_call(g, __func__)) g->scratch = scratch;
-    g->has_found_info = false;
 }
 
 void gpu_wait(gpu *g, stream_id waiter, stream_id other)

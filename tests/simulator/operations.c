@@ -18,16 +18,16 @@ bool accepts_work(gpu *g, const char *function)
     return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
 }
 
-void launch(gpu *g, stream_id id, operation op, int64_t mapped_rows)
+void launch(gpu_stream s, operation op, int64_t mapped_rows)
 {
-    const gpu_scratch *s = &g->scratch;
-    if (!HOLDS(id < COMPUTE_STREAMS, "%s on a copy stream", op.name)) return;
+    const gpu_scratch *scratch = s.scratch;
+    if (!HOLDS(s.id < COMPUTE_STREAMS, "%s on a copy stream", op.name)) return;
     op.uses[OPERANDS] =
-        writes(words((int32_t *)s->mailbox[id], (int64_t)(s->mailbox_bytes / sizeof(int32_t))));
-    op.uses[OPERANDS + 1] = writes(words((int32_t *)s->blas[id], BLAS_SCRATCH_BYTES / sizeof(int32_t)));
-    op.uses[OPERANDS + 2] = writes(words(s->row_map, mapped_rows));
-    op.device_info = g->has_found_info ? &g->device_info : NULL;
-    if (accepts_work(g, op.name)) submit(g->streams[id], op);
+        writes(words((int32_t *)scratch->mailbox, (int64_t)(scratch->mailbox_bytes / sizeof(int32_t))));
+    op.uses[OPERANDS + 1] = writes(words((int32_t *)scratch->blas, BLAS_SCRATCH_BYTES / sizeof(int32_t)));
+    op.uses[OPERANDS + 2] = writes(words(scratch->row_map, mapped_rows));
+    op.device_info = integers(contents_of(words(s.device_info, s.device_info ? 1 : 0)));
+    if (accepts_work(s.gpu, op.name)) submit(s.gpu->streams[s.id], op);
 }
 
 static bool suits(matrix input, matrix output)
@@ -69,10 +69,10 @@ static void transpose(const operation *op, const matrix *operands)
         }
 }
 
-void gpu_transpose(gpu *g, stream_id id, matrix A)
+void gpu_transpose(gpu_stream s, matrix A)
 {
     if (!is_empty(A) && REQUIRES(A.rows == A.cols))
-        launch(g, id, (operation){__func__, transpose, .uses = {writes(A)}}, 0);
+        launch(s, (operation){__func__, transpose, .uses = {writes(A)}}, 0);
 }
 
 static void factor(const operation *op, const matrix *operands)
@@ -80,12 +80,12 @@ static void factor(const operation *op, const matrix *operands)
     getrf_recursive(THE_CPU, operands[0], pivots_in(op, operands[1]));
 }
 
-void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p)
+void gpu_factor_leaf(gpu_stream s, matrix A, pivots p)
 {
     if (!is_empty(A) && REQUIRES(A.cols <= A.rows && p.count == A.cols) &&
         REQUIRES(p.no_pivoting ? A.rows == A.cols && A.cols <= UNPIVOTED_LEAF_WIDEST
                                : A.cols <= leaf_width(simulated_device, A)))
-        launch(g, id,
+        launch(s,
                (operation){__func__,
                            factor,
                            {writes(A), writes(column_of(p))},
@@ -104,10 +104,10 @@ static void swap(const operation *op, const matrix *operands)
     cpu_laswp(operands[0], p);
 }
 
-void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p)
+void gpu_laswp(gpu_stream s, matrix A, pivots p)
 {
     if (!is_empty(A) && p.count > 0)
-        launch(g, id, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
+        launch(s, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
 }
 
 static bool is_nonzero(const operation *op) { return op->device_info && *op->device_info != 0; }
@@ -123,11 +123,10 @@ static void permute(const operation *op, const matrix *operands)
     free(safe.data);
 }
 
-void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d)
+void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d)
 {
     if (!is_empty(B) && REQUIRES(p.count == B.rows && p.first == 0))
-        launch(g, id,
-               (operation){__func__, permute, {writes(B), reads(column_of(p))}, .backward = d == BACKWARD},
+        launch(s, (operation){__func__, permute, {writes(B), reads(column_of(p))}, .backward = d == BACKWARD},
                B.rows);
 }
 
@@ -136,11 +135,11 @@ static void solve(const operation *op, const matrix *operands)
     if (!is_nonzero(op)) trsm(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
 }
 
-void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B)
+void gpu_trsm(gpu_stream s, triangle T, matrix B)
 {
     if (!is_empty(B) && REQUIRES(T.square.rows == B.rows && T.square.cols == B.rows) &&
         REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= trsm_rows(B)))
-        launch(g, id,
+        launch(s,
                (operation){__func__, solve, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
                0);
 }
@@ -151,11 +150,11 @@ static void subtract(const operation *op, const matrix *operands)
     cpu_gemm(operands[0], operands[1], operands[2]);
 }
 
-void gpu_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B)
+void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B)
 {
     if (!is_empty(C) && A.cols > 0 && REQUIRES(A.rows == C.rows && B.cols == C.cols && A.cols == B.rows) &&
         REQUIRES(suits(A, C) && suits(B, C)))
-        launch(g, id, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
+        launch(s, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
 }
 
 static void find_info(const operation *op, const matrix *operands)
@@ -163,12 +162,12 @@ static void find_info(const operation *op, const matrix *operands)
     *op->device_info = *integers(operands[0]) = cpu_find_info(operands[1], pivots_in(op, operands[2]));
 }
 
-void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy)
+void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
     operation op = {__func__, find_info,
                     .uses = {{words(info, 1), true, ALSO_PINNED}, reads(LU), reads(column_of(p))}};
-    g->has_found_info = true;
-    launch(g, id, op, 0);
+    if (!REQUIRES(s.device_info)) return;
+    launch(s, op, 0);
     op.uses[0].view = words(copy, 1);
-    if (copy) launch(g, id, op, 0);
+    if (copy) launch(s, op, 0);
 }

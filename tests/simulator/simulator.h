@@ -25,9 +25,6 @@ struct gpu {
     queue *streams[ALL_STREAMS];
     vector_clock end_of_last_call;
     bool has_started, has_begun;
-    gpu_scratch scratch;
-    bool has_found_info;
-    int32_t device_info;
     int live_allocations;
 };
 
@@ -35,7 +32,7 @@ bool is_in_call(const gpu *g, const char *function);
 bool accepts_work(gpu *g, const char *function);
 
 /* Any operation may use all of its stream's scratch. `mapped_rows` is how much of the row map it writes. */
-void launch(gpu *g, stream_id id, operation op, int64_t mapped_rows);
+void launch(gpu_stream s, operation op, int64_t mapped_rows);
 
 #define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
 

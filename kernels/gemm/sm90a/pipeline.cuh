@@ -118,10 +118,7 @@ struct TileOrder {
 template <class... Parameters, class... Arguments>
 cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t blocks, queue q, Arguments... arguments)
 {
-    constexpr int BYTES = RING_BYTES + RING_ALIGNMENT;
-    const cudaError_t error =
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, BYTES);
-    return error ? error : launch_with_shared(kernel, blocks, PIPELINE_THREADS, BYTES, q, arguments...);
+    return launch_with_shared(kernel, blocks, PIPELINE_THREADS, RING_BYTES + RING_ALIGNMENT, q, arguments...);
 }
 
 // The operands of an instruction on 64 sums, of the constraint c.

@@ -20,8 +20,6 @@ template <class T> struct Operand {
 __device__ unsigned size_bits(float x) { return __float_as_uint(fabsf(x)); }
 __device__ unsigned size_bits(Complex<float> x) { return max(size_bits(x.re), size_bits(x.im)); }
 
-__device__ float power_of_two(int exponent) { return __int_as_float((exponent + 127) << 23); }
-
 // The scale that brings `top` to the exponent `goal`. Two scales must multiply to a normal number.
 __device__ int scale_exponent(unsigned top, int goal)
 {
@@ -55,12 +53,12 @@ template <Format F, class Part> __device__ void write_line(Packed to, int64_t li
 {
     constexpr int STAGES = Packed::stages_in_step(F), IN_WORD = HELD / STAGES / 4;
     const int lane = lane_index() % LANES, row = int(line % SPLIT_TILE);
-    if (threadIdx.x < WARP && lane == 0) to.unscale[line] = power_of_two(-exponent);
+    if (threadIdx.x < WARP && lane == 0) to.unscale[line] = power_of_two<float>(-exponent);
     STATIC_FOR (int s = 0; s < STAGES; s++) {
         float x[4 * IN_WORD];
         uint2 w[4];
         STATIC_FOR (int i = 0; i < 4 * IN_WORD; i++)
-            x[i] = part(s * 4 * IN_WORD + i) * power_of_two(exponent);
+            x[i] = part(s * 4 * IN_WORD + i) * power_of_two<float>(exponent);
         STATIC_FOR (int i = 0; i < 4; i++) w[i] = split_word<F>(x + i * IN_WORD);
         auto *chunks = reinterpret_cast<uint4 *>(to.stage(F, line / SPLIT_TILE, warp_index() * STAGES + s));
         chunks[chunk_place(row, lane)] = {w[0].x, w[1].x, w[2].x, w[3].x};
@@ -101,7 +99,7 @@ __device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, C
         Census mine = {};
         STATIC_FOR (T entry : x) {
             const unsigned size = size_bits(part_of(entry, p));
-            mine.large += size >= size_bits(power_of_two(1 - for_half)), mine.any_bits |= size;
+            mine.large += size >= size_bits(power_of_two<float>(1 - for_half)), mine.any_bits |= size;
             below_least = min(below_least, size - 1);
         }
         atomicAdd(&of_line[p].large, mine.large);
@@ -110,8 +108,10 @@ __device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, C
     __syncthreads();
 
     const auto is_even = [&](Census part) { return !part.any_bits || 4 * part.large >= 3U * depth; };
-    const auto has_below = [&](int exponent) { return below_least < size_bits(power_of_two(exponent)) - 1; };
-    const auto fits = [&](int exponent) { return top < size_bits(power_of_two(exponent + 1)); };
+    const auto has_below = [&](int exponent) {
+        return below_least < size_bits(power_of_two<float>(exponent)) - 1;
+    };
+    const auto fits = [&](int exponent) { return top < size_bits(power_of_two<float>(exponent + 1)); };
     const unsigned wrong = (fits(TOP_EXPONENT<Format::HALF> + 63) ? 0 : FITS_HALF) |
                            (is_even(of_line[0]) && is_even(of_line[PARTS<T> - 1]) ? 0 : EVEN) |
                            (has_below(-14 - for_half) ? NONE_FAINT : 0) |

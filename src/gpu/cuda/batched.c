@@ -4,46 +4,48 @@
 #include "kernels/batched/launchers.h"
 #include "ranges.h"
 
-void gpu_copy_batched(gpu *g, stream_id id, batch to, batch from)
+void gpu_copy_batched(gpu_stream s, batch to, batch from)
 {
-    if (proceeds(g, to.shape)) cuda_ok(g, launch_copy_members(queue_of(g, id), to, from), "copying members");
+    if (proceeds(s.gpu, to.shape))
+        cuda_ok(s.gpu, launch_copy_members(queue_of(s), to, from), "copying members");
 }
 
-void gpu_getrf_batched(gpu *g, stream_id id, batch A, batch_pivots p, batch_info out)
+void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out)
 {
     RANGE("batched panel");
-    if (!proceeds(g, words(out.info, A.count))) return;
+    if (!proceeds(s.gpu, words(out.info, A.count))) return;
     if (is_empty(A.shape)) A.shape.rows = A.shape.cols = 0;
     const bool is_small = imax(A.shape.rows, A.shape.cols) <= WARP;
-    cuda_ok(g, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(g, id), A, p, out),
+    cuda_ok(s.gpu, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(s), A, p, out),
             "factoring members");
 }
 
-void gpu_laswp_batched(gpu *g, stream_id id, batch A, batch_pivots p)
+void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p)
 {
     RANGE("batched swap");
-    if (proceeds(g, A.shape))
-        cuda_ok(g, launch_laswp_batched(queue_of(g, id), swap_parts(g->profile, A), A, p),
+    if (proceeds(s.gpu, A.shape))
+        cuda_ok(s.gpu, launch_laswp_batched(queue_of(s), swap_parts(s.gpu->profile, A), A, p),
                 "swapping members' rows");
 }
 
-void gpu_trsm_batched(gpu *g, stream_id id, batch L, batch B)
+void gpu_trsm_batched(gpu_stream s, batch L, batch B)
 {
     RANGE("batched substitute");
-    if (proceeds(g, B.shape))
-        cuda_ok(g, launch_trsm_batched(queue_of(g, id), strip_parts(g->profile, B), L, B),
+    if (proceeds(s.gpu, B.shape))
+        cuda_ok(s.gpu, launch_trsm_batched(queue_of(s), strip_parts(s.gpu->profile, B), L, B),
                 "substituting in members");
 }
 
-void gpu_getrs_batched(gpu *g, stream_id id, dlu_trans trans, batch LU, batch_pivots p, batch B,
-                       batch_info out)
+void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out)
 {
     RANGE("batched solve");
-    if (!proceeds(g, LU.shape)) return;
-    const batch_system s = {trans, trans == DLU_NO_TRANS ? LU : each_transposed(LU), B, p, out};
-    const solve_shape shape = shape_of_solve(g->profile, B);
-    const queue q = queue_of(g, id);
-    cuda_ok(g, shape.columns ? launch_solve_tiles(q, shape, s) : launch_solve_strips(q, shape.parts, s),
+    if (!proceeds(s.gpu, LU.shape)) return;
+    const batch_system system = {trans, trans == DLU_NO_TRANS ? LU : each_transposed(LU), B, p, out};
+    const solve_shape shape = shape_of_solve(s.gpu->profile, B);
+    const queue q = queue_of(s);
+    cuda_ok(s.gpu,
+            shape.columns ? launch_solve_tiles(q, shape, system)
+                          : launch_solve_strips(q, shape.parts, system),
             "solving members");
 }
 
@@ -76,13 +78,13 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
         member_of(p->C, 0).data, type, C.ld, elements_apart(p->C), count, precision, CUBLAS_GEMM_DEFAULT);
 }
 
-void gpu_gemm_batched(gpu *g, stream_id id, batch C, batch A, batch B, char **lists)
+void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists)
 {
     RANGE("batched update");
-    if (!proceeds(g, C.shape)) return;
+    if (!proceeds(s.gpu, C.shape)) return;
     products p = {C, A, B, C.list ? lists : NULL};
     if (C.shape.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
         p = (products){each_transposed(C), each_transposed(B), each_transposed(A), p.lists};
-    if (p.lists) cuda_ok(g, launch_list_members(queue_of(g, id), lists, p.C, p.A, p.B), "listing members");
-    call_blas(g, id, multiply_members, &p);
+    if (p.lists) cuda_ok(s.gpu, launch_list_members(queue_of(s), lists, p.C, p.A, p.B), "listing members");
+    call_blas(s, multiply_members, &p);
 }

@@ -41,23 +41,23 @@ cublasComputeType_t blas_arithmetic(dlu_type type)
 }
 
 /* One cuBLAS handle serves both streams, since each holds 65 MiB. Setting the stream resets the workspace. */
-static bool bind_blas(gpu *g, stream_id id)
+static bool bind_blas(gpu_stream s)
 {
-    if (!g->blas_is_bound || g->blas_stream != id)
-        g->blas_is_bound = blas_ok(g, cublasSetStream(g->blas, g->stream[id]), "cublasSetStream") &&
-                           blas_ok(g, cublasSetWorkspace(g->blas, g->scratch.blas[id], BLAS_SCRATCH_BYTES),
-                                   "cublasSetWorkspace");
-    g->blas_stream = id;
-    return g->blas_is_bound;
+    gpu *g = s.gpu;
+    if (g->blas_scratch == s.scratch->blas && g->blas_stream == s.id) return true;
+    g->blas_scratch = s.scratch->blas, g->blas_stream = s.id;
+    return blas_ok(g, cublasSetStream(g->blas, g->stream[s.id]), "cublasSetStream") &&
+           blas_ok(g, cublasSetWorkspace(g->blas, s.scratch->blas, BLAS_SCRATCH_BYTES), "cublasSetWorkspace");
 }
 
 /* makecontext cannot pass a pointer. */
 static _Thread_local blas_call *pending;
 static void run_pending(void) { pending->status = pending->function(pending->blas, pending->context); }
 
-void call_blas(gpu *g, stream_id id, blas_function *function, const void *context)
+void call_blas(gpu_stream s, blas_function *function, const void *context)
 {
-    if (has_failed(g->failure) || !bind_blas(g, id)) return;
+    gpu *g = s.gpu;
+    if (has_failed(g->failure) || !bind_blas(s)) return;
     blas_call e = {function, g->blas, context, CUBLAS_STATUS_INTERNAL_ERROR};
     ucontext_t caller, callee;
     getcontext(&callee);

@@ -131,14 +131,12 @@ static int attribute(gpu *g, enum cudaDeviceAttr name)
 
 static bool learn_profile(gpu *g)
 {
-    g->profile.multiprocessors = attribute(g, cudaDevAttrMultiProcessorCount);
-    g->profile.slow_doubles = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio) >= 16;
-    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&g->profile.largest_cluster)))
-        return false;
-    /* A build for older GPUs, which has no clusters, acts as one of them throughout. */
-    g->profile.is_hopper =
-        g->profile.largest_cluster > 1 && attribute(g, cudaDevAttrComputeCapabilityMajor) == 9;
-    return !has_failed(g->failure);
+    device_facts facts = {attribute(g, cudaDevAttrComputeCapabilityMajor),
+                          attribute(g, cudaDevAttrMultiProcessorCount),
+                          .single_to_double_rate = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio)};
+    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&facts.largest_cluster))) return false;
+    g->profile = profile_of(facts);
+    return true;
 }
 
 static bool start(gpu *g)
@@ -175,6 +173,7 @@ static bool join_stream(gpu *g, cudaStream_t stream)
     if (!g->started && !start(g)) return false;
 
     g->stream[MAIN_STREAM] = stream;
+    g->blas_scratch = NULL;
     return g->capturing || !g->left_work_queued ||
            cuda_ok(g, cudaStreamWaitEvent(stream, g->ended, 0), "waiting for the previous call");
 }
@@ -228,14 +227,6 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 void gpu_free(gpu *g, memory_kind kind, void *memory)
 {
     cuda_ok(g, kind == PINNED ? cudaFreeHost(memory) : cudaFree(memory), "freeing workspace");
-}
-
-void gpu_use_scratch(gpu *g, gpu_scratch scratch)
-{
-    g->scratch = scratch;
-    g->profile.arithmetic = scratch.arithmetic;
-    g->has_found_info = false;
-    g->blas_is_bound = false;
 }
 
 void gpu_wait(gpu *g, stream_id waiter, stream_id other)

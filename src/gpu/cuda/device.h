@@ -14,14 +14,12 @@ struct gpu {
     int device, callers_device;
     bool started, capturing;
     device_profile profile;
-    gpu_scratch scratch;
-    bool has_found_info;
 
     cudaStream_t stream[ALL_STREAMS];
     cudaEvent_t reached[ALL_STREAMS];
     cublasHandle_t blas;
-    bool blas_is_bound; /* to this call's stream and scratch for blas_stream */
-    stream_id blas_stream;
+    stream_id blas_stream; /* what cuBLAS was last bound to in this call */
+    const char *blas_scratch;
     void *blas_stack;
 
     bool has_queued;       /* since the host last waited for the main stream */
@@ -35,7 +33,7 @@ bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
 
 /* Calls `function` with a cuBLAS handle that works on the stream. */
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);
-void call_blas(gpu *g, stream_id id, blas_function *function, const void *context);
+void call_blas(gpu_stream s, blas_function *function, const void *context);
 
 /* The scalars of C -= A B, in host memory and in the type. */
 const void *blas_one(dlu_type type);
@@ -45,11 +43,11 @@ const void *blas_minus_one(dlu_type type);
 cudaDataType blas_type(dlu_type type);
 cublasComputeType_t blas_arithmetic(dlu_type type);
 
-/* C -= A B for a column-major C. The emulations return false, with C untouched, if the stream's room is too
- * small or the result would be inaccurate. */
-void native_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
-bool split_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
-bool residue_gemm(gpu *g, stream_id id, matrix C, matrix A, matrix B);
+/* C -= A B for a column-major C. The emulations return false, with C untouched, if the stream's scratch is
+ * too small or the result would be inaccurate. */
+void native_gemm(gpu_stream s, matrix C, matrix A, matrix B);
+bool split_gemm(gpu_stream s, matrix C, matrix A, matrix B);
+bool residue_gemm(gpu_stream s, matrix C, matrix A, matrix B);
 
 /* Whether an operation that writes `output` is to be queued. */
 static inline bool proceeds(gpu *g, matrix output)
@@ -59,10 +57,10 @@ static inline bool proceeds(gpu *g, matrix output)
     return true;
 }
 
-static inline queue queue_of(const gpu *g, stream_id id)
+static inline queue queue_of(gpu_stream s)
 {
-    return (queue){g->stream[id], g->scratch.mailbox[id], g->scratch.mailbox_bytes, g->scratch.row_map,
-                   g->has_found_info ? g->scratch.device_info : NULL};
+    return (queue){s.gpu->stream[s.id], s.scratch->mailbox, s.scratch->mailbox_bytes, s.scratch->row_map,
+                   s.device_info};
 }
 
 #endif

@@ -29,53 +29,53 @@ void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from)
         cuda_ok(g, launch_copy_tiles((queue){.stream = g->stream[id]}, to, from), "changing a layout");
 }
 
-void gpu_transpose(gpu *g, stream_id id, matrix A)
+void gpu_transpose(gpu_stream s, matrix A)
 {
     RANGE("transpose");
-    if (proceeds(g, A)) cuda_ok(g, launch_transpose(queue_of(g, id), A), "transposing");
+    if (proceeds(s.gpu, A)) cuda_ok(s.gpu, launch_transpose(queue_of(s), A), "transposing");
 }
 
-void gpu_factor_leaf(gpu *g, stream_id id, matrix A, pivots p)
+void gpu_factor_leaf(gpu_stream s, matrix A, pivots p)
 {
     RANGE("panel");
-    if (!proceeds(g, A)) return;
-    const leaf_shape shape = shape_of_leaf(g->profile, A, p.no_pivoting, id);
-    cuda_ok(g,
-            shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(g, id), g->profile.multiprocessors, A, p)
-                                       : launch_panel(queue_of(g, id), shape, A, p),
+    if (!proceeds(s.gpu, A)) return;
+    const leaf_shape shape = shape_of_leaf(s.gpu->profile, s.scratch->arithmetic, A, p.no_pivoting, s.id);
+    cuda_ok(s.gpu,
+            shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(s), s.gpu->profile.multiprocessors, A, p)
+                                       : launch_panel(queue_of(s), shape, A, p),
             "factoring a panel");
 }
 
-void gpu_laswp(gpu *g, stream_id id, matrix A, pivots p)
+void gpu_laswp(gpu_stream s, matrix A, pivots p)
 {
     RANGE("swap");
-    if (p.count > 0 && proceeds(g, A))
-        cuda_ok(g, launch_laswp(queue_of(g, id), laswp_blocks(g->profile, A, id), is_short(p.count, A), A, p),
+    if (p.count > 0 && proceeds(s.gpu, A))
+        cuda_ok(s.gpu,
+                launch_laswp(queue_of(s), laswp_blocks(s.gpu->profile, A, s.id), is_short(p.count, A), A, p),
                 "swapping rows");
 }
 
-void gpu_permute_rows(gpu *g, stream_id id, matrix B, pivots p, direction d)
+void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d)
 {
     RANGE("permute");
-    if (proceeds(g, B)) cuda_ok(g, launch_permute_rows(queue_of(g, id), B, p, d), "permuting rows");
+    if (proceeds(s.gpu, B)) cuda_ok(s.gpu, launch_permute_rows(queue_of(s), B, p, d), "permuting rows");
 }
 
-void gpu_trsm(gpu *g, stream_id id, triangle T, matrix B)
+void gpu_trsm(gpu_stream s, triangle T, matrix B)
 {
     RANGE("substitute");
-    if (!proceeds(g, B)) return;
-    const int width = trsm_width(g->profile, B);
-    const queue q = queue_of(g, id);
-    cuda_ok(g,
+    if (!proceeds(s.gpu, B)) return;
+    const int width = trsm_width(s.gpu->profile, B);
+    const queue q = queue_of(s);
+    cuda_ok(s.gpu,
             is_short(B.rows, B) ? launch_trsm_short(q, T, B)
             : width             ? launch_trsm_few(q, width, T, B)
                                 : launch_trsm_many(q, T, B),
             "substituting");
 }
 
-void gpu_find_info(gpu *g, stream_id id, matrix LU, pivots p, int32_t *info, int32_t *copy)
+void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
-    g->has_found_info = true;
-    if (proceeds(g, words(info, 1)))
-        cuda_ok(g, launch_find_info(queue_of(g, id), LU, p, info, copy), "inspecting the factors");
+    if (proceeds(s.gpu, words(info, 1)))
+        cuda_ok(s.gpu, launch_find_info(queue_of(s), LU, p, info, copy), "inspecting the factors");
 }

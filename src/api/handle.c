@@ -1,0 +1,115 @@
+/* A handle's life, the memory that it allocates for the caller, and what the library says about itself. */
+#include "runtime/context.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+dlu_status dlu_create(dlu_handle **handle, int device)
+{
+    failure *f = failure_without_handle();
+    forget_failure(f);
+    if (!handle) {
+        fail(f, DLU_BAD_ARGUMENT, "handle is NULL");
+        return f->status;
+    }
+    dlu_handle *h = *handle = calloc(1, sizeof *h);
+    if (!h) {
+        fail(f, DLU_NO_MEMORY, "no host memory for a handle");
+        return f->status;
+    }
+    if (device < DLU_CURRENT_DEVICE)
+        fail(&h->failure, DLU_BAD_ARGUMENT, "device = %d is neither a device nor DLU_CURRENT_DEVICE", device);
+    else
+        h->gpu = gpu_create(device, &h->failure);
+    *f = h->failure;
+    if (!h->gpu) free(h), *handle = NULL;
+    return f->status;
+}
+
+dlu_status dlu_trim(dlu_handle *handle)
+{
+    context c;
+    if (open_call(&c, handle)) {
+        if (handle->has_used_gpu && begin_gpu(&c)) wait_for_gpu(&c);
+        release_store(&handle->workspace.for_step, c.gpu);
+        release_store(&handle->workspace.for_call, c.gpu);
+        stop_threads(&handle->pool);
+    }
+    return finish_call(&c);
+}
+
+void dlu_destroy(dlu_handle *handle)
+{
+    if (!handle) return;
+    (void)dlu_trim(handle);
+    gpu_destroy(handle->gpu);
+    free(handle);
+}
+
+static void *allocate(const context *c, memory_kind kind, size_t bytes)
+{
+    const workspace *w = &c->handle->workspace;
+    void *memory = gpu_allocate(c->gpu, kind, bytes);
+    if (kind == DEVICE && c->failure->status == DLU_NO_MEMORY &&
+        idle_bytes(&w->for_step) + idle_bytes(&w->for_call) > 0) {
+        forget_failure(c->failure);
+        release_workspace(c);
+        memory = gpu_allocate(c->gpu, kind, bytes);
+    }
+    if (wait_for_gpu(c)) return memory; /* device memory is being filled, and other streams may use it next */
+    if (memory) gpu_free(c->gpu, kind, memory);
+    return NULL;
+}
+
+dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory)
+{
+    context c;
+    const bool is_open = open_call(&c, handle);
+    if (memory)
+        *memory = NULL;
+    else
+        fail(c.failure, DLU_BAD_ARGUMENT, "memory is NULL");
+    if (kind != DLU_DEVICE_MEMORY && kind != DLU_PINNED_MEMORY)
+        fail(c.failure, DLU_BAD_ARGUMENT, "kind = %d is not a dlu_memory", (int)kind);
+    if (bytes < 0) fail(c.failure, DLU_BAD_ARGUMENT, "bytes = %" PRId64 " is negative", bytes);
+    if (is_open && memory && is_sound(&c) && bytes > 0 && begin_gpu(&c) && check_may_wait(&c))
+        *memory = allocate(&c, kind == DLU_DEVICE_MEMORY ? DEVICE : PINNED, (size_t)bytes);
+    return finish_call(&c);
+}
+
+dlu_status dlu_free(dlu_handle *handle, void *memory)
+{
+    context c;
+    if (!open_call(&c, handle) || !memory) return finish_call(&c);
+
+    const memory_kind kind = gpu_memory_kind(c.gpu, memory);
+    if (kind != DEVICE && kind != PINNED) {
+        fail(c.failure, DLU_BAD_ARGUMENT, "memory is not from dlu_malloc on this GPU, or is already freed");
+    } else if (begin_gpu(&c) && check_may_wait(&c)) {
+        wait_for_gpu(&c);
+        gpu_free(c.gpu, kind, memory);
+    }
+    return finish_call(&c);
+}
+
+const char *dlu_last_error(const dlu_handle *handle)
+{
+    return handle ? handle->failure.message : failure_without_handle()->message;
+}
+
+const char *dlu_version(void) { return DLU_VERSION_STRING; }
+
+const char *dlu_status_string(dlu_status status)
+{
+    switch (status) {
+    case DLU_OK: return "success";
+    case DLU_SINGULAR: return "the matrix is singular";
+    case DLU_INACCURATE: return "the solution is not to be trusted";
+    case DLU_BAD_ARGUMENT: return "bad argument";
+    case DLU_NO_MEMORY: return "out of memory";
+    case DLU_NO_GPU: return "no usable GPU";
+    case DLU_UNSUPPORTED: return "not supported";
+    case DLU_GPU_ERROR: return "GPU error";
+    }
+    return "unknown status";
+}

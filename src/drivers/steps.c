@@ -1,0 +1,122 @@
+#include "steps.h"
+
+#include "lu/getrs.h"
+#include "tuning/careful.h"
+#include "tuning/host.h"
+
+/* Of one of the caller's arrays, or of a buffer on the host. */
+static memory_kind kind_of(const context *c, matrix A)
+{
+    return is_empty(A) || !c->involves_gpu ? PAGEABLE : gpu_memory_kind(c->gpu, A.data);
+}
+
+matrix take_matrix(arena *a, dlu_type type, dlu_layout layout, int64_t rows, int64_t cols)
+{
+    return take_like(a, (matrix){.rows = rows, .cols = cols, .type = type, .layout = layout});
+}
+
+matrix take_if_needed(const context *c, arena *a, matrix A)
+{
+    return needs_copy(a, A, kind_of(c, A)) ? take_like(a, A) : A;
+}
+
+shift_list take_shifts(arena *for_chosen, arena *for_sent, int64_t count)
+{
+    const int64_t bytes = count * (int64_t)sizeof(int32_t);
+    return (shift_list){take_host_visible(for_chosen, bytes), take_compute_side(for_sent, bytes)};
+}
+
+shifts send_shifts(const context *c, shift_list list, int64_t count)
+{
+    transfer(c, words(list.sent, count), words(list.chosen, count));
+    return (shifts){list.sent, 1};
+}
+
+void open_step(step *s, const context *c, lu_call call)
+{
+    s->c = step_of(c);
+    s->is_direct = is_on_device(c) || c->mode == DLU_CPU;
+    if (s->is_direct) s->c.options.mode = s->c.mode = c->mode;
+    if (!call.factors) s->c.options.progress = NULL; /* it would start from 0 each time */
+    for (operand o = 0; o < OPERAND_COUNT; o++)
+        call.kinds[o] = is_on_device(c) && o != OPERAND_INFO ? DEVICE : kind_of(c, call.operands[o]);
+    s->call = call;
+}
+
+bool prepare_solve(step *s, const context *c, matrix LU, matrix ipiv, matrix B)
+{
+    open_step(s, c, solving(DLU_NO_TRANS, LU, ipiv, B));
+    return place_step(s);
+}
+
+executor executor_in(const step *s)
+{
+    return s->is_direct && s->c.mode != DLU_CPU ? on_stream(s->c.gpu, MAIN_STREAM, s->plan.scratch) : THE_CPU;
+}
+
+void solve_again(step *s, dlu_trans trans)
+{
+    const matrix *operands = s->call.operands;
+    const pivots p = {(int32_t *)operands[OPERAND_IPIV].data, .count = operands[OPERAND_IPIV].rows};
+    s->call.trans = trans;
+    if (!is_sound(&s->c)) return;
+    s->is_direct ? getrs(executor_in(s), trans, operands[OPERAND_A], p, operands[OPERAND_B])
+                 : (void)compute_step(s);
+}
+
+int32_t find_info(const context *c, matrix LU, matrix ipiv, matrix info)
+{
+    step s;
+    open_step(&s, c,
+              (lu_call){.solves = true, .trans = DLU_NO_TRANS, .operands = {LU, ipiv, left(LU, 0), info}});
+    if (!is_on_device(c)) s.c.options.mode = DLU_CPU;
+    return place_step(&s) ? compute_step(&s) : 0;
+}
+
+static bool fits_on_device(const routine_of_steps *r, context *c, size_t budget)
+{
+    memory_layout *m = &c->memory;
+    for (int level = 0;; level++) {
+        lu_call largest = {0};
+        clear_layout(c, true);
+        if (!r->lay_out(r->call, c, level, &largest)) return false;
+        const size_t kept = device_bytes(&m->for_call) + device_bytes(&m->for_object);
+        if (kept > budget) continue;
+        if (!largest.solves) return true;
+
+        step s;
+        open_step(&s, c, largest);
+        plan_gesv(&s.plan, &s.c, &s.call, budget - kept);
+        m->for_step = s.plan.memory, m->threads = s.plan.threads;
+        if (device_bytes(&m->for_step) <= budget - kept) return true;
+    }
+}
+
+static void lay_out(void *steps, context *c, size_t budget)
+{
+    const routine_of_steps *r = steps;
+    if (r->lay_out && r->side != HOST_SIDE && c->mode != DLU_CPU && fits_on_device(r, c, budget)) return;
+    if (r->side == DEVICE_SIDE)
+        fail(c->failure, DLU_NO_MEMORY,
+             "the device, or max_device_bytes, leaves no room to solve beside the factors");
+
+    lu_call largest = {0};
+    const int64_t threads = pool_threads(c->options.threads);
+    clear_layout(c, false);
+    if (r->lay_out) r->lay_out(r->call, c, 0, &largest);
+    if (pass_threads(largest.operands[OPERAND_A], threads) > 1) c->memory.threads = threads;
+}
+
+static void run(void *steps, context *c)
+{
+    const routine_of_steps *r = steps;
+    /* The caller's stream may still be writing host operands. */
+    if (is_on_device(c) || wait_for_gpu(c)) r->run(r->call, c);
+    wait_for_gpu(c);
+}
+
+void run_steps(context *c, routine_of_steps r)
+{
+    c->blocks = true;
+    run_routine(c, &(routine){&r, r.prefers_gpu, r.side != DEVICE_SIDE, lay_out, run});
+}
