@@ -10,7 +10,7 @@ module dlu
         c_int, c_int32_t, c_int64_t, c_loc, c_null_funptr, c_null_ptr, c_ptr, c_size_t, c_sizeof
     implicit none (type, external)
     private
-    public :: dlu_create, dlu_destroy, dlu_trim, dlu_last_error
+    public :: dlu_create, dlu_destroy, dlu_trim, dlu_wait, dlu_last_error
     public :: dlu_getrf, dlu_getrs, dlu_gesv, dlu_malloc, dlu_free, dlu_copy
     public :: dlu_solve, dlu_factor, dlu_solve_factored, dlu_free_factors
     public :: dlu_lange, dlu_gecon, dlu_getri, dlu_logdet, dlu_getrf_batched, dlu_getrs_batched
@@ -28,6 +28,7 @@ module dlu
     type, public :: dlu_handle
         private
         type(c_ptr) :: c = c_null_ptr
+        logical, pointer :: may_be_busy => null()  ! with no_wait calls; copies of the variable share it
         character(len=100) :: refusal = ""  ! why the latest call did not reach the C library
     end type dlu_handle
 
@@ -64,69 +65,77 @@ module dlu
         integer(c_int32_t) :: no_pivoting = 0
     end type options
 
+    ! A call's options, checked.
+    type :: request
+        type(options) :: chosen
+        logical :: no_wait = .false.  ! as the caller gave it, even if the call has to block
+        integer(c_int) :: outcome = DLU_OK
+        character(len=100) :: refusal = ""
+    end type request
+
     interface dlu_getrf
-        module procedure getrf
+        module procedure getrf_matrix
         module procedure getrf_s, getrf_d, getrf_c, getrf_z
     end interface dlu_getrf
 
     interface dlu_getrs
-        module procedure getrs
+        module procedure getrs_matrix
         module procedure getrs_s, getrs_d, getrs_c, getrs_z
         module procedure getrs_kept_s, getrs_kept_d, getrs_kept_c, getrs_kept_z
     end interface dlu_getrs
 
     interface dlu_gesv
-        module procedure gesv
+        module procedure gesv_matrix
         module procedure gesv_s, gesv_d, gesv_c, gesv_z
     end interface dlu_gesv
 
     interface dlu_solve
-        module procedure solve
+        module procedure solve_matrix
         module procedure solve_s, solve_d, solve_c, solve_z
     end interface dlu_solve
 
     interface dlu_factor
-        module procedure factor
+        module procedure factor_matrix
         module procedure factor_s, factor_d, factor_c, factor_z
     end interface dlu_factor
 
     interface dlu_solve_factored
-        module procedure solve_factored
+        module procedure solve_factored_matrix
         module procedure solve_factored_s, solve_factored_d, solve_factored_c, solve_factored_z
     end interface dlu_solve_factored
 
+    interface dlu_getri
+        module procedure getri_matrix
+        module procedure getri_s, getri_d, getri_c, getri_z
+    end interface dlu_getri
+
     interface dlu_lange
-        module procedure lange
+        module procedure lange_matrix
         module procedure lange_s, lange_d, lange_c, lange_z
     end interface dlu_lange
 
     interface dlu_gecon
-        module procedure gecon
+        module procedure gecon_matrix
         module procedure gecon_s, gecon_d, gecon_c, gecon_z
     end interface dlu_gecon
 
-    interface dlu_getri
-        module procedure getri
-        module procedure getri_s, getri_d, getri_c, getri_z
-    end interface dlu_getri
-
     interface dlu_logdet
-        module procedure logdet
+        module procedure logdet_matrix
         module procedure logdet_s, logdet_d, logdet_c, logdet_z
     end interface dlu_logdet
 
     interface dlu_getrf_batched
-        module procedure getrf_batched
+        module procedure getrf_batched_matrix
         module procedure getrf_batched_s, getrf_batched_d, getrf_batched_c, getrf_batched_z
     end interface dlu_getrf_batched
 
     interface dlu_getrs_batched
-        module procedure getrs_batched
+        module procedure getrs_batched_matrix
         module procedure getrs_batched_s, getrs_batched_d, getrs_batched_c, getrs_batched_z
     end interface dlu_getrs_batched
 
     interface dlu_copy
-        module procedure copy
+        module procedure copy_matrix
         module procedure copy_from_s, copy_from_d, copy_from_c, copy_from_z
         module procedure copy_to_s, copy_to_d, copy_to_c, copy_to_z
     end interface dlu_copy
@@ -178,7 +187,8 @@ module dlu
             type(c_ptr), value :: handle, A
             integer(c_int), value :: type
             integer(c_int64_t), value :: m, n, lda
-            integer(c_int32_t), intent(inout) :: ipiv(min(m, n)), info
+            integer(c_int32_t), intent(inout) :: ipiv(min(m, n))
+            integer(c_int32_t), intent(inout), optional :: info
             type(options), intent(in) :: chosen
         end function c_getrf
 
@@ -190,7 +200,7 @@ module dlu
             integer(c_int), value :: type, trans
             integer(c_int64_t), value :: n, nrhs, lda, ldb
             integer(c_int32_t), intent(in) :: ipiv(n)
-            integer(c_int32_t), intent(inout) :: info
+            integer(c_int32_t), intent(inout), optional :: info
             type(options), intent(in) :: chosen
         end function c_getrs
 
@@ -201,7 +211,8 @@ module dlu
             type(c_ptr), value :: handle, A, B
             integer(c_int), value :: type
             integer(c_int64_t), value :: n, nrhs, lda, ldb
-            integer(c_int32_t), intent(inout) :: ipiv(n), info
+            integer(c_int32_t), intent(inout) :: ipiv(n)
+            integer(c_int32_t), intent(inout), optional :: info
             type(options), intent(in) :: chosen
         end function c_gesv
 
@@ -276,7 +287,7 @@ module dlu
             integer(c_int), value :: type
             integer(c_int64_t), value :: n, lda
             integer(c_int32_t), intent(in) :: ipiv(n)
-            integer(c_int32_t), intent(inout) :: info
+            integer(c_int32_t), intent(inout), optional :: info
             type(options), intent(in) :: chosen
         end function c_getri
 
@@ -299,7 +310,8 @@ module dlu
             type(c_ptr), value :: handle, A
             integer(c_int), value :: type
             integer(c_int64_t), value :: m, n, lda, stride, count
-            integer(c_int32_t), intent(inout) :: ipiv(min(m, n), count), info(count)
+            integer(c_int32_t), intent(inout) :: ipiv(min(m, n), count)
+            integer(c_int32_t), intent(inout), optional :: info(count)
             type(options), intent(in) :: chosen
         end function c_getrf_batched
 
@@ -311,7 +323,7 @@ module dlu
             integer(c_int), value :: type, trans
             integer(c_int64_t), value :: n, nrhs, lda, stride_lu, ldb, stride_b, count
             integer(c_int32_t), intent(in) :: ipiv(n, count)
-            integer(c_int32_t), intent(inout) :: info(count)
+            integer(c_int32_t), intent(inout), optional :: info(count)
             type(options), intent(in) :: chosen
         end function c_getrs_batched
 
@@ -333,9 +345,10 @@ module dlu
         integer(c_int) function c_copy(handle, type, m, n, A, lda, B, ldb, chosen) bind(c, name="dlu_copy")
             import
             implicit none (type, external)
-            type(c_ptr), value :: handle, A, B, chosen
+            type(c_ptr), value :: handle, A, B
             integer(c_int), value :: type
             integer(c_int64_t), value :: m, n, lda, ldb
+            type(options), intent(in) :: chosen
         end function c_copy
     end interface
 
@@ -347,12 +360,14 @@ contains
         integer(c_int), intent(out), optional :: status
         integer(c_int) :: outcome
         outcome = c_create(handle%c, given_or(device, DLU_CURRENT_DEVICE))
+        if (outcome == DLU_OK) allocate (handle%may_be_busy, source=.false.)
         call conclude(handle, "dlu_create", outcome, status)
     end subroutine dlu_create
 
     subroutine dlu_destroy(handle)
         type(dlu_handle), intent(inout) :: handle
         call c_destroy(handle%c)
+        if (associated(handle%may_be_busy)) deallocate (handle%may_be_busy)
         handle = dlu_handle()
     end subroutine dlu_destroy
 
@@ -364,6 +379,15 @@ contains
         outcome = c_trim(handle%c)
         call conclude(handle, "dlu_trim", outcome, status)
     end subroutine dlu_trim
+
+    subroutine dlu_wait(handle, status)
+        type(dlu_handle), intent(inout) :: handle
+        integer(c_int), intent(out), optional :: status
+        integer(c_int) :: outcome
+        handle%refusal = ""
+        outcome = wait_for(handle, c_null_ptr)
+        call conclude(handle, "dlu_wait", outcome, status)
+    end subroutine dlu_wait
 
     function dlu_last_error(handle) result(message)
         type(dlu_handle), intent(in) :: handle
@@ -407,123 +431,964 @@ contains
         A = dlu_matrix()
     end subroutine dlu_free
 
-    subroutine copy(handle, A, B, status)
+    subroutine copy(handle, A, B, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
         integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         handle%refusal = mismatch(A, B)
         if (handle%refusal == "") handle%refusal = unless_equal("B's columns", B%cols, "A's", A%cols)
-        outcome = DLU_BAD_ARGUMENT
-        if (handle%refusal == "") outcome = c_copy(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
-            B%data, B%ld, c_null_ptr)
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_copy(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
+            B%data, B%ld, asked%chosen)
         call conclude(handle, "dlu_copy", outcome, status)
     end subroutine copy
 
-    subroutine getrf(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+    subroutine copy_matrix(handle, A, B, status, stream, no_wait, threads)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        integer(c_int) :: outcome, first_zero
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, .true., stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, A, B, status, asked)
+    end subroutine copy_matrix
+
+    subroutine copy_from_s(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(..)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, view(A, A_copy), B, status, asked)
+    end subroutine copy_from_s
+
+    subroutine copy_from_d(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(..)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, view(A, A_copy), B, status, asked)
+    end subroutine copy_from_d
+
+    subroutine copy_from_c(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(..)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, view(A, A_copy), B, status, asked)
+    end subroutine copy_from_c
+
+    subroutine copy_from_z(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(..)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, view(A, A_copy), B, status, asked)
+    end subroutine copy_from_z
+
+    subroutine copy_to_s(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_float), intent(inout), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, A, view(B, B_copy), status, asked)
+        call copy_back(B, B_copy)
+    end subroutine copy_to_s
+
+    subroutine copy_to_d(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_double), intent(inout), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, A, view(B, B_copy), status, asked)
+        call copy_back(B, B_copy)
+    end subroutine copy_to_d
+
+    subroutine copy_to_c(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        complex(c_float), intent(inout), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, A, view(B, B_copy), status, asked)
+        call copy_back(B, B_copy)
+    end subroutine copy_to_c
+
+    subroutine copy_to_z(handle, A, B, status, stream, no_wait, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        complex(c_double), intent(inout), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int), intent(in), optional :: threads
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B), stream=stream, no_wait=no_wait, threads=threads)
+        call copy(handle, A, view(B, B_copy), status, asked)
+        call copy_back(B, B_copy)
+    end subroutine copy_to_z
+
+    subroutine getrf(handle, A, ipiv, info, status, asked)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
+        integer(c_int) :: outcome
         handle%refusal = too_few_pivots(A, ipiv)
-        outcome = DLU_BAD_ARGUMENT
-        first_zero = 0
-        if (handle%refusal == "") outcome = c_getrf(handle%c, A%type, A%rows, A%cols, A%data, A%ld, &
-            ipiv, first_zero, options_for(mode, arithmetic, no_pivoting))
-        call conclude(handle, "dlu_getrf", outcome, status, present(info))
-        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
+        call admit(handle, asked, outcome, present(info))
+        if (outcome == DLU_OK) outcome = c_getrf(handle%c, A%type, A%rows, A%cols, A%data, A%ld, ipiv, &
+            info, asked%chosen)
+        call conclude_with_info(handle, "dlu_getrf", asked, outcome, status, info)
     end subroutine getrf
 
-    subroutine getrs(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+    subroutine getrf_matrix(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call getrf(handle, A, ipiv, info, status, asked)
+    end subroutine getrf_matrix
+
+    subroutine getrf_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call getrf(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_s
+
+    subroutine getrf_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call getrf(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_d
+
+    subroutine getrf_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call getrf(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_c
+
+    subroutine getrf_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call getrf(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_z
+
+    subroutine getrs(handle, A, ipiv, B, trans, info, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
         character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        integer(c_int) :: outcome, first_zero
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
+        integer(c_int) :: outcome
         handle%refusal = unsolvable(A, ipiv, B)
-        outcome = DLU_BAD_ARGUMENT
-        first_zero = 0
-        if (handle%refusal == "") outcome = c_getrs(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
-            A%data, A%ld, ipiv, B%data, B%ld, first_zero, options_for(mode, arithmetic))
-        call conclude(handle, "dlu_getrs", outcome, status, present(info))
-        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
+        call admit(handle, asked, outcome, present(info))
+        if (outcome == DLU_OK) outcome = c_getrs(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
+            A%data, A%ld, ipiv, B%data, B%ld, info, asked%chosen)
+        call conclude_with_info(handle, "dlu_getrs", asked, outcome, status, info)
     end subroutine getrs
 
-    subroutine gesv(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
+    subroutine getrs_matrix(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & no_wait=no_wait, max_device_bytes=max_device_bytes, threads=threads)
+        call getrs(handle, A, ipiv, B, trans, info, status, asked)
+    end subroutine getrs_matrix
+
+    subroutine getrs_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_float), intent(inout), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_s
+
+    subroutine getrs_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(inout), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_d
+
+    subroutine getrs_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        complex(c_float), intent(inout), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_c
+
+    subroutine getrs_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        complex(c_double), intent(inout), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_z
+
+    subroutine getrs_kept_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_float), intent(inout), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_contiguous(B), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_kept_s
+
+    subroutine getrs_kept_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_double), intent(inout), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_contiguous(B), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_kept_d
+
+    subroutine getrs_kept_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        complex(c_float), intent(inout), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_contiguous(B), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_kept_c
+
+    subroutine getrs_kept_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        complex(c_double), intent(inout), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_contiguous(B), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_kept_z
+
+    subroutine gesv(handle, A, ipiv, B, info, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        integer(c_int) :: outcome, first_zero
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
+        integer(c_int) :: outcome
         handle%refusal = unsolvable(A, ipiv, B)
-        outcome = DLU_BAD_ARGUMENT
-        first_zero = 0
-        if (handle%refusal == "") outcome = c_gesv(handle%c, A%type, A%rows, B%cols, A%data, A%ld, &
-            ipiv, B%data, B%ld, first_zero, options_for(mode, arithmetic, no_pivoting))
-        call conclude(handle, "dlu_gesv", outcome, status, present(info))
-        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
+        call admit(handle, asked, outcome, present(info))
+        if (outcome == DLU_OK) outcome = c_gesv(handle%c, A%type, A%rows, B%cols, A%data, A%ld, ipiv, &
+            B%data, B%ld, info, asked%chosen)
+        call conclude_with_info(handle, "dlu_gesv", asked, outcome, status, info)
     end subroutine gesv
 
-    subroutine solve(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
+    subroutine gesv_matrix(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call gesv(handle, A, ipiv, B, info, status, asked)
+    end subroutine gesv_matrix
+
+    subroutine gesv_s(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_float), intent(inout), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, status, asked)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
+    end subroutine gesv_s
+
+    subroutine gesv_d(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(inout), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, status, asked)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
+    end subroutine gesv_d
+
+    subroutine gesv_c(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        complex(c_float), intent(inout), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, status, asked)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
+    end subroutine gesv_c
+
+    subroutine gesv_z(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        complex(c_double), intent(inout), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, status, asked)
+        call copy_back(A, A_copy)
+        call copy_back(B, B_copy)
+    end subroutine gesv_z
+
+    subroutine solve(handle, A, B, X, trans, report, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B, X
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         handle%refusal = unless_square(A)
         if (handle%refusal == "") handle%refusal = misfit(A, B, X)
-        outcome = DLU_BAD_ARGUMENT
-        if (handle%refusal == "") outcome = c_solve(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
-            A%data, A%ld, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic, no_pivoting))
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_solve(handle%c, A%type, letter(trans, "N"), A%rows, B%cols, &
+            A%data, A%ld, B%data, B%ld, X%data, X%ld, report, asked%chosen)
         call conclude(handle, "dlu_solve", outcome, status)
     end subroutine solve
 
-    subroutine factor(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
+    subroutine solve_matrix(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_matrix), intent(in) :: B
+        type(dlu_matrix), intent(in) :: X
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, .true., mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call solve(handle, A, B, X, trans, report, status, asked)
+    end subroutine solve_matrix
+
+    subroutine solve_s(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_float), intent(in), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        real(c_float), intent(inout), target :: X(..)
+        real(c_float), allocatable, target :: X_copy(:, :, :)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(B) .and. is_contiguous(X),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_s
+
+    subroutine solve_d(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(in), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        real(c_double), intent(inout), target :: X(..)
+        real(c_double), allocatable, target :: X_copy(:, :, :)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(B) .and. is_contiguous(X),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_d
+
+    subroutine solve_c(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        complex(c_float), intent(in), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        complex(c_float), intent(inout), target :: X(..)
+        complex(c_float), allocatable, target :: X_copy(:, :, :)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(B) .and. is_contiguous(X),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_c
+
+    subroutine solve_z(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        complex(c_double), intent(in), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        complex(c_double), intent(inout), target :: X(..)
+        complex(c_double), allocatable, target :: X_copy(:, :, :)
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(B) .and. is_contiguous(X),&
+            & mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_z
+
+    subroutine factor(handle, A, factors, report, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         type(dlu_factors), intent(inout) :: factors
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         call dlu_free_factors(handle, factors, outcome)
         if (outcome == DLU_OK) then
             handle%refusal = unless_square(A)
-            outcome = DLU_BAD_ARGUMENT
-            if (handle%refusal == "") outcome = c_factor(handle%c, A%type, A%rows, A%data, A%ld, factors%c, &
-                report, options_for(mode, arithmetic, no_pivoting))
+            call admit(handle, asked, outcome)
+            if (outcome == DLU_OK) outcome = c_factor(handle%c, A%type, A%rows, A%data, A%ld, factors%c, &
+                report, asked%chosen)
             factors%A = dlu_matrix(c_null_ptr, A%type, A%rows, A%cols)
         end if
         call conclude(handle, "dlu_factor", outcome, status)
     end subroutine factor
 
-    subroutine solve_factored(handle, factors, B, X, trans, report, mode, status, arithmetic)
+    subroutine factor_matrix(handle, A, factors, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_factors), intent(inout) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, .true., mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call factor(handle, A, factors, report, status, asked)
+    end subroutine factor_matrix
+
+    subroutine factor_s(handle, A, factors, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call factor(handle, view(A, A_copy), factors, report, status, asked)
+    end subroutine factor_s
+
+    subroutine factor_d(handle, A, factors, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call factor(handle, view(A, A_copy), factors, report, status, asked)
+    end subroutine factor_d
+
+    subroutine factor_c(handle, A, factors, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call factor(handle, view(A, A_copy), factors, report, status, asked)
+    end subroutine factor_c
+
+    subroutine factor_z(handle, A, factors, report, mode, status, arithmetic, no_pivoting, stream,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, arithmetic=arithmetic,&
+            & no_pivoting=no_pivoting, stream=stream, max_device_bytes=max_device_bytes,&
+            & block_size=block_size, threads=threads)
+        call factor(handle, view(A, A_copy), factors, report, status, asked)
+    end subroutine factor_z
+
+    subroutine solve_factored(handle, factors, B, X, trans, report, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: B, X
         type(dlu_factors), intent(inout) :: factors
         character, intent(in), optional :: trans
         type(dlu_report), intent(out), optional :: report
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         handle%refusal = misfit(factors%A, B, X)
         if (.not. c_associated(factors%c)) handle%refusal = "factors holds no matrix"
-        outcome = DLU_BAD_ARGUMENT
-        if (handle%refusal == "") outcome = c_solve_factored(handle%c, factors%c, letter(trans, "N"), &
-            B%cols, B%data, B%ld, X%data, X%ld, report, options_for(mode, arithmetic))
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_solve_factored(handle%c, factors%c, letter(trans, "N"), &
+            B%cols, B%data, B%ld, X%data, X%ld, report, asked%chosen)
         call conclude(handle, "dlu_solve_factored", outcome, status)
     end subroutine solve_factored
+
+    subroutine solve_factored_matrix(handle, factors, B, X, trans, report, mode, status, arithmetic, stream,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: B
+        type(dlu_matrix), intent(in) :: X
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, .true., mode=mode, arithmetic=arithmetic, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call solve_factored(handle, factors, B, X, trans, report, status, asked)
+    end subroutine solve_factored_matrix
+
+    subroutine solve_factored_s(handle, factors, B, X, trans, report, mode, status, arithmetic, stream,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        real(c_float), intent(inout), target :: X(..)
+        real(c_float), allocatable, target :: X_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B) .and. is_contiguous(X), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_factored_s
+
+    subroutine solve_factored_d(handle, factors, B, X, trans, report, mode, status, arithmetic, stream,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        real(c_double), intent(inout), target :: X(..)
+        real(c_double), allocatable, target :: X_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B) .and. is_contiguous(X), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_factored_d
+
+    subroutine solve_factored_c(handle, factors, B, X, trans, report, mode, status, arithmetic, stream,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        complex(c_float), intent(inout), target :: X(..)
+        complex(c_float), allocatable, target :: X_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B) .and. is_contiguous(X), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_factored_c
+
+    subroutine solve_factored_z(handle, factors, B, X, trans, report, mode, status, arithmetic, stream,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        complex(c_double), intent(inout), target :: X(..)
+        complex(c_double), allocatable, target :: X_copy(:, :, :)
+        type(dlu_factors), intent(inout) :: factors
+        character, intent(in), optional :: trans
+        type(dlu_report), intent(out), optional :: report
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(B) .and. is_contiguous(X), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, status, asked)
+        call copy_back(X, X_copy)
+    end subroutine solve_factored_z
 
     subroutine dlu_free_factors(handle, factors, status)
         type(dlu_handle), intent(inout) :: handle
@@ -536,123 +1401,666 @@ contains
         if (outcome /= DLU_BAD_ARGUMENT) factors = dlu_factors()  ! the wrong handle frees nothing
     end subroutine dlu_free_factors
 
-    subroutine lange(handle, A, anorm, norm, mode, status)
+    subroutine lange(handle, A, anorm, norm, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         real(c_double), intent(out) :: anorm
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         handle%refusal = ""
         anorm = NAN
-        outcome = c_lange(handle%c, A%type, letter(norm, "1"), A%rows, A%cols, A%data, A%ld, anorm, &
-            options_for(mode))
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_lange(handle%c, A%type, letter(norm, "1"), A%rows, A%cols, &
+            A%data, A%ld, anorm, asked%chosen)
         call conclude(handle, "dlu_lange", outcome, status)
     end subroutine lange
 
-    subroutine gecon(handle, A, anorm, rcond, norm, mode, status)
+    subroutine lange_matrix(handle, A, anorm, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, .true., mode=mode, stream=stream, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call lange(handle, A, anorm, norm, status, asked)
+    end subroutine lange_matrix
+
+    subroutine lange_s(handle, A, anorm, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call lange(handle, view(A, A_copy), anorm, norm, status, asked)
+    end subroutine lange_s
+
+    subroutine lange_d(handle, A, anorm, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call lange(handle, view(A, A_copy), anorm, norm, status, asked)
+    end subroutine lange_d
+
+    subroutine lange_c(handle, A, anorm, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call lange(handle, view(A, A_copy), anorm, norm, status, asked)
+    end subroutine lange_c
+
+    subroutine lange_z(handle, A, anorm, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(out) :: anorm
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call lange(handle, view(A, A_copy), anorm, norm, status, asked)
+    end subroutine lange_z
+
+    subroutine gecon(handle, A, anorm, rcond, norm, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
         real(c_double), intent(in) :: anorm
         real(c_double), intent(out) :: rcond
         character, intent(in), optional :: norm
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
         handle%refusal = unless_square(A)
-        outcome = DLU_BAD_ARGUMENT
         rcond = NAN
-        if (handle%refusal == "") outcome = c_gecon(handle%c, A%type, letter(norm, "1"), A%rows, A%data, &
-            A%ld, anorm, rcond, options_for(mode))
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_gecon(handle%c, A%type, letter(norm, "1"), A%rows, A%data, &
+            A%ld, anorm, rcond, asked%chosen)
         call conclude(handle, "dlu_gecon", outcome, status, outcome == DLU_SINGULAR)
     end subroutine gecon
 
-    subroutine getri(handle, A, ipiv, info, mode, status, arithmetic)
+    subroutine gecon_matrix(handle, A, anorm, rcond, norm, mode, status, stream, max_device_bytes, threads)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        integer(c_int) :: outcome, first_zero
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, .true., mode=mode, stream=stream, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call gecon(handle, A, anorm, rcond, norm, status, asked)
+    end subroutine gecon_matrix
+
+    subroutine gecon_s(handle, A, anorm, rcond, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, status, asked)
+    end subroutine gecon_s
+
+    subroutine gecon_d(handle, A, anorm, rcond, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, status, asked)
+    end subroutine gecon_d
+
+    subroutine gecon_c(handle, A, anorm, rcond, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, status, asked)
+    end subroutine gecon_c
+
+    subroutine gecon_z(handle, A, anorm, rcond, norm, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(in) :: anorm
+        real(c_double), intent(out) :: rcond
+        character, intent(in), optional :: norm
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call gecon(handle, view(A, A_copy), anorm, rcond, norm, status, asked)
+    end subroutine gecon_z
+
+    subroutine getri(handle, A, ipiv, info, status, asked)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
+        integer(c_int) :: outcome
         handle%refusal = unsolvable(A, ipiv, A)
-        outcome = DLU_BAD_ARGUMENT
-        first_zero = 0
-        if (handle%refusal == "") outcome = c_getri(handle%c, A%type, A%rows, A%data, A%ld, ipiv, &
-            first_zero, options_for(mode, arithmetic))
-        call conclude(handle, "dlu_getri", outcome, status, present(info))
-        if (present(info)) info = merge(outcome, first_zero, outcome < DLU_OK)
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_getri(handle%c, A%type, A%rows, A%data, A%ld, ipiv, info, &
+            asked%chosen)
+        call conclude_with_info(handle, "dlu_getri", asked, outcome, status, info)
     end subroutine getri
 
-    subroutine logdet(handle, A, ipiv, sign, log_abs, mode, status)
+    subroutine getri_matrix(handle, A, ipiv, info, mode, status, arithmetic, stream, max_device_bytes,&
+        & threads)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call getri(handle, A, ipiv, info, status, asked)
+    end subroutine getri_matrix
+
+    subroutine getri_s(handle, A, ipiv, info, mode, status, arithmetic, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call getri(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getri_s
+
+    subroutine getri_d(handle, A, ipiv, info, mode, status, arithmetic, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call getri(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getri_d
+
+    subroutine getri_c(handle, A, ipiv, info, mode, status, arithmetic, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call getri(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getri_c
+
+    subroutine getri_z(handle, A, ipiv, info, mode, status, arithmetic, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        integer(c_int), intent(out), optional, target :: info
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, max_device_bytes=max_device_bytes, threads=threads)
+        call getri(handle, view(A, A_copy), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getri_z
+
+    subroutine logdet(handle, A, ipiv, sign, log_abs, status, asked)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(in), target :: ipiv(:)
         complex(c_double), intent(out) :: sign
         real(c_double), intent(out) :: log_abs
         integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
+        type(request), intent(in) :: asked
+        integer(c_int) :: outcome
         complex(c_float), target :: single_sign
         complex(c_double), target :: double_sign
-        integer(c_int) :: outcome
         logical :: single
         handle%refusal = unsolvable(A, ipiv, A)
-        outcome = DLU_BAD_ARGUMENT
         single = A%type == DLU_F32 .or. A%type == DLU_COMPLEX_F32
         single_sign = 0  ! a real type leaves the imaginary part
         double_sign = 0
         log_abs = NAN
-        if (handle%refusal == "") outcome = c_logdet(handle%c, A%type, A%rows, A%data, A%ld, ipiv, &
-            merge(c_loc(single_sign), c_loc(double_sign), single), log_abs, options_for(mode))
+        call admit(handle, asked, outcome)
+        if (outcome == DLU_OK) outcome = c_logdet(handle%c, A%type, A%rows, A%data, A%ld, ipiv, &
+            merge(c_loc(single_sign), c_loc(double_sign), single), log_abs, asked%chosen)
         sign = single_sign + double_sign
         call conclude(handle, "dlu_logdet", outcome, status, outcome == DLU_SINGULAR)
     end subroutine logdet
 
-    subroutine getrf_batched(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
+    subroutine logdet_matrix(handle, A, ipiv, sign, log_abs, mode, status, stream, max_device_bytes, threads)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(inout) :: ipiv(:, :)
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        integer(c_int32_t), allocatable :: first_zeros(:)
-        type(dlu_matrix) :: A1
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call logdet(handle, A, ipiv, sign, log_abs, status, asked)
+    end subroutine logdet_matrix
+
+    subroutine logdet_s(handle, A, ipiv, sign, log_abs, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, status, asked)
+    end subroutine logdet_s
+
+    subroutine logdet_d(handle, A, ipiv, sign, log_abs, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, status, asked)
+    end subroutine logdet_d
+
+    subroutine logdet_c(handle, A, ipiv, sign, log_abs, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, status, asked)
+    end subroutine logdet_c
+
+    subroutine logdet_z(handle, A, ipiv, sign, log_abs, mode, status, stream, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:)
+        complex(c_double), intent(out) :: sign
+        real(c_double), intent(out) :: log_abs
+        integer(c_int), intent(in), optional :: mode, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv), mode=mode, stream=stream,&
+            & max_device_bytes=max_device_bytes, threads=threads)
+        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, status, asked)
+    end subroutine logdet_z
+
+    subroutine getrf_batched(handle, A, ipiv, info, status, asked)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
+        type(dlu_matrix) :: A1
         A1 = first_member(A, ipiv)
         handle%refusal = unbatched(A1, ipiv, info)
-        outcome = DLU_BAD_ARGUMENT
-        first_zeros = spread(outcome, 1, size(ipiv, 2))
-        if (handle%refusal == "") outcome = c_getrf_batched(handle%c, A%type, A1%rows, A1%cols, A%data, &
-            A%ld, A%ld * A1%cols, ipiv, first_zeros, size(ipiv, 2, c_int64_t), &
-            options_for(mode, arithmetic, no_pivoting))
-        call conclude(handle, "dlu_getrf_batched", outcome, status, present(info))
-        call tell_each(outcome, first_zeros, info)
+        call admit_batch(handle, asked, outcome, info)
+        if (outcome == DLU_OK) outcome = c_getrf_batched(handle%c, A%type, A1%rows, A1%cols, A%data, &
+            A%ld, A%ld * A1%cols, ipiv, info, size(ipiv, 2, c_int64_t), asked%chosen)
+        call conclude_batch(handle, "dlu_getrf_batched", asked, outcome, status, info)
     end subroutine getrf_batched
 
-    subroutine getrs_batched(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
+    subroutine getrf_batched_matrix(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream,&
+        & no_wait, max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_absent_or_contiguous(info), mode=mode,&
+            & arithmetic=arithmetic, no_pivoting=no_pivoting, stream=stream, no_wait=no_wait,&
+            & max_device_bytes=max_device_bytes, block_size=block_size, threads=threads)
+        call getrf_batched(handle, A, ipiv, info, status, asked)
+    end subroutine getrf_batched_matrix
+
+    subroutine getrf_batched_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream,&
+        & no_wait, max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(inout), target :: A(:, :, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes, block_size=block_size,&
+            & threads=threads)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_batched_s
+
+    subroutine getrf_batched_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream,&
+        & no_wait, max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(inout), target :: A(:, :, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes, block_size=block_size,&
+            & threads=threads)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_batched_d
+
+    subroutine getrf_batched_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream,&
+        & no_wait, max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(inout), target :: A(:, :, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes, block_size=block_size,&
+            & threads=threads)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_batched_c
+
+    subroutine getrf_batched_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting, stream,&
+        & no_wait, max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(inout), target :: A(:, :, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        integer(c_int32_t), intent(inout), target :: ipiv(:, :)
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        integer(c_int), intent(out), optional :: status
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, no_pivoting=no_pivoting,&
+            & stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes, block_size=block_size,&
+            & threads=threads)
+        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, status, asked)
+        call copy_back(A, A_copy)
+    end subroutine getrf_batched_z
+
+    subroutine getrs_batched(handle, A, ipiv, B, trans, info, status, asked)
         type(dlu_handle), intent(inout) :: handle
         type(dlu_matrix), intent(in) :: A, B
-        integer(c_int32_t), intent(in) :: ipiv(:, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
         character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        integer(c_int32_t), allocatable :: first_zeros(:)
-        type(dlu_matrix) :: A1, B1
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(out), optional :: status
+        type(request), intent(in) :: asked
         integer(c_int) :: outcome
+        type(dlu_matrix) :: A1, B1
         A1 = first_member(A, ipiv)
         B1 = first_member(B, ipiv)
         handle%refusal = unbatched(A1, ipiv, info)
         if (B1%rows < 0) handle%refusal = "B does not have one member for each column of ipiv"
         if (handle%refusal == "") handle%refusal = unless_square(A1)
         if (handle%refusal == "") handle%refusal = mismatch(A1, B1)
-        outcome = DLU_BAD_ARGUMENT
-        first_zeros = spread(outcome, 1, size(ipiv, 2))
-        if (handle%refusal == "") outcome = c_getrs_batched(handle%c, A%type, letter(trans, "N"), A1%rows, &
-            B1%cols, A%data, A%ld, A%ld * A1%cols, ipiv, B%data, B%ld, B%ld * B1%cols, &
-            first_zeros, size(ipiv, 2, c_int64_t), options_for(mode, arithmetic))
-        call conclude(handle, "dlu_getrs_batched", outcome, status, present(info))
-        call tell_each(outcome, first_zeros, info)
+        call admit_batch(handle, asked, outcome, info)
+        if (outcome == DLU_OK) outcome = c_getrs_batched(handle%c, A%type, letter(trans, "N"), A1%rows, &
+            B1%cols, A%data, A%ld, A%ld * A1%cols, ipiv, B%data, B%ld, B%ld * B1%cols, info, &
+            size(ipiv, 2, c_int64_t), asked%chosen)
+        call conclude_batch(handle, "dlu_getrs_batched", asked, outcome, status, info)
     end subroutine getrs_batched
+
+    subroutine getrs_batched_matrix(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream,&
+        & no_wait, max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(dlu_matrix), intent(in) :: A
+        type(dlu_matrix), intent(in) :: B
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(ipiv) .and. is_absent_or_contiguous(info), mode=mode,&
+            & arithmetic=arithmetic, stream=stream, no_wait=no_wait, max_device_bytes=max_device_bytes,&
+            & threads=threads)
+        call getrs_batched(handle, A, ipiv, B, trans, info, status, asked)
+    end subroutine getrs_batched_matrix
+
+    subroutine getrs_batched_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_float), intent(in), target :: A(:, :, :)
+        real(c_float), allocatable, target :: A_copy(:, :, :)
+        real(c_float), intent(inout), target :: B(..)
+        real(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & no_wait=no_wait, max_device_bytes=max_device_bytes, threads=threads)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv),&
+            & trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_batched_s
+
+    subroutine getrs_batched_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        real(c_double), intent(in), target :: A(:, :, :)
+        real(c_double), allocatable, target :: A_copy(:, :, :)
+        real(c_double), intent(inout), target :: B(..)
+        real(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & no_wait=no_wait, max_device_bytes=max_device_bytes, threads=threads)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv),&
+            & trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_batched_d
+
+    subroutine getrs_batched_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_float), intent(in), target :: A(:, :, :)
+        complex(c_float), allocatable, target :: A_copy(:, :, :)
+        complex(c_float), intent(inout), target :: B(..)
+        complex(c_float), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & no_wait=no_wait, max_device_bytes=max_device_bytes, threads=threads)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv),&
+            & trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_batched_c
+
+    subroutine getrs_batched_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic, stream, no_wait,&
+        & max_device_bytes, threads)
+        type(dlu_handle), intent(inout) :: handle
+        complex(c_double), intent(in), target :: A(:, :, :)
+        complex(c_double), allocatable, target :: A_copy(:, :, :)
+        complex(c_double), intent(inout), target :: B(..)
+        complex(c_double), allocatable, target :: B_copy(:, :, :)
+        integer(c_int32_t), intent(in), target :: ipiv(:, :)
+        character, intent(in), optional :: trans
+        integer(c_int), intent(out), optional, target :: info(:)
+        integer(c_int), intent(in), optional :: mode, arithmetic, threads
+        integer(c_int), intent(out), optional :: status
+        type(c_ptr), intent(in), optional :: stream
+        logical, intent(in), optional :: no_wait
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        type(request) :: asked
+        call prepare(handle, asked, is_contiguous(A) .and. is_contiguous(ipiv) .and. is_contiguous(B) .and.&
+            & is_absent_or_contiguous(info), mode=mode, arithmetic=arithmetic, stream=stream,&
+            & no_wait=no_wait, max_device_bytes=max_device_bytes, threads=threads)
+        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv),&
+            & trans, info, status, asked)
+        call copy_back(B, B_copy)
+    end subroutine getrs_batched_z
 
     ! The checks that C cannot make. Each returns its complaint, or blanks.
 
@@ -744,22 +2152,116 @@ contains
         error stop message
     end subroutine conclude
 
-    ! first_zeros starts as DLU_BAD_ARGUMENT throughout, since that status may also be one member's alone.
-    pure subroutine tell_each(outcome, first_zeros, info)
-        integer(c_int), intent(in) :: outcome, first_zeros(:)
-        integer(c_int), intent(out), optional :: info(:)
-        if (.not. present(info)) return
-        info = outcome
-        if (outcome >= DLU_BAD_ARGUMENT .and. size(info) == size(first_zeros)) info = first_zeros
-    end subroutine tell_each
+    ! With no_wait, only C writes info: it may be on the device, or an earlier call may still write it.
+    subroutine conclude_with_info(handle, name, asked, outcome, status, info)
+        type(dlu_handle), intent(in) :: handle
+        character(len=*), intent(in) :: name
+        type(request), intent(in) :: asked
+        integer(c_int), intent(in) :: outcome
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(inout), optional :: info
+        logical :: shows_errors
+        shows_errors = present(info) .and. .not. asked%no_wait
+        if (shows_errors .and. outcome < DLU_OK) info = outcome
+        call conclude(handle, name, outcome, status, merge(shows_errors, present(info), outcome < DLU_OK))
+    end subroutine conclude_with_info
 
-    type(options) function options_for(mode, arithmetic, no_pivoting) result(chosen)
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        chosen = options(int(c_sizeof(chosen), c_int32_t), given_or(mode, DLU_AUTO))
-        chosen%arithmetic = given_or(arithmetic, DLU_FASTEST_ARITHMETIC)
-        if (present(no_pivoting)) chosen%no_pivoting = merge(1, 0, no_pivoting)
-    end function options_for
+    subroutine conclude_batch(handle, name, asked, outcome, status, info)
+        type(dlu_handle), intent(in) :: handle
+        character(len=*), intent(in) :: name
+        type(request), intent(in) :: asked
+        integer(c_int), intent(in) :: outcome
+        integer(c_int), intent(out), optional :: status
+        integer(c_int), intent(inout), optional :: info(:)
+        logical :: shows_errors
+        shows_errors = present(info) .and. .not. asked%no_wait
+        if (shows_errors .and. outcome < DLU_BAD_ARGUMENT) info = outcome
+        call conclude(handle, name, outcome, status, merge(shows_errors, present(info), outcome < DLU_OK))
+    end subroutine conclude_batch
+
+    ! Gives DLU_OK if the call may go on to the C library.
+    subroutine admit(handle, asked, outcome, has_info)
+        type(dlu_handle), intent(inout) :: handle
+        type(request), intent(in) :: asked
+        integer(c_int), intent(out) :: outcome
+        logical, intent(in), optional :: has_info
+        if (present(has_info) .and. asked%no_wait) then
+            if (.not. has_info) handle%refusal = "no_wait needs info, which is its only report of singularity"
+        end if
+        outcome = merge(DLU_OK, DLU_BAD_ARGUMENT, handle%refusal == "")
+        if (asked%outcome == DLU_OK) return
+        outcome = asked%outcome
+        handle%refusal = asked%refusal
+    end subroutine admit
+
+    ! info starts as DLU_BAD_ARGUMENT throughout, since that status may also be one member's alone.
+    subroutine admit_batch(handle, asked, outcome, info)
+        type(dlu_handle), intent(inout) :: handle
+        type(request), intent(in) :: asked
+        integer(c_int), intent(out) :: outcome
+        integer(c_int), intent(out), optional :: info(:)
+        call admit(handle, asked, outcome, present(info))
+        if (present(info) .and. .not. asked%no_wait) info = DLU_BAD_ARGUMENT
+    end subroutine admit_batch
+
+    ! Unless all arrays are passed in place, the call blocks, since their copies end with it. A call that
+    ! blocks first waits for queued work, which may still write what the host is about to copy or write.
+    subroutine prepare(handle, asked, in_place, mode, arithmetic, no_pivoting, stream, no_wait,&
+        & max_device_bytes, block_size, threads)
+        type(dlu_handle), intent(inout) :: handle
+        type(request), intent(out) :: asked
+        logical, intent(in) :: in_place
+        integer(c_int), intent(in), optional :: mode, arithmetic, block_size, threads
+        logical, intent(in), optional :: no_pivoting, no_wait
+        type(c_ptr), intent(in), optional :: stream
+        integer(c_int64_t), intent(in), optional :: max_device_bytes
+        asked%chosen%size = int(c_sizeof(asked%chosen), c_int32_t)
+        if (present(mode)) asked%chosen%mode = mode
+        if (present(arithmetic)) asked%chosen%arithmetic = arithmetic
+        if (present(stream)) asked%chosen%stream = stream
+        if (present(max_device_bytes)) asked%chosen%max_device_bytes = max_device_bytes
+        if (present(block_size)) asked%chosen%block_size = block_size
+        if (present(threads)) asked%chosen%threads = threads
+        if (present(no_pivoting)) asked%chosen%no_pivoting = merge(1, 0, no_pivoting)
+        if (present(no_wait)) asked%no_wait = no_wait
+        if (.not. associated(handle%may_be_busy)) return  ! C refuses a call with no handle
+
+        if (asked%no_wait .and. in_place) then
+            asked%chosen%no_wait = 1
+            handle%may_be_busy = .true.
+        else if (handle%may_be_busy .or. (present(stream) .and. .not. in_place)) then
+            handle%refusal = ""
+            asked%outcome = wait_for(handle, asked%chosen%stream)
+            if (asked%outcome /= DLU_OK) asked%refusal = dlu_last_error(handle)
+        end if
+        if (asked%chosen%max_device_bytes < 0) then  ! C's is unsigned, and would be no cap at all
+            asked%outcome = DLU_BAD_ARGUMENT
+            write (asked%refusal, "('options.max_device_bytes = ', i0, ' is negative')") max_device_bytes
+        end if
+    end subroutine prepare
+
+    ! The norm of an empty matrix needs no workspace, but blocks behind the handle's calls and the stream.
+    integer(c_int) function wait_for(handle, stream) result(outcome)
+        type(dlu_handle), intent(inout) :: handle
+        type(c_ptr), intent(in) :: stream
+        integer(c_int64_t), parameter :: ZERO = 0
+        type(options) :: chosen
+        real(c_double) :: anorm
+        anorm = 0
+        chosen = options(int(c_sizeof(chosen), c_int32_t), DLU_NATIVE, stream=stream)
+        outcome = c_lange(handle%c, DLU_F64, iachar("1"), ZERO, ZERO, c_null_ptr, ZERO, anorm, chosen)
+        if (outcome == DLU_NO_GPU) then  ! so nothing is queued, and this call clears the message
+            chosen = options(chosen%size, DLU_CPU)
+            outcome = c_lange(handle%c, DLU_F64, iachar("1"), ZERO, ZERO, c_null_ptr, ZERO, anorm, chosen)
+        end if
+        if (outcome == DLU_OK) handle%may_be_busy = .false.
+    end function wait_for
+
+    pure logical function is_absent_or_contiguous(info)
+        integer(c_int), intent(in), optional :: info(:)
+        is_absent_or_contiguous = .true.
+        if (present(info)) is_absent_or_contiguous = is_contiguous(info)
+    end function is_absent_or_contiguous
 
     type(c_ptr) function address(X)
         type(*), intent(in), target :: X(..)
@@ -927,745 +2429,5 @@ contains
             X = copy
         end select
     end subroutine copy_back_z
-
-    subroutine getrf_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_s
-
-    subroutine getrf_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_d
-
-    subroutine getrf_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_c
-
-    subroutine getrf_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call getrf(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_z
-
-    subroutine getrs_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_s
-
-    subroutine getrs_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_d
-
-    subroutine getrs_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_c
-
-    subroutine getrs_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs(handle, view(A, A_copy), ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_z
-
-    subroutine getrs_kept_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_float), allocatable, target :: B_copy(:, :, :)
-        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_kept_s
-
-    subroutine getrs_kept_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        real(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_double), allocatable, target :: B_copy(:, :, :)
-        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_kept_d
-
-    subroutine getrs_kept_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_float), allocatable, target :: B_copy(:, :, :)
-        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_kept_c
-
-    subroutine getrs_kept_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_double), allocatable, target :: B_copy(:, :, :)
-        call getrs(handle, A, ipiv, view(B, B_copy), trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_kept_z
-
-    subroutine gesv_s(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), target :: A(:, :), B(..)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-        call copy_back(B, B_copy)
-    end subroutine gesv_s
-
-    subroutine gesv_d(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), target :: A(:, :), B(..)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-        call copy_back(B, B_copy)
-    end subroutine gesv_d
-
-    subroutine gesv_c(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), target :: A(:, :), B(..)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-        call copy_back(B, B_copy)
-    end subroutine gesv_c
-
-    subroutine gesv_z(handle, A, ipiv, B, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), target :: A(:, :), B(..)
-        integer(c_int32_t), intent(inout) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call gesv(handle, view(A, A_copy), ipiv, view(B, B_copy), info, mode, status, arithmetic, no_pivoting)
-        call copy_back(A, A_copy)
-        call copy_back(B, B_copy)
-    end subroutine gesv_z
-
-    subroutine solve_s(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :), B(..)
-        real(c_float), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
-        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic, no_pivoting)
-        call copy_back(X, X_copy)
-    end subroutine solve_s
-
-    subroutine solve_d(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :), B(..)
-        real(c_double), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
-        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic, no_pivoting)
-        call copy_back(X, X_copy)
-    end subroutine solve_d
-
-    subroutine solve_c(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :), B(..)
-        complex(c_float), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
-        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic, no_pivoting)
-        call copy_back(X, X_copy)
-    end subroutine solve_c
-
-    subroutine solve_z(handle, A, B, X, trans, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :), B(..)
-        complex(c_double), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :), X_copy(:, :, :)
-        call solve(handle, view(A, A_copy), view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic, no_pivoting)
-        call copy_back(X, X_copy)
-    end subroutine solve_z
-
-    subroutine factor_s(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :)
-        type(dlu_factors), intent(inout) :: factors
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
-    end subroutine factor_s
-
-    subroutine factor_d(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :)
-        type(dlu_factors), intent(inout) :: factors
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
-    end subroutine factor_d
-
-    subroutine factor_c(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :)
-        type(dlu_factors), intent(inout) :: factors
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
-    end subroutine factor_c
-
-    subroutine factor_z(handle, A, factors, report, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :)
-        type(dlu_factors), intent(inout) :: factors
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call factor(handle, view(A, A_copy), factors, report, mode, status, arithmetic, no_pivoting)
-    end subroutine factor_z
-
-    subroutine solve_factored_s(handle, factors, B, X, trans, report, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_factors), intent(inout) :: factors
-        real(c_float), intent(in), target :: B(..)
-        real(c_float), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_float), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
-        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic)
-        call copy_back(X, X_copy)
-    end subroutine solve_factored_s
-
-    subroutine solve_factored_d(handle, factors, B, X, trans, report, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_factors), intent(inout) :: factors
-        real(c_double), intent(in), target :: B(..)
-        real(c_double), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_double), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
-        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic)
-        call copy_back(X, X_copy)
-    end subroutine solve_factored_d
-
-    subroutine solve_factored_c(handle, factors, B, X, trans, report, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_factors), intent(inout) :: factors
-        complex(c_float), intent(in), target :: B(..)
-        complex(c_float), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_float), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
-        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic)
-        call copy_back(X, X_copy)
-    end subroutine solve_factored_c
-
-    subroutine solve_factored_z(handle, factors, B, X, trans, report, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_factors), intent(inout) :: factors
-        complex(c_double), intent(in), target :: B(..)
-        complex(c_double), intent(inout), target :: X(..)
-        character, intent(in), optional :: trans
-        type(dlu_report), intent(out), optional :: report
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_double), allocatable, target :: B_copy(:, :, :), X_copy(:, :, :)
-        call solve_factored(handle, factors, view(B, B_copy), view(X, X_copy), trans, report, mode, status, &
-            arithmetic)
-        call copy_back(X, X_copy)
-    end subroutine solve_factored_z
-
-    subroutine lange_s(handle, A, anorm, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :)
-        real(c_double), intent(out) :: anorm
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
-    end subroutine lange_s
-
-    subroutine lange_d(handle, A, anorm, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :)
-        real(c_double), intent(out) :: anorm
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
-    end subroutine lange_d
-
-    subroutine lange_c(handle, A, anorm, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :)
-        real(c_double), intent(out) :: anorm
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
-    end subroutine lange_c
-
-    subroutine lange_z(handle, A, anorm, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :)
-        real(c_double), intent(out) :: anorm
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call lange(handle, view(A, A_copy), anorm, norm, mode, status)
-    end subroutine lange_z
-
-    subroutine gecon_s(handle, A, anorm, rcond, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :)
-        real(c_double), intent(in) :: anorm
-        real(c_double), intent(out) :: rcond
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
-    end subroutine gecon_s
-
-    subroutine gecon_d(handle, A, anorm, rcond, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :)
-        real(c_double), intent(in) :: anorm
-        real(c_double), intent(out) :: rcond
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
-    end subroutine gecon_d
-
-    subroutine gecon_c(handle, A, anorm, rcond, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :)
-        real(c_double), intent(in) :: anorm
-        real(c_double), intent(out) :: rcond
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
-    end subroutine gecon_c
-
-    subroutine gecon_z(handle, A, anorm, rcond, norm, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :)
-        real(c_double), intent(in) :: anorm
-        real(c_double), intent(out) :: rcond
-        character, intent(in), optional :: norm
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call gecon(handle, view(A, A_copy), anorm, rcond, norm, mode, status)
-    end subroutine gecon_z
-
-    subroutine getri_s(handle, A, ipiv, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
-        call copy_back(A, A_copy)
-    end subroutine getri_s
-
-    subroutine getri_d(handle, A, ipiv, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
-        call copy_back(A, A_copy)
-    end subroutine getri_d
-
-    subroutine getri_c(handle, A, ipiv, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
-        call copy_back(A, A_copy)
-    end subroutine getri_c
-
-    subroutine getri_z(handle, A, ipiv, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        integer(c_int), intent(out), optional :: info, status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call getri(handle, view(A, A_copy), ipiv, info, mode, status, arithmetic)
-        call copy_back(A, A_copy)
-    end subroutine getri_z
-
-    subroutine logdet_s(handle, A, ipiv, sign, log_abs, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(out) :: sign
-        real(c_double), intent(out) :: log_abs
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
-    end subroutine logdet_s
-
-    subroutine logdet_d(handle, A, ipiv, sign, log_abs, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(out) :: sign
-        real(c_double), intent(out) :: log_abs
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
-    end subroutine logdet_d
-
-    subroutine logdet_c(handle, A, ipiv, sign, log_abs, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(out) :: sign
-        real(c_double), intent(out) :: log_abs
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
-    end subroutine logdet_c
-
-    subroutine logdet_z(handle, A, ipiv, sign, log_abs, mode, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :)
-        integer(c_int32_t), intent(in) :: ipiv(:)
-        complex(c_double), intent(out) :: sign
-        real(c_double), intent(out) :: log_abs
-        integer(c_int), intent(out), optional :: status
-        integer(c_int), intent(in), optional :: mode
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call logdet(handle, view(A, A_copy), ipiv, sign, log_abs, mode, status)
-    end subroutine logdet_z
-
-    subroutine getrf_batched_s(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(inout), target :: A(:, :, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:, :)
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
-            no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_batched_s
-
-    subroutine getrf_batched_d(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(inout), target :: A(:, :, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:, :)
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
-            no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_batched_d
-
-    subroutine getrf_batched_c(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(inout), target :: A(:, :, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:, :)
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
-            no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_batched_c
-
-    subroutine getrf_batched_z(handle, A, ipiv, info, mode, status, arithmetic, no_pivoting)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(inout), target :: A(:, :, :)
-        integer(c_int32_t), intent(inout) :: ipiv(:, :)
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        logical, intent(in), optional :: no_pivoting
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call getrf_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, info, mode, status, arithmetic, &
-            no_pivoting)
-        call copy_back(A, A_copy)
-    end subroutine getrf_batched_z
-
-    subroutine getrs_batched_s(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(:, :, :)
-        integer(c_int32_t), intent(in) :: ipiv(:, :)
-        real(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
-            trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_batched_s
-
-    subroutine getrs_batched_d(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(:, :, :)
-        integer(c_int32_t), intent(in) :: ipiv(:, :)
-        real(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        real(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
-            trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_batched_d
-
-    subroutine getrs_batched_c(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(:, :, :)
-        integer(c_int32_t), intent(in) :: ipiv(:, :)
-        complex(c_float), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_float), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
-            trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_batched_c
-
-    subroutine getrs_batched_z(handle, A, ipiv, B, trans, info, mode, status, arithmetic)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(:, :, :)
-        integer(c_int32_t), intent(in) :: ipiv(:, :)
-        complex(c_double), intent(inout), target :: B(..)
-        character, intent(in), optional :: trans
-        integer(c_int), intent(out), optional :: info(:), status
-        integer(c_int), intent(in), optional :: mode, arithmetic
-        complex(c_double), allocatable, target :: A_copy(:, :, :), B_copy(:, :, :)
-        call getrs_batched(handle, batch(A, view(A, A_copy), ipiv), ipiv, batch(B, view(B, B_copy), ipiv), &
-            trans, info, mode, status, arithmetic)
-        call copy_back(B, B_copy)
-    end subroutine getrs_batched_z
-
-    subroutine copy_from_s(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_float), intent(in), target :: A(..)
-        type(dlu_matrix), intent(in) :: B
-        integer(c_int), intent(out), optional :: status
-        real(c_float), allocatable, target :: A_copy(:, :, :)
-        call copy(handle, view(A, A_copy), B, status)
-    end subroutine copy_from_s
-
-    subroutine copy_from_d(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        real(c_double), intent(in), target :: A(..)
-        type(dlu_matrix), intent(in) :: B
-        integer(c_int), intent(out), optional :: status
-        real(c_double), allocatable, target :: A_copy(:, :, :)
-        call copy(handle, view(A, A_copy), B, status)
-    end subroutine copy_from_d
-
-    subroutine copy_from_c(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_float), intent(in), target :: A(..)
-        type(dlu_matrix), intent(in) :: B
-        integer(c_int), intent(out), optional :: status
-        complex(c_float), allocatable, target :: A_copy(:, :, :)
-        call copy(handle, view(A, A_copy), B, status)
-    end subroutine copy_from_c
-
-    subroutine copy_from_z(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        complex(c_double), intent(in), target :: A(..)
-        type(dlu_matrix), intent(in) :: B
-        integer(c_int), intent(out), optional :: status
-        complex(c_double), allocatable, target :: A_copy(:, :, :)
-        call copy(handle, view(A, A_copy), B, status)
-    end subroutine copy_from_z
-
-    subroutine copy_to_s(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        real(c_float), intent(inout), target :: B(..)
-        integer(c_int), intent(out), optional :: status
-        real(c_float), allocatable, target :: B_copy(:, :, :)
-        call copy(handle, A, view(B, B_copy), status)
-        call copy_back(B, B_copy)
-    end subroutine copy_to_s
-
-    subroutine copy_to_d(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        real(c_double), intent(inout), target :: B(..)
-        integer(c_int), intent(out), optional :: status
-        real(c_double), allocatable, target :: B_copy(:, :, :)
-        call copy(handle, A, view(B, B_copy), status)
-        call copy_back(B, B_copy)
-    end subroutine copy_to_d
-
-    subroutine copy_to_c(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        complex(c_float), intent(inout), target :: B(..)
-        integer(c_int), intent(out), optional :: status
-        complex(c_float), allocatable, target :: B_copy(:, :, :)
-        call copy(handle, A, view(B, B_copy), status)
-        call copy_back(B, B_copy)
-    end subroutine copy_to_c
-
-    subroutine copy_to_z(handle, A, B, status)
-        type(dlu_handle), intent(inout) :: handle
-        type(dlu_matrix), intent(in) :: A
-        complex(c_double), intent(inout), target :: B(..)
-        integer(c_int), intent(out), optional :: status
-        complex(c_double), allocatable, target :: B_copy(:, :, :)
-        call copy(handle, A, view(B, B_copy), status)
-        call copy_back(B, B_copy)
-    end subroutine copy_to_z
 
 end module dlu
