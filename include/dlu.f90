@@ -385,7 +385,7 @@ contains
         integer(c_int), intent(out), optional :: status
         integer(c_int) :: outcome
         handle%refusal = ""
-        outcome = wait_for(handle, c_null_ptr)
+        outcome = wait_for(handle)
         call conclude(handle, "dlu_wait", outcome, status)
     end subroutine dlu_wait
 
@@ -2228,10 +2228,10 @@ contains
 
         if (asked%no_wait .and. in_place) then
             asked%chosen%no_wait = 1
-            handle%may_be_busy = .true.
+            if (asked%chosen%mode /= DLU_CPU) handle%may_be_busy = .true.
         else if (handle%may_be_busy .or. (present(stream) .and. .not. in_place)) then
             handle%refusal = ""
-            asked%outcome = wait_for(handle, asked%chosen%stream)
+            asked%outcome = wait_for(handle, stream)
             if (asked%outcome /= DLU_OK) asked%refusal = dlu_last_error(handle)
         end if
         if (asked%chosen%max_device_bytes < 0) then  ! C's is unsigned, and would be no cap at all
@@ -2243,18 +2243,28 @@ contains
     ! The norm of an empty matrix needs no workspace, but blocks behind the handle's calls and the stream.
     integer(c_int) function wait_for(handle, stream) result(outcome)
         type(dlu_handle), intent(inout) :: handle
-        type(c_ptr), intent(in) :: stream
-        integer(c_int64_t), parameter :: ZERO = 0
+        type(c_ptr), intent(in), optional :: stream
         type(options) :: chosen
-        real(c_double) :: anorm
-        anorm = 0
-        chosen = options(int(c_sizeof(chosen), c_int32_t), DLU_NATIVE, stream=stream)
-        outcome = c_lange(handle%c, DLU_F64, iachar("1"), ZERO, ZERO, c_null_ptr, ZERO, anorm, chosen)
-        if (outcome == DLU_NO_GPU) then  ! so nothing is queued, and this call clears the message
-            chosen = options(chosen%size, DLU_CPU)
-            outcome = c_lange(handle%c, DLU_F64, iachar("1"), ZERO, ZERO, c_null_ptr, ZERO, anorm, chosen)
+        chosen = options(int(c_sizeof(chosen), c_int32_t), DLU_CPU)  ! starts no GPU for nothing
+        if (present(stream)) chosen%stream = stream
+        if (present(stream)) chosen%mode = DLU_NATIVE
+        if (associated(handle%may_be_busy)) then
+            if (handle%may_be_busy) chosen%mode = DLU_NATIVE
+        end if
+        outcome = empty_norm(chosen)
+        ! A GPU that cannot start has nothing queued. The second call clears the message.
+        if (outcome == DLU_NO_GPU .or. outcome == DLU_NO_MEMORY) then
+            outcome = empty_norm(options(chosen%size, DLU_CPU))
         end if
         if (outcome == DLU_OK) handle%may_be_busy = .false.
+    contains
+        integer(c_int) function empty_norm(how)
+            type(options), intent(in) :: how
+            integer(c_int64_t), parameter :: ZERO = 0
+            real(c_double) :: anorm
+            anorm = 0
+            empty_norm = c_lange(handle%c, DLU_F64, iachar("1"), ZERO, ZERO, c_null_ptr, ZERO, anorm, how)
+        end function empty_norm
     end function wait_for
 
     pure logical function is_absent_or_contiguous(info)

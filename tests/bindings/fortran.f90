@@ -338,6 +338,15 @@ contains
         call dlu_gesv(handle, A(:, :, 1), ipiv, A(:, :, 2), info, stream=stream, no_wait=.true.)
         call dlu_getrs(handle, A(:, :, 1), ipiv, A(1, :, 2))
         call expect(all(abs([A(:, :, 2)] - [2, 2, 1, 2]) <= 0), "a section is copied after queued work")
+        A(:, :, 2) = 8
+        call dlu_getrs(handle, A(:, :, 1), ipiv, A(:, :, 2), info=info, no_wait=.true.)
+        call dlu_getrs(handle, A(:, :, 1), ipiv, A(1, :, 2), info=info, no_wait=.true.)
+        call expect(all(abs([A(:, :, 2)] - [2, 2, 1, 2]) <= 0), "so is a section with no_wait")
+
+        A(:, :, 1) = SINGULAR
+        call dlu_getrf(handle, A(:, :, 1), ipiv, info, DLU_CPU, no_wait=.true.)
+        call dlu_wait(handle)
+        call expect(info == 2, "no_wait on the CPU")
 
         A(:, :, 1) = REGULAR
         call dlu_getrf(handle, A(:, :, 1), ipiv, info, no_wait=.true.)
