@@ -15,8 +15,7 @@ static struct {
 } work;
 
 static bool uses_x(const trial *t) { return t->ipiv.given.type == DLU_F64; }
-static bool is_on_host(operand o) { return o.kind == PINNED || o.kind == PAGEABLE; }
-static matrix on_device(operand o) { return is_on_host(o) ? o.mirror : o.given; }
+static matrix on_device(operand o) { return is_on_host(o.kind) ? o.mirror : o.given; }
 
 static cusolverStatus_t typed_workspace(matrix A, int *elements)
 {
@@ -95,12 +94,12 @@ static cusolverStatus_t getrs(bool x, dlu_trans trans, matrix LU, const void *ip
 
 static void upload(operand o)
 {
-    if (is_on_host(o)) update_mirror(o);
+    if (is_on_host(o.kind)) update_mirror(o);
 }
 
 static void download(operand o)
 {
-    if (is_on_host(o)) update_given(o);
+    if (is_on_host(o.kind)) update_given(o);
 }
 
 static bool run(const trial *t)

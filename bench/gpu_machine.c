@@ -4,7 +4,6 @@
 #include <cublas_v2.h>
 #include <curand.h>
 #include <cusolverDn.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { FILL_CHUNK = 1 << 22 };
@@ -14,7 +13,7 @@ static curandGenerator_t generator;
 static float *single_ones; /* FILL_CHUNK of each */
 static double *double_ones;
 
-static void describe(void)
+static void describe(FILE *file)
 {
     struct cudaDeviceProp device;
     int runtime = 0, driver = 0, blas_version = 0, solver_version = 0;
@@ -23,10 +22,31 @@ static void describe(void)
     MUST(cudaDriverGetVersion(&driver));
     MUST(cublasGetVersion(blas, &blas_version));
     MUST(cusolverGetVersion(&solver_version));
-    printf("# %s, %d SMs; CUDA %d.%d, driver for %d.%d, cuBLAS %d.%d.%d, cuSOLVER %d.%d.%d\n", device.name,
-           device.multiProcessorCount, runtime / 1000, runtime % 1000 / 10, driver / 1000, driver % 1000 / 10,
-           blas_version / 10000, blas_version / 100 % 100, blas_version % 100, solver_version / 1000,
-           solver_version / 100 % 10, solver_version % 100);
+    fprintf(file, "# GPU: %s, %d SMs\n", device.name, device.multiProcessorCount);
+    fprintf(file, "# CUDA: %d.%d, driver for %d.%d\n", runtime / 1000, runtime % 1000 / 10, driver / 1000,
+            driver % 1000 / 10);
+    fprintf(file, "# cuBLAS: %d.%d.%d\n", blas_version / 10000, blas_version / 100 % 100, blas_version % 100);
+    fprintf(file, "# cuSOLVER: %d.%d.%d\n", solver_version / 1000, solver_version / 100 % 10,
+            solver_version % 100);
+}
+
+usage gpu_usage(void)
+{
+    size_t available = 0, total = 0;
+    MUST(cudaMemGetInfo(&available, &total));
+    usage u = {.device = (double)(total - available)};
+
+    FILE *maps = fopen("/proc/self/maps", "r");
+    if (!maps) die("cannot read /proc/self/maps");
+    for (char line[4400]; fgets(line, sizeof line, maps);) {
+        char *dash = NULL;
+        const uintptr_t start = strtoull(line, &dash, 16), end = strtoull(dash + 1, NULL, 16);
+        struct cudaPointerAttributes where = {0};
+        MUST(cudaPointerGetAttributes(&where, (void *)start)); /* NOLINT(performance-no-int-to-ptr) */
+        if (where.type == cudaMemoryTypeHost) u.pinned += (double)(end - start);
+    }
+    fclose(maps);
+    return u;
 }
 
 static void *allocate(memory_kind kind, size_t bytes)
@@ -36,7 +56,7 @@ static void *allocate(memory_kind kind, size_t bytes)
     case DEVICE: MUST(cudaMalloc(&data, bytes)); break;
     case MANAGED: MUST(cudaMallocManaged(&data, bytes, cudaMemAttachGlobal)); break;
     case PINNED: MUST(cudaMallocHost(&data, bytes)); break;
-    case PAGEABLE: data = resident_zeros(bytes); break;
+    default: data = resident_zeros(bytes); break;
     }
     return data;
 }

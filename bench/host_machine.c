@@ -2,11 +2,10 @@
 #include "util.h"
 
 #include <cblas.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void describe(void) { puts("# no GPU"); }
+static void describe(FILE *file) { fputs("# GPU: none\n", file); }
 
 static void *allocate(memory_kind kind, size_t bytes)
 {
@@ -28,14 +27,32 @@ static void copy(matrix to, matrix from)
 
 static void synchronize(void) {}
 
+typedef struct filling {
+    matrix A;
+    uint64_t seed;
+} filling;
+
+/* The entries do not depend on how they are shared out. */
+static void fill_share(const void *job, int64_t share)
+{
+    const filling f = *(const filling *)job;
+    const int64_t count = (int64_t)(bytes_of(f.A) / real_bytes(f.A.type)), first = count * share / SHARES;
+    uint64_t state = state_after(f.seed, (uint64_t)first);
+    for (int64_t i = first; i < count * (share + 1) / SHARES; i++) {
+        if (is_single(f.A.type))
+            ((float *)f.A.data)[i] = (float)next_uniform(&state);
+        else
+            ((double *)f.A.data)[i] = next_uniform(&state);
+    }
+}
+
 static void fill(matrix A, uint64_t seed)
 {
-    for (size_t i = 0; i < bytes_of(A) / real_bytes(A.type); i++) {
-        if (is_single(A.type))
-            ((float *)A.data)[i] = (float)next_uniform(&seed);
-        else
-            ((double *)A.data)[i] = next_uniform(&seed);
-    }
+    const filling f = {A, seed};
+    if (bytes_of(A) >= (size_t)256 * MIB)
+        in_parallel(fill_share, &f);
+    else
+        for (int share = 0; share < SHARES; share++) fill_share(&f, share);
 }
 
 static void add_product(matrix C, matrix A, matrix B)
@@ -46,15 +63,16 @@ static void add_product(matrix C, matrix A, matrix B)
     const void *a = A.data, *b = B.data, *one = one_of(C.type);
     void *c = C.data;
 
+    /* gemm would pack all of A for one column. */
+#define MULTIPLY(gemv, gemm, one)                                                                            \
+    n == 1 ? gemv(CblasColMajor, op, (int)as_stored(A).rows, (int)as_stored(A).cols, one, a, lda, b, 1, one, \
+                  c, 1)                                                                                      \
+           : gemm(CblasColMajor, op, as_is, m, n, k, one, a, lda, b, ldb, one, c, ldc)
     switch (C.type) {
-    case DLU_F32: cblas_sgemm(CblasColMajor, op, as_is, m, n, k, 1, a, lda, b, ldb, 1, c, ldc); break;
-    case DLU_F64: cblas_dgemm(CblasColMajor, op, as_is, m, n, k, 1, a, lda, b, ldb, 1, c, ldc); break;
-    case DLU_COMPLEX_F32:
-        cblas_cgemm(CblasColMajor, op, as_is, m, n, k, one, a, lda, b, ldb, one, c, ldc);
-        break;
-    case DLU_COMPLEX_F64:
-        cblas_zgemm(CblasColMajor, op, as_is, m, n, k, one, a, lda, b, ldb, one, c, ldc);
-        break;
+    case DLU_F32: MULTIPLY(cblas_sgemv, cblas_sgemm, 1); break;
+    case DLU_F64: MULTIPLY(cblas_dgemv, cblas_dgemm, 1); break;
+    case DLU_COMPLEX_F32: MULTIPLY(cblas_cgemv, cblas_cgemm, one); break;
+    case DLU_COMPLEX_F64: MULTIPLY(cblas_zgemv, cblas_zgemm, one); break;
     }
 }
 

@@ -8,7 +8,7 @@ static dlu_handle *handle;
 static void begin(const trial *t)
 {
     (void)t;
-    if (!handle && dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
+    if (!handle) handle = new_handle();
 }
 
 static dlu_status call(const trial *t)

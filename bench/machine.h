@@ -4,9 +4,11 @@
 
 #include "base/matrix.h"
 
+#include <stdio.h>
+
 typedef struct machine {
-    memory_kind home; /* what fill and add_product work on */
-    void (*describe)(void);
+    memory_kind home;             /* what fill and add_product work on */
+    void (*describe)(FILE *file); /* in comment lines */
     void *(*allocate)(memory_kind kind, size_t bytes);
     void (*release)(memory_kind kind, void *data);
     void (*copy)(matrix to, matrix from); /* of one shape and layout */
@@ -19,6 +21,11 @@ typedef struct machine {
 
 extern const machine host_machine;
 const machine *open_gpu(void); /* NULL if there is none */
+
+typedef struct usage {
+    double device, pinned, host; /* bytes */
+} usage;
+usage gpu_usage(void); /* of the device by all processes, and of pinned memory by this one */
 
 static inline size_t bytes_of(matrix A) { return (size_t)(A.ld * as_stored(A).cols * element_bytes(A.type)); }
 static inline size_t run_bytes(matrix A) { return (size_t)(as_stored(A).rows * element_bytes(A.type)); }
@@ -37,6 +44,13 @@ static inline matrix allocate_like(const machine *on, memory_kind kind, matrix s
 {
     shape.data = on->allocate(kind, bytes_of(shape));
     return shape;
+}
+
+static inline matrix random_matrix(const machine *on, matrix shape, uint64_t seed)
+{
+    const matrix M = allocate_like(on, on->home, shape);
+    on->fill(M, seed);
+    return M;
 }
 
 static inline matrix column_shape(dlu_type type, int64_t rows, int64_t cols)

@@ -128,7 +128,7 @@ static result time_and_check(const contender *c, trial t, const number *Av, doub
     r.residual = worse(inherited, residual_of_result(&t, Av, Bv));
     if (solves(p)) free_operand(t.B);
     free(Bv);
-    r.wrong = isnan(r.seconds) || isnan(r.residual) || r.residual > residual_limit(p);
+    r.wrong = isnan(r.seconds) || is_wrong(p, r.residual);
     return r;
 }
 
@@ -182,13 +182,6 @@ static double mean_product_time(const machine *on, matrix C, matrix A, matrix B)
         count++;
     } while (seconds_now() < start + GEMM_PHASE_SECONDS);
     return (seconds_now() - start) / count;
-}
-
-static matrix random_matrix(const machine *on, matrix shape, uint64_t seed)
-{
-    const matrix M = allocate_like(on, on->home, shape);
-    on->fill(M, seed);
-    return M;
 }
 
 result measure_gemm(const machine *on, problem p)

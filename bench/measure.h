@@ -3,7 +3,7 @@
 
 #include "contender.h"
 
-/* Times and checks problems that differ only in trans and nrhs, so that getrs factors once for them all. */
+/* Times and checks problems that share their matrix. Either all factor it, or it is factored once for all. */
 void measure(const machine *on, const contender *c, const problem *problems, int count, timing how,
              result *results);
 

@@ -2,7 +2,7 @@
  * the small triangles that are left on the diagonal. */
 #include "probe.h"
 
-#include "util.h"
+#include "entries.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,13 +11,6 @@
 enum { LARGEST_HOST_TRIANGLE = 128, PROBE_SEED = 3 };
 
 static number *new_vector(int64_t length) { return zeros(length, sizeof(number)); }
-
-static number get(matrix A, int64_t i, int64_t j)
-{
-    const void *x = element(A, i, j);
-    if (is_single(A.type)) return is_complex(A.type) ? *(const float complex *)x : *(const float *)x;
-    return is_complex(A.type) ? *(const number *)x : *(const double *)x;
-}
 
 /* For free(). */
 static matrix download(const machine *on, matrix A)
@@ -30,14 +23,7 @@ static matrix download(const machine *on, matrix A)
 static matrix upload(const machine *on, dlu_type type, const number *x, int64_t length)
 {
     const matrix typed = allocate_like(on, PAGEABLE, column_shape(type, length, 1));
-    const int64_t parts = is_complex(type) ? 2 : 1;
-    for (int64_t i = 0; i < length * parts; i++) {
-        const double part = i % parts ? cimag(x[i / parts]) : creal(x[i / parts]);
-        if (is_single(type))
-            ((float *)typed.data)[i] = (float)part;
-        else
-            ((double *)typed.data)[i] = part;
-    }
+    for (int64_t i = 0; i < length; i++) store(typed, i, 0, x[i]);
     const matrix copy = allocate_like(on, on->home, typed);
     on->copy(copy, typed);
     free(typed.data);
@@ -51,7 +37,7 @@ static void add_product(const machine *on, number *y, matrix A, const number *x)
     const matrix X = upload(on, A.type, x, A.cols), Y = upload(on, A.type, y, A.rows);
     on->add_product(Y, A, X);
     const matrix sum = download(on, Y);
-    for (int64_t i = 0; i < A.rows; i++) y[i] = get(sum, i, 0);
+    for (int64_t i = 0; i < A.rows; i++) y[i] = load(sum, i, 0);
     free(sum.data);
     on->release(on->home, X.data);
     on->release(on->home, Y.data);
@@ -65,7 +51,7 @@ static void add_trapezoid_product(const machine *on, number *y, matrix A, bool u
     const matrix corner = download(on, block(A, 0, 0, h, h));
     for (int64_t j = 0; j < h; j++)
         for (int64_t i = upper ? 0 : j; i < (upper ? j + 1 : h); i++)
-            y[i] += unit && i == j ? x[j] : get(corner, i, j) * x[j];
+            y[i] += unit && i == j ? x[j] : load(corner, i, j) * x[j];
     free(corner.data);
 
     if (upper)
@@ -128,7 +114,7 @@ static double relative_error(problem p, double norm_of_x, number *y, const numbe
 }
 
 /* Of op(P^T L U) x against `expected`. Frees x. */
-static double residual(const trial *t, dlu_trans trans, number *x, const number *expected)
+static double residual_of_factors(const trial *t, dlu_trans trans, number *x, const number *expected)
 {
     const problem p = t->problem;
     const double norm_of_x = norm(x, p.n);
@@ -165,12 +151,12 @@ number *probe(const machine *on, matrix M)
 
 double factor_residual(const trial *t, const number *Av)
 {
-    return residual(t, DLU_NO_TRANS, random_vector(t->problem.n), Av);
+    return residual_of_factors(t, DLU_NO_TRANS, random_vector(t->problem.n), Av);
 }
 
 double solve_residual(const trial *t, const number *Bv)
 {
-    return residual(t, t->problem.trans, probe(t->B.machine, update_mirror(t->B)), Bv);
+    return residual_of_factors(t, t->problem.trans, probe(t->B.machine, update_mirror(t->B)), Bv);
 }
 
 /* Of A X v against `expected`. */
@@ -198,9 +184,9 @@ double inverse_residual(const trial *t, matrix A)
     return smaller;
 }
 
-double residual_limit(problem p)
+bool is_wrong(problem p, double residual)
 {
     /* Rounding errors grow with the elimination's depth, and with the length of the probe's own sums. */
     const double roundings = (double)imin(p.m, p.n) + 8 * sqrt((double)imax(p.n, p.nrhs));
-    return 2 * roundings * (is_single(p.type) ? FLT_EPSILON : DBL_EPSILON);
+    return !(residual <= 2 * roundings * (is_single(p.type) ? FLT_EPSILON : DBL_EPSILON));
 }

@@ -1,4 +1,4 @@
-/* Residuals in O(n^2) work: matrices are only ever multiplied by a random vector v. */
+/* The check of every timed result, in O(n^2) work: matrices are only multiplied by a random vector v. */
 #ifndef BENCH_PROBE_H
 #define BENCH_PROBE_H
 
@@ -21,7 +21,7 @@ double solve_residual(const trial *t, const number *Bv);
 double system_residual(const trial *t, matrix A, const number *Bv);
 double inverse_residual(const trial *t, matrix A);
 
-/* What a sound factorization or solve stays well below. */
-double residual_limit(problem p);
+/* Whether it is NaN, or above a limit that a sound factorization or solve stays well below. */
+bool is_wrong(problem p, double residual);
 
 #endif

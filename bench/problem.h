@@ -3,8 +3,7 @@
 #define BENCH_PROBLEM_H
 
 #include "machine.h"
-
-typedef enum routine { GETRF, GETRS, GESV, SOLVE, GETRI, GEMM } routine;
+#include "routine.h"
 
 typedef struct problem {
     routine routine;

@@ -1,12 +1,9 @@
-/* The table on standard output, and the same results as CSV. `csv` may be NULL. */
 #ifndef BENCH_REPORT_H
 #define BENCH_REPORT_H
 
 #include "problem.h"
 
-#include <stdio.h>
-
-void report_header(FILE *csv, const machine *on);
-void report_line(FILE *csv, problem p, const result results[LIBRARY_COUNT]);
+/* Adds a problem's row to the table. Returns whether a result is wrong. */
+bool report(problem p, const result results[LIBRARY_COUNT]);
 
 #endif

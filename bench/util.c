@@ -4,7 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 void die(const char *format, ...)
 {
@@ -16,6 +20,25 @@ void die(const char *format, ...)
     va_end(arguments);
     exit(2);
 }
+
+dlu_handle *new_handle(void)
+{
+    dlu_handle *handle = NULL;
+    if (dlu_create(&handle, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
+    return handle;
+}
+
+/* Asks the processor, since /proc/cpuinfo has no name in some containers. */
+const char *cpu_name(void)
+{
+    static unsigned words[13];
+#ifdef __x86_64__
+    for (unsigned i = 0, *w = words; i < 3; i++, w += 4) __get_cpuid(0x80000002 + i, w, w + 1, w + 2, w + 3);
+#endif
+    return words[0] ? (const char *)words : "unknown";
+}
+
+const char *base_name(const char *path) { return strrchr(path, '/') ? strrchr(path, '/') + 1 : path; }
 
 void *zeros(int64_t count, size_t element_size)
 {
@@ -83,8 +106,18 @@ static int ascending(const void *a, const void *b)
 
 void sort_times(double *times, size_t count) { qsort(times, count, sizeof *times, ascending); }
 
+static const uint64_t MULTIPLIER = 6364136223846793005, INCREMENT = 1442695040888963407;
+
 double next_uniform(uint64_t *state)
 {
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    *state = *state * MULTIPLIER + INCREMENT;
     return ((double)(*state >> 12) + 0.5) * 0x1p-51 - 1;
+}
+
+/* By repeated squaring of the generator's affine map. */
+uint64_t state_after(uint64_t state, uint64_t draws)
+{
+    for (uint64_t a = MULTIPLIER, c = INCREMENT; draws; draws /= 2, c += a * c, a *= a)
+        if (draws % 2) state = a * state + c;
+    return state;
 }

@@ -1,5 +1,7 @@
 #include "interface.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <petscmat.h>
 
 static Mat matrix, factors;
@@ -9,7 +11,11 @@ static PetscErrorCode prepare(PetscInt n, double *A)
 {
     PetscFunctionBegin;
     if (!PetscInitializeCalled) {
-        PetscCall(PetscOptionsSetValue(NULL, "-dll_append", PLUGIN));
+        /* PETSc wants a path, which the loader's search provides. */
+        void *plugin = dlopen(PLUGIN, RTLD_LAZY);
+        struct link_map *found = NULL;
+        if (plugin) dlinfo(plugin, RTLD_DI_LINKMAP, (void *)&found);
+        PetscCall(PetscOptionsSetValue(NULL, "-dll_append", found ? found->l_name : PLUGIN));
         PetscCall(PetscInitializeNoArguments());
     }
     PetscCall(MatDestroy(&matrix));

@@ -2,8 +2,11 @@
 #include "util.h"
 
 #include <dlfcn.h>
-#include <dlu.h>
 #include <lapack.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 typedef struct lapack {
     __typeof__(&dgetrf_) getrf;
@@ -21,10 +24,25 @@ static int call_lapack(const lapack *l, routine r, int n, double *A, int *ipiv, 
     return info;
 }
 
+/* Linking it would capture the OpenBLAS peer's calls in the other subcommands. Nor will dlopen do: the
+ * drop-in hands small calls on only to a LAPACK that comes after it. */
+void preload_drop_in(char **argv)
+{
+    const char *others = getenv("LD_PRELOAD");
+    if (others && strstr(others, DROP_IN)) {
+        unsetenv("LD_PRELOAD"); /* MPI's daemon, which PETSc starts, would not find it */
+        return;
+    }
+    char *list = NULL;
+    if (asprintf(&list, "%s %s", others ? others : "", DROP_IN) >= 0 && setenv("LD_PRELOAD", list, 1) == 0)
+        execv("/proc/self/exe", argv);
+    die("cannot restart with %s preloaded", DROP_IN);
+}
+
 int call_drop_in(routine r, int n, double *A, int *ipiv, double *b)
 {
-    static const lapack linked = {dgetrf_, dgetrs_, dgesv_};
-    return call_lapack(&linked, r, n, A, ipiv, b);
+    static const lapack preloaded = {dgetrf_, dgetrs_, dgesv_};
+    return call_lapack(&preloaded, r, n, A, ipiv, b);
 }
 
 int call_openblas(routine r, int n, double *A, int *ipiv, double *b)
@@ -43,7 +61,7 @@ int call_openblas(routine r, int n, double *A, int *ipiv, double *b)
 int call_c(routine r, int n, double *A, int *ipiv, double *b)
 {
     static dlu_handle *h;
-    if (!h && dlu_create(&h, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
+    if (!h) h = new_handle();
     if (r == GETRF) return dlu_dgetrf(h, n, n, A, n, ipiv, NULL, NULL);
     if (r == GETRS) return dlu_dgetrs(h, DLU_NO_TRANS, n, 1, A, n, ipiv, b, n, NULL, NULL);
     return dlu_dgesv(h, n, 1, A, n, ipiv, b, n, NULL, NULL);

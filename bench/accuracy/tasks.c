@@ -1,4 +1,4 @@
-#include "routines.h"
+#include "tasks.h"
 
 #include "entries.h"
 
@@ -9,14 +9,13 @@ enum { MANY = 100, SAMPLED = 3 }; /* columns of a solution */
 arrays new_arrays(const machine *on, dlu_type type, int64_t n, bool inverts)
 {
     if (n * n > INT32_MAX) die("n = %lld is too large for cuSOLVER's getrf", (long long)n);
-    arrays a = {on,
-                .A = zero_matrix(type, n, n),
-                .LU = zero_matrix(type, n, n),
-                .factors = new_operand(on, on->home, column_shape(type, n, n)),
-                .ipiv = new_operand(on, on->home, column_shape(DLU_F32, n, 1)),
-                .B = new_operand(on, on->home, column_shape(type, n, inverts ? imax(n, MANY) : MANY))};
-    if (dlu_create(&a.copier, DLU_CURRENT_DEVICE) != DLU_OK) die("%s", dlu_last_error(NULL));
-    return a;
+    return (arrays){on,
+                    new_handle(),
+                    .A = zero_matrix(type, n, n),
+                    .LU = zero_matrix(type, n, n),
+                    .factors = new_operand(on, on->home, column_shape(type, n, n)),
+                    .ipiv = new_operand(on, on->home, column_shape(DLU_F32, n, 1)),
+                    .B = new_operand(on, on->home, column_shape(type, n, inverts ? imax(n, MANY) : MANY))};
 }
 
 void free_arrays(const arrays *a)

@@ -1,6 +1,6 @@
 /* Runs a library's getrf, getrs and getri on one matrix, and measures their errors. */
-#ifndef ACCURACY_ROUTINES_H
-#define ACCURACY_ROUTINES_H
+#ifndef ACCURACY_TASKS_H
+#define ACCURACY_TASKS_H
 
 #include "contender.h"
 #include "errors.h"

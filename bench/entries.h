@@ -1,6 +1,6 @@
 /* The entries of a host matrix of any type, as double complex numbers. */
-#ifndef ACCURACY_ENTRIES_H
-#define ACCURACY_ENTRIES_H
+#ifndef BENCH_ENTRIES_H
+#define BENCH_ENTRIES_H
 
 #include "machine.h"
 #include "util.h"
