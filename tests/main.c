@@ -28,6 +28,7 @@ static const char *const ONLY_BY_NAME[] = {"huge", "stress", "neighbour"};
 
 test_effort effort = {.count = 300, .seconds = 10};
 static const char *modes = "native,hybrid,cpu,auto", *types = "sdcz";
+static bool is_narrowed; /* by --modes or --types */
 static dlu_handle *shared_handle;
 static bool is_running;
 
@@ -57,9 +58,8 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-static void run_variants(void **state)
+static void run_variants(const test *t)
 {
-    const test *t = *state;
     const double start = seconds_now();
     is_running = true;
     for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++)
@@ -71,8 +71,23 @@ static void run_variants(void **state)
         }
     is_running = false;
     if (seconds_now() - start > 1) printf("  took %.1f s\n", seconds_now() - start);
+}
+
+/* A test passes only if it has checked something. */
+static void run_test(void **state)
+{
+    const test *t = *state;
+    (void)take_expectations();
+    if (t->scope & REAL_GPU && !backend.is_real_gpu)
+        skip_for_lack_of("a real GPU");
+    else
+        run_variants(t);
+
+    const bool is_skipped = take_skip(), has_checked = take_expectations();
+    if (!is_skipped && !has_checked && !is_narrowed) report("the test checked nothing");
     const int failures = take_failures();
     assert_int_equal(failures, 0);
+    if (is_skipped || !has_checked) skip();
 }
 
 static bool is_selected(const test *t, char *const *patterns)
@@ -98,7 +113,7 @@ static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *l
     for (const test *t = list; t->name; t++)
         if (is_selected(t, patterns) && needed(count < MAX_TESTS ? selected : NULL))
             selected[count++] = (struct CMUnitTest){.name = t->name,
-                                                    .test_func = run_variants,
+                                                    .test_func = run_test,
                                                     .teardown_func = name_any_crash,
                                                     .initial_state = (void *)t};
     return count;
@@ -152,8 +167,8 @@ int main(int argc, char **argv)
     bool lists = false, understood = true;
     for (int flag = 0; (flag = getopt_long(argc, argv, "", flags, NULL)) != -1;) switch (flag) {
         case 'l': lists = true; break;
-        case 'm': modes = optarg; break;
-        case 't': types = optarg; break;
+        case 'm': modes = optarg, is_narrowed = true; break;
+        case 't': types = optarg, is_narrowed = true; break;
         case 'd': device = optarg; break;
         case 's': effort.seed = strtoull(optarg, NULL, 10); break;
         case 'c': effort.count = strtoull(optarg, NULL, 10); break;

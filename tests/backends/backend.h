@@ -11,7 +11,7 @@ typedef struct backend_interface {
     bool (*start)(const char *device);
     const struct test *own_tests[4]; /* lists, and then NULL */
     bool has_gpu;                    /* without one, all that follows is unset */
-    bool is_fast;                    /* takes large matrices in native mode */
+    bool is_real_gpu;                /* runs the kernels, and so takes large matrices in native mode */
 
     /* Any kind but PAGEABLE. NULL if there is no room. */
     void *(*allocate)(memory_kind kind, size_t bytes);

@@ -91,7 +91,7 @@ static void destroy_graph(void *graph) { CUDA(cudaGraphExecDestroy(graph)); }
 const backend_interface backend = {start,
                                    {kernel_tests, huge_tests, stress_tests},
                                    .has_gpu = true,
-                                   .is_fast = true,
+                                   .is_real_gpu = true,
                                    allocate,
                                    release,
                                    create_stream,

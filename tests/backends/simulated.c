@@ -55,7 +55,7 @@ static void destroy_graph(void *g) { free_graph(g); }
 const backend_interface backend = {start,
                                    {simulated_tests, fault_tests},
                                    .has_gpu = true,
-                                   .is_fast = false,
+                                   .is_real_gpu = false,
                                    allocate,
                                    free_memory,
                                    open_queue,

@@ -3,7 +3,6 @@
 #include "support/batch_problem.h"
 #include "support/residual.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Enough to leave the last warp and the last block partly empty, and to rule out a loop over the members. */
@@ -11,7 +10,7 @@ static int64_t count_for(int64_t m, int64_t n) { return imax(m, n) <= 8 ? 67 : i
 
 static bool is_quick(problem p)
 {
-    return backend.is_fast ? p.options.mode == DLU_NATIVE || p.m <= 300 : p.m * p.n <= 90000;
+    return backend.is_real_gpu ? p.options.mode == DLU_NATIVE || p.m <= 300 : p.m * p.n <= 90000;
 }
 
 /* Every other case goes by pointers, and the storage varies too. */
@@ -62,7 +61,7 @@ static void solves(problem p)
 
 static void largest_members(problem p)
 {
-    if (!backend.is_fast || !is_turn_of(p, 0, 2)) return;
+    if (!is_turn_of(p, 0, 2)) return;
     check_batch(batch_of(factoring(p, 1100, 700), 6));
     check_batch(batch_of(solving(p, GETRS, p.type == DLU_COMPLEX_F64 ? 2048 : 1100, 2), 8));
 }
@@ -74,7 +73,7 @@ static void ties(problem p)
     for (int i = 0; i < 2 * COUNT(SHAPES); i++) {
         problem q = factoring(p, SHAPES[i / 2][0], SHAPES[i / 2][1]);
         q.context = &scales[i % 2];
-        if (is_turn_of(p, i, 2) && (i % 2 == 0 || backend.is_fast || q.m <= 70))
+        if (is_turn_of(p, i, 2) && (i % 2 == 0 || backend.is_real_gpu || q.m <= 70))
             check_batch(varied(q, i / 2));
     }
 }
@@ -497,7 +496,6 @@ static void follows_a_queued_call(problem p)
 static void ten_million_identities(problem p)
 {
     enum { N = 10, MEMBERS = 10000000, CHUNK = 10000 };
-    if (!backend.is_fast) return;
     const size_t size = sizeof(float) * N * N;
     const array chunk =
         create_array("A", (matrix){NULL, N * N, CHUNK, N * N, DLU_F32, DLU_COL_MAJOR, false}, PAGEABLE, 0);
@@ -513,7 +511,7 @@ static void ten_million_identities(problem p)
         CHECK(dlu_getrf_batched(p.handle, DLU_F32, N, N, A, N, N * N, ipiv, NULL, MEMBERS, &p.options) ==
               DLU_OK);
     }
-    if (!A || !ipiv) puts("Skipped: this test needs 5 GB on the GPU.");
+    if (!A || !ipiv) skip_for_lack_of("5 GB on the GPU");
     int64_t wrong = 0;
     for (int64_t k = 0; k < MEMBERS && A && ipiv; k += CHUNK) {
         backend.copy(NULL, chunk.result.data, A + size * (size_t)k, size * CHUNK);
@@ -533,7 +531,7 @@ const test batched_tests[] = {
     {"batched/small_shapes", small_shapes, BOTH_PATHS},
     {"batched/large_shapes", large_shapes, BOTH_PATHS},
     {"batched/solves", solves, BOTH_PATHS},
-    {"batched/largest_members", largest_members, NATIVE},
+    {"batched/largest_members", largest_members, NATIVE | REAL_GPU},
     {"batched/ties", ties, BOTH_PATHS},
     {"batched/last_bit_decides", last_bit_decides, BOTH_PATHS},
     {"batched/neighbours_are_unaffected", neighbours_are_unaffected, BOTH_PATHS},
@@ -553,5 +551,5 @@ const test batched_tests[] = {
     {"batched/refusals", refusals, BOTH_PATHS | ONCE},
     {"batched/streams_and_graphs", streams_and_graphs, NATIVE},
     {"batched/follows_a_queued_call", follows_a_queued_call, NATIVE | ONCE},
-    {"batched/ten_million_identities", ten_million_identities, NATIVE | ONCE},
+    {"batched/ten_million_identities", ten_million_identities, NATIVE | REAL_GPU | ONCE},
     {0}};

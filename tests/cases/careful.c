@@ -21,7 +21,6 @@ static void shapes(problem p)
 /* Past the sizes at which the passes change their shapes, and the factors their layout. */
 static void large(problem p)
 {
-    if (!backend.is_fast) return;
     p.trans = TRANSES[p.variant % 3];
     check_trial(p, 1100, 20);
     if (p.variant % 3 == 1) check_trial(p, 3001, 1);
@@ -424,7 +423,7 @@ static void without_gpu(problem p)
 
 const test careful_tests[] = {
     {"careful/shapes", shapes, EACH_PATH},
-    {"careful/large", large, NATIVE},
+    {"careful/large", large, NATIVE | REAL_GPU},
     {"careful/more_columns_than_go_together", more_columns_than_go_together, NATIVE | CPU_ALONE},
     {"careful/any_memory", any_memory, WITH_GPU},
     {"careful/capped", capped, GPU_MODES | AUTO | ONCE},

@@ -16,6 +16,8 @@ enum scope {
     CPU = 1U << DLU_CPU,
     CPU_ALONE = 1U << 4U, /* DLU_CPU with no GPU */
     ONCE = 1U << 5U,      /* only in double, column-major */
+    REAL_GPU =
+        1U << 6U, /* too large for the simulator, or about the kernels' own arithmetic: skipped there */
 
     GPU_MODES = NATIVE | HYBRID,
     EACH_PATH = GPU_MODES | CPU_ALONE,
@@ -62,7 +64,7 @@ static inline bool needs_gpu(dlu_mode mode) { return mode == DLU_NATIVE || mode 
 /* Large matrices are for the real GPU's kernels: the CPU would take too long, and learn nothing new. */
 static inline bool is_affordable(problem p)
 {
-    return (backend.is_fast && p.options.mode == DLU_NATIVE) || p.m * p.n <= 2400000;
+    return (backend.is_real_gpu && p.options.mode == DLU_NATIVE) || p.m * p.n <= 2400000;
 }
 
 /* Whether case `i` of a list falls to this variant, when each goes to one variant in `share`. With a share

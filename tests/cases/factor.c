@@ -90,7 +90,7 @@ static void squares(problem p)
 /* Large enough to be transposed in place, and to change its block size on the way. */
 static void large_square(problem p)
 {
-    if (p.options.layout == DLU_COL_MAJOR && (backend.is_fast || p.type == DLU_F32))
+    if (p.options.layout == DLU_COL_MAJOR && (backend.is_real_gpu || p.type == DLU_F32))
         check_problem(factoring(p, 6451, 6451));
 }
 

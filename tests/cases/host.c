@@ -123,26 +123,26 @@ static void streams_after_the_callers_work(problem p)
 static void factors_while_columns_arrive(problem p)
 {
     const bool is_plain = p.options.layout == DLU_COL_MAJOR && p.type == DLU_F32;
-    if (backend.is_fast || is_plain) check_problem(solving(on_host(p, 1), GESV, 2100, 1));
-    if (backend.is_fast && is_plain) check_problem(solving(on_host(p, 1), GESV, 6200, 1));
+    if (backend.is_real_gpu || is_plain) check_problem(solving(on_host(p, 1), GESV, 2100, 1));
+    if (backend.is_real_gpu && is_plain) check_problem(solving(on_host(p, 1), GESV, 6200, 1));
 }
 
 static void complex_4096_in_64_mib(problem p)
 {
     p.type = DLU_COMPLEX_F64;
     p.options.max_device_bytes = 64 << 20;
-    check_problem(solving(all_in(p, PAGEABLE), GESV, backend.is_fast ? 4096 : 1500, 2));
+    check_problem(solving(all_in(p, PAGEABLE), GESV, backend.is_real_gpu ? 4096 : 1500, 2));
 }
 
 /* On a real GPU, two slabs that are wide enough for emulated products. */
 static void wide_slabs(problem p)
 {
-    const int64_t n = backend.is_fast ? 8300 : 830;
+    const int64_t n = backend.is_real_gpu ? 8300 : 830;
     p.options.arithmetic = DLU_EMULATED_ARITHMETIC;
     for (int i = 0; i < 2; i++) {
         p.type = i == 0 ? DLU_COMPLEX_F32 : DLU_COMPLEX_F64;
         p.options.max_device_bytes =
-            (uint64_t)(n * n * element_bytes(p.type) + (backend.is_fast ? 40 : 9) * MIB);
+            (uint64_t)(n * n * element_bytes(p.type) + (backend.is_real_gpu ? 40 : 9) * MIB);
         check_problem(solving(all_in(p, PAGEABLE), GESV, n, 2));
     }
 }
@@ -154,7 +154,7 @@ static void factors_stay_on_the_device(problem p)
     p.memory[ARRAY_B] = PAGEABLE;
     p.trans = DLU_CONJ_TRANS;
     p.options.max_device_bytes = 96 << 20; /* no room for a second copy of the large one */
-    check_problem(solving(p, GETRS, backend.is_fast ? 7000 : 700, 100));
+    check_problem(solving(p, GETRS, backend.is_real_gpu ? 7000 : 700, 100));
 }
 
 static void too_tall_for_a_copy_of_a_leaf(problem p) { check_problem(factoring(p, 4200000, 2)); }

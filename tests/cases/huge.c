@@ -3,7 +3,6 @@
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +34,7 @@ static void check_cycle(problem p, size_t n)
     name_case("sgetrf %s col-major %zux%zu on the device", mode_name(p.options.mode), n, n);
     float *A = backend.allocate(DEVICE, n * n * sizeof *A);
     if (!A) {
-        printf("  n = %zu does not fit this GPU\n", n);
+        skip_for_lack_of("a GPU with more memory");
         return;
     }
     float *diagonal = needed(calloc(n, sizeof *diagonal));

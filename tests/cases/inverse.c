@@ -55,8 +55,8 @@ static void sizes(problem p)
 
 static void several_panels(problem p)
 {
-    if (backend.is_fast || is_turn_of(p, 0, 4)) check_inverse(p, 1057, 1);
-    if (backend.is_fast && is_turn_of(p, 0, 4)) check_inverse(p, 2177, 1);
+    if (backend.is_real_gpu || is_turn_of(p, 0, 4)) check_inverse(p, 1057, 1);
+    if (backend.is_real_gpu && is_turn_of(p, 0, 4)) check_inverse(p, 2177, 1);
 }
 
 static void any_memory(problem p)

@@ -80,8 +80,12 @@ static void leading_dimension_past_32_bits(problem p)
     solve_spread_out(all_in(p, PAGEABLE), host, ld);
     (void)munmap(host, bytes);
 
-    char *device = backend.has_gpu ? backend.allocate(DEVICE, bytes) : NULL;
-    if (!device) return; /* not every GPU has the room */
+    if (!backend.has_gpu) return;
+    char *device = backend.allocate(DEVICE, bytes);
+    if (!device) {
+        skip_for_lack_of("a GPU with more memory");
+        return;
+    }
     solve_spread_out(all_in(p, DEVICE), device, ld);
     backend.release(DEVICE, device);
 }

@@ -138,7 +138,7 @@ static void short_memory_falls_back(problem p)
 
 static void large(problem p)
 {
-    if (!backend.is_fast || is_single(p.type)) return;
+    if (is_single(p.type)) return;
     p.entries = random_entries;
     p.trans = TRANSES[p.variant % 3];
     trial t = open_mixed(p, is_complex(p.type) ? 1500 : 3100, 1);
@@ -155,5 +155,5 @@ const test mixed_tests[] = {
     {"mixed/sees_a_matrix_made_for_a_probe", sees_a_matrix_made_for_a_probe, NATIVE | ONCE},
     {"mixed/factors_change_when_they_must", factors_change_when_they_must, NATIVE},
     {"mixed/short_memory_falls_back", short_memory_falls_back, NATIVE | ONCE},
-    {"mixed/large", large, NATIVE},
+    {"mixed/large", large, NATIVE | REAL_GPU},
     {0}};

@@ -25,7 +25,7 @@ static void pieces_of_products(problem p)
 {
     p = emulated(p, NULL);
     p.options.block_size = is_single(p.type) ? 2100 : 4200;
-    if (backend.is_fast && is_turn_of(p, 0, 2))
+    if (is_turn_of(p, 0, 2))
         check_problem(factoring(p, p.options.block_size + 1500, p.options.block_size + 700));
 }
 
@@ -86,7 +86,7 @@ static void sums_do_not_drift(problem p)
 {
     p = emulated(p, m_matrix);
     p.options.block_size = 1024;
-    if (backend.is_fast) check_problem(factoring(p, 1200, 1200));
+    check_problem(factoring(p, 1200, 1200));
 }
 
 static number faintly_complex(const problem *p, int64_t i, int64_t j)
@@ -119,7 +119,7 @@ static void solves(problem p)
 {
     p = emulated(p, NULL);
     p.trans = TRANSES[p.variant % COUNT(TRANSES)];
-    if (backend.is_fast) check_problem(solving(p, GETRS, 1100, 600));
+    check_problem(solving(p, GETRS, 1100, 600));
 }
 
 /* Only the first update can carry it to the last column. */
@@ -160,16 +160,16 @@ static void option_is_heeded(problem p)
     const uint64_t first = fingerprint_in(p, DLU_EMULATED_ARITHMETIC),
                    native = fingerprint_in(p, DLU_NATIVE_ARITHMETIC);
     CHECK(fingerprint_in(p, DLU_EMULATED_ARITHMETIC) == first);
-    if (backend.is_fast && !is_single(p.type)) CHECK(first != native);
+    if (backend.is_real_gpu && !is_single(p.type)) CHECK(first != native);
 }
 
 const test product_tests[] = {{"small/products", shapes, NATIVE},
-                              {"products/pieces", pieces_of_products, NATIVE},
+                              {"products/pieces", pieces_of_products, NATIVE | REAL_GPU},
                               {"products/scalings", scalings, NATIVE},
                               {"products/small_terms_count", small_terms_count, NATIVE},
-                              {"products/sums_do_not_drift", sums_do_not_drift, NATIVE},
+                              {"products/sums_do_not_drift", sums_do_not_drift, NATIVE | REAL_GPU},
                               {"products/tiny_imaginary_parts", tiny_imaginary_parts, NATIVE},
-                              {"products/solves", solves, NATIVE},
+                              {"products/solves", solves, NATIVE | REAL_GPU},
                               {"products/nan_is_kept", nan_is_kept, NATIVE},
                               {"products/option_is_heeded", option_is_heeded, GPU_MODES},
                               {0}};

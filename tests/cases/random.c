@@ -25,14 +25,14 @@ static sketch roll_sketch(dice *d, dlu_mode mode)
 {
     const int64_t drawn = roll(d, ENTRY_POINTS + 6); /* the plain routines thrice as often */
     const entry_point e = (entry_point)(drawn < ENTRY_POINTS ? drawn : drawn % 3);
-    const bool is_large = roll(d, backend.is_fast && mode != DLU_CPU ? 12 : 40) == 0;
+    const bool is_large = roll(d, backend.is_real_gpu && mode != DLU_CPU ? 12 : 40) == 0;
     sketch k = {.entry = e};
     k.rows = roll_size(d, is_batched(e) ? 300 : 400);
     k.cols = roll_size(d, is_batched(e) && takes_right_sides(e) ? 100 : 400);
     if (is_large && takes_rectangles(e) && roll(d, 2))
         k.rows = roll_size(d, is_batched(e) ? 2400 : 40000), k.cols /= 4;
     else if (is_large && !is_batched(e) && e != CALL_GECON)
-        k.rows = 400 + roll(d, backend.is_fast ? 900 : 200), k.cols *= 3;
+        k.rows = 400 + roll(d, backend.is_real_gpu ? 900 : 200), k.cols *= 3;
     k.count = roll(d, 5 + 20000 / (300 + k.rows * k.cols));
     return k;
 }

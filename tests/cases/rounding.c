@@ -163,6 +163,6 @@ static void complex_steps(problem p)
 const test rounding_tests[] = {
     {"rounding/small_updates_add_up", small_updates_add_up, EACH_PATH},
     {"rounding/small_terms_of_solves_add_up", small_terms_of_solves_add_up, NATIVE | CPU_ALONE},
-    {"rounding/products_have_no_bias", products_have_no_bias, NATIVE},
+    {"rounding/products_have_no_bias", products_have_no_bias, NATIVE | REAL_GPU},
     {"rounding/complex_steps", complex_steps, GPU_MODES},
     {0}};

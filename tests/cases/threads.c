@@ -45,7 +45,7 @@ static void *solve_with_own_handle(void *argument)
 
 static void compare_with_solo_run(problem p, const pthread_attr_t *attributes)
 {
-    const int64_t n = backend.is_fast && p.options.mode == DLU_NATIVE ? 2048 : 400;
+    const int64_t n = backend.is_real_gpu && p.options.mode == DLU_NATIVE ? 2048 : 400;
     pthread_t threads[THREADS];
     task tasks[THREADS];
     pthread_barrier_t start;

@@ -113,7 +113,7 @@ static void large_singular_graphs(problem p)
 {
     for (int i = 0; i < 16; i++) {
         const bool is_rounded_most = p.type == DLU_F32 && i == 8;
-        if (!is_rounded_most && !(backend.is_fast && is_turn_of(p, i + i / 4, 4))) continue;
+        if (!is_rounded_most && !(backend.is_real_gpu && is_turn_of(p, i + i / 4, 4))) continue;
         trial t = open_graph(p, i, i < 8 && i % 2 ? 2100 : 1024, 0);
         expect_singular(&t, p.variant / 4);
     }

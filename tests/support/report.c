@@ -10,6 +10,7 @@
 enum { LINE_BYTES = 320, MAX_PRINTED = 8 };
 
 static atomic_int failures;
+static atomic_bool is_skipped, has_expected;
 static _Thread_local char current_case[LINE_BYTES], provoked[LINE_BYTES];
 static _Thread_local bool provoking;
 
@@ -43,7 +44,19 @@ void report(const char *format, ...)
         printf("  %s: %s\n", current_case, message);
 }
 
+void note_expectation(void)
+{
+    if (!has_expected) has_expected = true; /* inner loops come here, and a load costs less than a store */
+}
+
+void skip_for_lack_of(const char *need)
+{
+    if (!atomic_exchange(&is_skipped, true)) printf("Skipped: this test needs %s.\n", need);
+}
+
 int take_failures(void) { return atomic_exchange(&failures, 0); }
+bool take_skip(void) { return atomic_exchange(&is_skipped, false); }
+bool take_expectations(void) { return atomic_exchange(&has_expected, false); }
 
 void begin_provoking(void)
 {
