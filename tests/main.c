@@ -74,7 +74,7 @@ static void run_variants(const test *t)
 }
 
 /* A test passes only if it has checked something. */
-static void run_test(void **state)
+static void run_and_judge(void **state)
 {
     const test *t = *state;
     (void)take_expectations();
@@ -113,7 +113,7 @@ static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *l
     for (const test *t = list; t->name; t++)
         if (is_selected(t, patterns) && needed(count < MAX_TESTS ? selected : NULL))
             selected[count++] = (struct CMUnitTest){.name = t->name,
-                                                    .test_func = run_test,
+                                                    .test_func = run_and_judge,
                                                     .teardown_func = name_any_crash,
                                                     .initial_state = (void *)t};
     return count;
