@@ -61,6 +61,8 @@ install(FILES include/dlu.f90 TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(layers COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/tests/layers.cmake)
+  add_dependencies(dlu_core layers)
   add_subdirectory(src/bindings/petsc)
   pkg_check_modules(cpu_blas REQUIRED IMPORTED_TARGET openblas lapacke) # for tests, benchmarks and examples
   check_language(CXX) # only for an example

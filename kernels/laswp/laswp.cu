@@ -1,4 +1,4 @@
-// The interchanges of one matrix (swap.cuh).
+// The interchanges of one matrix (laswp.cuh).
 #include "laswp.cuh"
 
 namespace

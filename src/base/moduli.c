@@ -51,8 +51,7 @@ static fraction fraction_of(int64_t numerator, int64_t p)
     return x;
 }
 
-/* For a part of a number that goes into a plane times `factor`, and comes out of the planes times `divisor`.
- */
+/* For a part of a number that enters a plane times `factor`, and leaves the planes times `divisor`. */
 static void tabulate_part(modulus *m, int part, uint32_t factor, uint32_t divisor)
 {
     const uint32_t p = m->value;

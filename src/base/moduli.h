@@ -40,14 +40,12 @@ typedef struct modulus {
 typedef struct moduli {
     int count;
     float bits;
-    double
-        product[2]; /* Their sum is P / 2^64. One double would put the same relative error into every entry */
+    double product[2]; /* their sum is P / 2^64. One double would give every entry the same error */
     modulus of[MAX_MODULI];
 } moduli;
 
 /* The bits that a line's integers need beyond a double's, because its entries differ in size. Its real and
- * its imaginary parts count apart, so that a tiny part keeps its digits. A part that is all zeros needs none.
- */
+ * its imaginary parts count apart, so that a tiny part keeps its digits. A part of zeros needs none. */
 typedef struct unevenness {
     float of_better_part, of_worse_part;
 } unevenness;

@@ -16,6 +16,15 @@
 #define FOR_EACH_VECTOR_WIDTH
 #endif
 
+/* clang-format off */
+/* Runs the statement with TYPE as a constant. */
+#define WITH_CONSTANT_TYPE(type, statement) \
+    do switch (type) { \
+        IN_CASE(DLU_F32, statement) IN_CASE(DLU_F64, statement) \
+        IN_CASE(DLU_COMPLEX_F32, statement) IN_CASE(DLU_COMPLEX_F64, statement) } while (0)
+#define IN_CASE(type, statement) case type: { const dlu_type TYPE = type; statement; } break;
+/* clang-format on */
+
 /* Holds an element of any type. */
 typedef double _Complex cpu_number;
 
@@ -42,8 +51,7 @@ INLINED bool has_safe_reciprocal(dlu_type type, cpu_number x)
 
 INLINED cpu_number reciprocal(dlu_type type, cpu_number x) { return is_complex(type) ? 1 / x : 1 / creal(x); }
 
-/* Slow, but for any divisor: long double has the range to divide any two doubles with no overflow on the way.
- */
+/* Slow, but for any divisor: long double divides any two doubles with no overflow on the way. */
 static inline cpu_number cpu_quotient(dlu_type type, cpu_number x, cpu_number divisor)
 {
     return is_complex(type) ? (cpu_number)((long double complex)x / divisor) : creal(x) / creal(divisor);

@@ -27,4 +27,17 @@ typedef struct blas_functions {
 bool check_cpu_blas(failure *f);
 const blas_functions *cpu_blas(void);
 
+/* clang-format off */
+/* Calls the type's routine, whose letter follows `prefix`. The arguments may use `one` and `minus_one`. */
+#define CALL_BLAS(type, prefix, routine, ...) \
+    do switch (type) { \
+        BLAS_CASE(DLU_F32, prefix##s##routine, float, one = 1, minus_one = -1, __VA_ARGS__) \
+        BLAS_CASE(DLU_F64, prefix##d##routine, double, one = 1, minus_one = -1, __VA_ARGS__) \
+        BLAS_CASE(DLU_COMPLEX_F32, prefix##c##routine, float, one[2] = {1}, minus_one[2] = {-1}, __VA_ARGS__) \
+        BLAS_CASE(DLU_COMPLEX_F64, prefix##z##routine, double, one[2] = {1}, minus_one[2] = {-1}, __VA_ARGS__) \
+    } while (0)
+#define BLAS_CASE(type, name, real, first, second, ...) \
+    case type: { __attribute__((unused)) const real first, second; cpu_blas()->name(__VA_ARGS__); } break;
+/* clang-format on */
+
 #endif

@@ -78,10 +78,5 @@ INLINED void step(lacn2_state *d, dlu_type type, int64_t n, void *data, void *v,
 
 void lacn2(lacn2_state *d, matrix x, void *v, int32_t *signs)
 {
-    switch (x.type) {
-    case DLU_F32: step(d, DLU_F32, x.rows, x.data, v, signs); break;
-    case DLU_F64: step(d, DLU_F64, x.rows, x.data, v, signs); break;
-    case DLU_COMPLEX_F32: step(d, DLU_COMPLEX_F32, x.rows, x.data, v, signs); break;
-    case DLU_COMPLEX_F64: step(d, DLU_COMPLEX_F64, x.rows, x.data, v, signs); break;
-    }
+    WITH_CONSTANT_TYPE(x.type, step(d, TYPE, x.rows, x.data, v, signs));
 }

@@ -11,7 +11,7 @@ typedef struct cpu_team {
     char *tiles; /* cpu_leaf_bytes, for the largest leaf; NULL to go column by column */
     int64_t leaf_width;
 
-    /* For leaves that come from the GPU: room for one, and for all of ipiv. */
+    /* For leaves that come from the GPU: buffers for one, and for all of ipiv. */
     void *pinned_leaf;
     int32_t *pinned_pivots;
     const failure *failure;

@@ -25,10 +25,10 @@ typedef struct share {
     int64_t row_pitch, tile_pitch, tile_count, first_live_tile;
 } share;
 
-INLINED scalar TYPED(scalar_at)(const REAL *stream_id)
+INLINED scalar TYPED(scalar_at)(const REAL *lane)
 {
     scalar x;
-    for (int k = 0; k < PARTS; k++) x.part[k] = stream_id[k * LANES];
+    for (int k = 0; k < PARTS; k++) x.part[k] = lane[k * LANES];
     return x;
 }
 

@@ -5,14 +5,11 @@
 #include "plain.h"
 #include "tuning/host.h"
 
-#include <complex.h>
 #include <string.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-typedef cpu_number number;
 
 /* A's columns are its runs in memory: a single one, if neither it nor its counterpart has gaps. */
 static matrix runs_of(matrix A, matrix other)
@@ -60,7 +57,7 @@ void cpu_copy_past_cache(matrix to, matrix from) { cpu_copy(to, from); }
 INLINED void exchange(char *x, char *y, int64_t count, size_t size)
 {
     for (size_t at = 0; x != y && at < (size_t)count * size; at += size) {
-        char held[sizeof(number)];
+        char held[sizeof(cpu_number)];
         memcpy(held, x + at, size);
         memcpy(x + at, y + at, size);
         memcpy(y + at, held, size);
@@ -103,12 +100,7 @@ void cpu_laswp(matrix A, pivots p)
     const int32_t *ipiv = p.data - p.first;
     const int n = (int)A.cols, ld = (int)A.ld, step = 1;
     const int from = (int)p.first + 1, to = (int)(p.first + p.count);
-    switch (A.type) {
-    case DLU_F32: cpu_blas()->slaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
-    case DLU_F64: cpu_blas()->dlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
-    case DLU_COMPLEX_F32: cpu_blas()->claswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
-    case DLU_COMPLEX_F64: cpu_blas()->zlaswp_(&n, a, &ld, &from, &to, ipiv, &step); break;
-    }
+    CALL_BLAS(A.type, , laswp_, &n, a, &ld, &from, &to, ipiv, &step);
 }
 
 static CBLAS_ORDER order_of(matrix A) { return A.layout == DLU_COL_MAJOR ? CblasColMajor : CblasRowMajor; }
@@ -129,45 +121,6 @@ bool cpu_takes_trsm(triangle T, matrix B)
     return true;
 }
 
-/* trsv, unlike trsm, does not copy the triangle first. */
-static void trsv(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix x)
-{
-    const CBLAS_ORDER order = order_of(x);
-    const int n = (int)x.rows, ld = (int)T.ld, step = (int)row_step(x);
-    const void *t = T.data;
-    void *b = x.data;
-    switch (x.type) {
-    case DLU_F32: cpu_blas()->cblas_strsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_F64: cpu_blas()->cblas_dtrsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_COMPLEX_F32: cpu_blas()->cblas_ctrsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    case DLU_COMPLEX_F64: cpu_blas()->cblas_ztrsv(order, half, op, diagonal, n, t, ld, b, step); break;
-    }
-}
-
-static void blas_trsm(CBLAS_UPLO half, CBLAS_TRANSPOSE op, CBLAS_DIAG diagonal, matrix T, matrix B)
-{
-    const CBLAS_ORDER order = order_of(B);
-    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.ld, ldb = (int)B.ld;
-    const void *t = T.data;
-    void *b = B.data;
-    const float complex c_one = 1;
-    const number z_one = 1;
-    switch (B.type) {
-    case DLU_F32:
-        cpu_blas()->cblas_strsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
-        break;
-    case DLU_F64:
-        cpu_blas()->cblas_dtrsm(order, CblasLeft, half, op, diagonal, m, n, 1, t, ldt, b, ldb);
-        break;
-    case DLU_COMPLEX_F32:
-        cpu_blas()->cblas_ctrsm(order, CblasLeft, half, op, diagonal, m, n, &c_one, t, ldt, b, ldb);
-        break;
-    case DLU_COMPLEX_F64:
-        cpu_blas()->cblas_ztrsm(order, CblasLeft, half, op, diagonal, m, n, &z_one, t, ldt, b, ldb);
-        break;
-    }
-}
-
 void cpu_trsm(triangle T, matrix B)
 {
     if (is_empty(B) || (T.unit && B.rows == 1)) return;
@@ -180,8 +133,13 @@ void cpu_trsm(triangle T, matrix B)
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
     const int64_t width = blas_solve_width(B);
     for (int64_t j = 0; j < B.cols; j += width) {
-        const matrix part = block(B, 0, j, B.rows, imin(width, B.cols - j));
-        (part.cols == 1 ? trsv : blas_trsm)(half, op, diagonal, T.square, part);
+        const int m = (int)B.rows, n = (int)imin(width, B.cols - j), ldt = (int)T.square.ld, ldb = (int)B.ld;
+        void *t = T.square.data, *b = element(B, 0, j);
+        if (n == 1) /* trsv, unlike trsm, does not copy the triangle first */
+            CALL_BLAS(B.type, cblas_, trsv, order_of(B), half, op, diagonal, m, t, ldt, b, (int)row_step(B));
+        else
+            CALL_BLAS(B.type, cblas_, trsm, order_of(B), CblasLeft, half, op, diagonal, m, n, one, t, ldt, b,
+                      ldb);
     }
 }
 
@@ -189,28 +147,15 @@ void cpu_trsm(triangle T, matrix B)
 static void gemv(matrix c, matrix A, matrix b)
 {
     enum { ROWS = 1024 };
-    const float complex c_one = 1;
-    const number z_one = 1;
-    const CBLAS_ORDER order = order_of(c);
     const CBLAS_TRANSPOSE op = reading(A, c);
     for (int64_t first = 0; first < c.rows; first += ROWS) {
-        number room[ROWS];
-        const matrix sum = {(char *)room, imin(ROWS, c.rows - first), 1, ROWS, .type = c.type};
+        cpu_number sums[ROWS];
+        const matrix sum = {(char *)sums, imin(ROWS, c.rows - first), 1, ROWS, .type = c.type};
         const int m = (int)(op == CblasNoTrans ? sum.rows : A.cols),
                   n = (int)(op == CblasNoTrans ? A.cols : sum.rows);
-        const int lda = (int)A.ld, step = (int)row_step(b);
-        const void *a = element(A, first, 0), *x = b.data;
-        void *y = memset(room, 0, (size_t)packed_bytes(sum));
-        switch (c.type) {
-        case DLU_F32: cpu_blas()->cblas_sgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
-        case DLU_F64: cpu_blas()->cblas_dgemv(order, op, m, n, 1, a, lda, x, step, 1, y, 1); break;
-        case DLU_COMPLEX_F32:
-            cpu_blas()->cblas_cgemv(order, op, m, n, &c_one, a, lda, x, step, &c_one, y, 1);
-            break;
-        case DLU_COMPLEX_F64:
-            cpu_blas()->cblas_zgemv(order, op, m, n, &z_one, a, lda, x, step, &z_one, y, 1);
-            break;
-        }
+        void *a = element(A, first, 0), *x = b.data, *y = memset(sums, 0, (size_t)packed_bytes(sum));
+        CALL_BLAS(c.type, cblas_, gemv, order_of(c), op, m, n, one, a, (int)A.ld, x, (int)row_step(b), one, y,
+                  1);
         cpu_subtract_plainly(block(c, first, 0, sum.rows, 1), sum);
     }
 }
@@ -222,24 +167,9 @@ void cpu_gemm(matrix C, matrix A, matrix B)
         for (int64_t j = 0; j < C.cols; j++) gemv(beyond(C, j), A, beyond(B, j));
         return;
     }
-    const CBLAS_ORDER order = order_of(C);
-    const CBLAS_TRANSPOSE op_a = reading(A, C), op_b = reading(B, C);
-    const int m = (int)C.rows, n = (int)C.cols, k = (int)A.cols;
-    const int lda = (int)A.ld, ldb = (int)B.ld, ldc = (int)C.ld;
-    const void *a = A.data, *b = B.data;
-    void *c = C.data;
-    const float complex c_minus = -1, c_one = 1;
-    const number z_minus = -1, z_one = 1;
-    switch (C.type) {
-    case DLU_F32: cpu_blas()->cblas_sgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
-    case DLU_F64: cpu_blas()->cblas_dgemm(order, op_a, op_b, m, n, k, -1, a, lda, b, ldb, 1, c, ldc); break;
-    case DLU_COMPLEX_F32:
-        cpu_blas()->cblas_cgemm(order, op_a, op_b, m, n, k, &c_minus, a, lda, b, ldb, &c_one, c, ldc);
-        break;
-    case DLU_COMPLEX_F64:
-        cpu_blas()->cblas_zgemm(order, op_a, op_b, m, n, k, &z_minus, a, lda, b, ldb, &z_one, c, ldc);
-        break;
-    }
+    void *a = A.data, *b = B.data, *c = C.data;
+    CALL_BLAS(C.type, cblas_, gemm, order_of(C), reading(A, C), reading(B, C), (int)C.rows, (int)C.cols,
+              (int)A.cols, minus_one, a, (int)A.ld, b, (int)B.ld, one, c, (int)C.ld);
 }
 
 int32_t cpu_find_info(matrix LU, pivots p)

@@ -1,4 +1,4 @@
-/* The operations of gpu.h on host memory, by cpu_blas.h. Leading dimensions must fit in an int. */
+/* The operations of gpu.h on host memory, by blas.h. Leading dimensions must fit in an int. */
 #ifndef DLU_CPU_OPERATIONS_H
 #define DLU_CPU_OPERATIONS_H
 

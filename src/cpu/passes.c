@@ -238,29 +238,29 @@ FOR_EACH_VECTOR_WIDTH static void run_share(const void *argument, int thread, in
                                 : run_columns(p, DLU_F64, false, from, to);
 }
 
-static void share_out(thread_pool *c, pass p)
+static void share_out(thread_pool *pool, pass p)
 {
-    run_on_threads(c, (int)pass_threads(p.S.A, pool_size(c)), run_share, &p);
+    run_on_threads(pool, (int)pass_threads(p.S.A, pool_size(pool)), run_share, &p);
 }
 
-void cpu_measure(thread_pool *c, extent *columns, scaled S)
+void cpu_measure(thread_pool *pool, extent *columns, scaled S)
 {
-    share_out(c, (pass){MEASURING, S, .columns = columns});
+    share_out(pool, (pass){MEASURING, S, .columns = columns});
 }
 
-void cpu_convert(thread_pool *c, matrix to, conversion how, scaled from)
+void cpu_convert(thread_pool *pool, matrix to, conversion how, scaled from)
 {
     if (from.A.layout == DLU_ROW_MAJOR) to = transposed(to), from = flipped(from);
-    share_out(c, (pass){CONVERTING, from, .how = how, .to = to});
+    share_out(pool, (pass){CONVERTING, from, .how = how, .to = to});
 }
 
-void cpu_subtract_with_sizes(thread_pool *c, matrix R, matrix W, scaled S, matrix Y)
+void cpu_subtract_with_sizes(thread_pool *pool, matrix R, matrix W, scaled S, matrix Y)
 {
     for (int64_t j = 0; j < Y.cols; j += GROUP) {
         pass p = {SUBTRACTING, flipped(S), .to = beyond(R, j), .W = beyond(W, j),
                   .Y = left(beyond(Y, j), imin(GROUP, Y.cols - j))};
         for (int64_t k = 0; k < p.Y.cols; k++) p.offsets[k] = offset_for(beyond(p.Y, k));
-        share_out(c, p);
+        share_out(pool, p);
     }
 }
 

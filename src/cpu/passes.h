@@ -1,14 +1,13 @@
-/* passes.h on host memory, shared among a thread pool that may be NULL. Its size does not change the results.
- */
+/* The passes of gpu.h on host memory. The results do not depend on the thread pool, which may be NULL. */
 #ifndef DLU_CPU_PASSES_H
 #define DLU_CPU_PASSES_H
 
 #include "base/scaled.h"
 #include "base/thread_pool.h"
 
-void cpu_measure(thread_pool *c, extent *columns, scaled S);
-void cpu_convert(thread_pool *c, matrix to, conversion how, scaled from);
-void cpu_subtract_with_sizes(thread_pool *c, matrix R, matrix W, scaled S, matrix Y); /* always precise */
+void cpu_measure(thread_pool *pool, extent *columns, scaled S);
+void cpu_convert(thread_pool *pool, matrix to, conversion how, scaled from);
+void cpu_subtract_with_sizes(thread_pool *pool, matrix R, matrix W, scaled S, matrix Y); /* always precise */
 void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins);
 void cpu_orthogonalize(matrix V, matrix Q, int64_t rows);
 void cpu_overwrite(matrix A, blank pattern);

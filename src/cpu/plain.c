@@ -57,7 +57,7 @@ INLINED void factor(matrix A, pivots p)
     }
 }
 
-INLINED void substitute(triangle T, matrix B)
+INLINED void trsm(triangle T, matrix B)
 {
     const int64_t n = B.rows;
     T.square.type = B.type;
@@ -74,25 +74,8 @@ INLINED void substitute(triangle T, matrix B)
         }
 }
 
-void cpu_getf2(matrix A, pivots p)
-{
-    switch (A.type) {
-    case DLU_F32: factor(as_type(A, DLU_F32), p); break;
-    case DLU_F64: factor(as_type(A, DLU_F64), p); break;
-    case DLU_COMPLEX_F32: factor(as_type(A, DLU_COMPLEX_F32), p); break;
-    case DLU_COMPLEX_F64: factor(as_type(A, DLU_COMPLEX_F64), p); break;
-    }
-}
-
-void cpu_plain_trsm(triangle T, matrix B)
-{
-    switch (B.type) {
-    case DLU_F32: substitute(T, as_type(B, DLU_F32)); break;
-    case DLU_F64: substitute(T, as_type(B, DLU_F64)); break;
-    case DLU_COMPLEX_F32: substitute(T, as_type(B, DLU_COMPLEX_F32)); break;
-    case DLU_COMPLEX_F64: substitute(T, as_type(B, DLU_COMPLEX_F64)); break;
-    }
-}
+void cpu_getf2(matrix A, pivots p) { WITH_CONSTANT_TYPE(A.type, factor(as_type(A, TYPE), p)); }
+void cpu_plain_trsm(triangle T, matrix B) { WITH_CONSTANT_TYPE(B.type, trsm(T, as_type(B, TYPE))); }
 
 INLINED void subtract(matrix y, matrix x)
 {
@@ -100,12 +83,4 @@ INLINED void subtract(matrix y, matrix x)
     for (int64_t i = 0; i < y.rows; i++) put(y, i, 0, get(y, i, 0) - get(x, i, 0));
 }
 
-void cpu_subtract_plainly(matrix y, matrix x)
-{
-    switch (y.type) {
-    case DLU_F32: subtract(as_type(y, DLU_F32), x); break;
-    case DLU_F64: subtract(as_type(y, DLU_F64), x); break;
-    case DLU_COMPLEX_F32: subtract(as_type(y, DLU_COMPLEX_F32), x); break;
-    case DLU_COMPLEX_F64: subtract(as_type(y, DLU_COMPLEX_F64), x); break;
-    }
-}
+void cpu_subtract_plainly(matrix y, matrix x) { WITH_CONSTANT_TYPE(y.type, subtract(as_type(y, TYPE), x)); }

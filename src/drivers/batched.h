@@ -16,8 +16,7 @@ typedef struct group_buffers {
 
 typedef struct batch_call batch_call;
 struct batch_call {
-    lu_call
-        each; /* what is done to a member. Its data are the arguments as given, and its kinds the members' */
+    lu_call each; /* what is done to a member, with the arguments as given and the members' kinds */
     batch operands[OPERAND_COUNT];
     bool list_on_host[OPERAND_COUNT];  /* the host has read and checked it */
     bool is_misaligned[OPERAND_COUNT]; /* some member is aligned only as its real numbers are */

@@ -137,8 +137,7 @@ static void finish_group(const group *g)
 
 static void run(batch_call *k, context *c)
 {
-    /* Queued work may still use what the host is about to touch: pageable operands, and the pinned buffers.
-     */
+    /* Queued work may still use the pageable operands and pinned buffers that the host will touch. */
     bool must_wait = c->blocks && gpu_has_earlier_work(c->gpu);
     for (operand o = 0; o < OPERAND_COUNT; o++) must_wait |= is_pageable(k, o);
     if (must_wait && !wait_for_gpu(c)) return;

@@ -1,5 +1,4 @@
-/* A batch as a loop over the single routine: for members that are few and large, or that nothing else takes.
- */
+/* A batch as a loop over the single routine: for few and large members, or those that nothing else takes. */
 #include "batched.h"
 #include "gesv.h"
 

@@ -1,9 +1,8 @@
 /* Rounding errors make the factors of a singular S regular, with an rcond as large as those errors. But
  * refinement of S y = 0 takes every y to zero unless S is singular, and then it keeps the part of y that is
  * in the null space. If a step takes off only a share of y, S is nearer to singular by that share. */
-#include "confirm.h"
-
 #include "base/numbers.h"
+#include "refine.h"
 
 enum { MAX_STEPS = 8, VANISHED = 16 /* times smaller than at first */ };
 

@@ -1,7 +1,7 @@
 /* dlu_solve and the factors object: which factors to use, and how far to trust them. */
 #include "base/numbers.h"
-#include "confirm.h"
 #include "rcond.h"
+#include "refine.h"
 #include "routines.h"
 #include "tuning/careful.h"
 #include "tuning/host.h"

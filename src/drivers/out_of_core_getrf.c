@@ -24,8 +24,7 @@ static double work_until(const slab_state *s, int64_t row)
     return elimination_work(left(s->A, s->end), row) - elimination_work(left(s->A, s->first), row);
 }
 
-/* Exchanges final rows for the next slab's, beside the work that is queued, which makes `final` rows final.
- */
+/* Exchanges final rows for the next slab's, beside the queued work, which makes `final` rows final. */
 static void pass_rows(slab_state *s, int64_t final, int64_t max_sent)
 {
     staging *r = &s->all->staging;

@@ -8,8 +8,7 @@ static void trsm_out_of_core(void *state, executor e, triangle T, matrix B)
     out_of_core *s = state;
     const int64_t n = B.rows;
     for (int64_t done = 0; done < n; done += s->panel_cols) {
-        /* Part 1 is solved now, and part 2 later: below it for a lower triangle, above it for an upper one.
-         */
+        /* Part 1 is solved now. Part 2 lies below it in a lower triangle, and above it in an upper one. */
         const int64_t n1 = imin(s->panel_cols, n - done), n2 = n - done - n1;
         const int64_t first = T.upper ? 0 : done, at1 = T.upper ? n2 : 0, at2 = T.upper ? 0 : n1;
         const matrix panel = fetch_panel(s, block(T.square, first, first + at1, n1 + n2, n1));

@@ -69,8 +69,7 @@ typedef struct refinement {
 
 static shifts undone(shifts s) { return (shifts){s.by, -s.sign}; }
 
-/* The shift that centres a column's exponents in the type's range, leaving room above for a solve's growth.
- */
+/* The shift that centres a column's exponents in the type's range, with a margin for a solve's growth. */
 static int32_t centring_shift(extent e, dlu_type type)
 {
     const int ceiling = (is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 64;
@@ -264,8 +263,7 @@ static bool goes_on(const refinement *r, int iteration)
 }
 
 /* Componentwise, unless only rows that meet nothing but tiny entries of the solution fall short, as in the
- * test of Arioli, Demmel and Duff. Single-precision factors get no such allowance: double ones may do better.
- */
+ * test of Arioli, Demmel and Duff. Single-precision factors get no allowance: double ones may do better. */
 static double error_of(const refinement *r, int64_t j)
 {
     const backward_error e = r->v->errors[j];

@@ -43,4 +43,9 @@ double tolerance(matrix A);
 outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
                bool probes);
 
+/* The rcond of the matrix itself, from that of its factors and from `witness`, the solution that showed the
+ * norm of their inverse. It works in the refiner's first column, and keeps X. */
+double confirm_rcond(const context *c, const refiner *v, const linear_system *system, matrix witness,
+                     double rcond);
+
 #endif

@@ -51,8 +51,7 @@ static inline int32_t compute_step(const step *s) { return compute_gesv(&s->c, &
 /* Opens and places a solve, which may then be repeated. */
 bool prepare_solve(step *s, const context *c, matrix LU, matrix ipiv, matrix B);
 
-/* For factors with no zero pivot, and with ipiv in range. Like a pass, it may still be queued when it
- * returns. */
+/* For factors with no zero pivot, and with ipiv in range. Like a pass, it may return while queued. */
 void solve_again(step *s, dlu_trans trans);
 
 /* With the scratch of a placed step. */

@@ -109,7 +109,7 @@ void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p);
 /* B = L \ B, for the unit lower triangle of at most STRIP_THREADS rows. */
 void gpu_trsm_batched(gpu_stream s, batch L, batch B);
 
-/* C -= A B, all in one layout. If they have lists, `lists` is room for three more. */
+/* C -= A B, all in one layout. If they have lists, `lists` is a buffer for three more. */
 void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists);
 
 /* All of getrs, for LU of at most TALLEST_MEMBER rows. A member's B is kept unless its info is 0. */

@@ -2,9 +2,10 @@
 #ifndef DLU_LU_EXECUTOR_H
 #define DLU_LU_EXECUTOR_H
 
+#include "cpu/leaf.h"
 #include "cpu/operations.h"
 #include "cpu/plain.h"
-#include "hybrid.h"
+#include "gpu/gpu.h"
 #include "tuning/gpu.h"
 
 typedef struct executor {
@@ -27,6 +28,9 @@ static inline int64_t widest_leaf(executor e, matrix A, pivots p)
     if (e.team || !is_gpu(e)) return e.team ? e.team->leaf_width : 1;
     return p.no_pivoting ? UNPIVOTED_LEAF_WIDEST : leaf_width(gpu_profile(e.stream.gpu), A);
 }
+
+/* gpu_factor_leaf by way of the CPU. The host waits for the stream. */
+void hybrid_factor_leaf(gpu *g, stream_id id, const cpu_team *team, matrix A, pivots p);
 
 static inline void factor_leaf(executor e, matrix A, pivots p)
 {

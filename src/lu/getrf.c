@@ -57,8 +57,7 @@ static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
                 panel_width(gpu_profile(s->gpu), s->scratch->arithmetic, s->mode, s->block_size, trailing));
 }
 
-/* The panel stream updates and factors the next panel while the main stream updates all that lies beyond it.
- */
+/* The panel stream updates and factors the next panel while the main stream updates all beyond it. */
 void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
     const executor bulk = executor_of(s, MAIN_STREAM), ahead = executor_of(s, PANEL_STREAM);
@@ -78,11 +77,9 @@ void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t facto
         gpu_wait(s->gpu, PANEL_STREAM, MAIN_STREAM); /* `next` has had the previous update */
         solve_block_row(ahead, panel, p, next);
         update(ahead, panel, next);
-        if (slowest == THE_PANEL)
-            gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: keep out of its way */
+        if (slowest == THE_PANEL) gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: it goes first */
         solve_block_row(bulk, panel, p, rest);
-        gpu_wait(s->gpu, MAIN_STREAM,
-                 PANEL_STREAM); /* for speed: a running product keeps the panel waiting */
+        gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: a running gemm would delay the panel */
         laswp(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
         update(bulk, panel, rest);
         getrf_recursive(ahead, next_panel, some_pivots(all, end, next_panel.cols));

@@ -28,8 +28,7 @@ void apply_panel(executor e, matrix panel, matrix right);
 /* Recursively, on one executor. */
 void getrf_recursive(executor e, matrix A, pivots p);
 
-/* By panels with look-ahead, on both streams. It starts after the main stream's work, and ends on that
- * stream. */
+/* By panels with look-ahead, on both streams. It starts and ends on the main stream. */
 void getrf_on_gpu(const getrf_setup *s, matrix A, pivots p);
 
 /* The same in A's own layout, once the first `factored` columns are factored and applied to the others. */

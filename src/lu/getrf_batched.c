@@ -18,7 +18,7 @@ static batch_pivots some_of_each(batch_pivots p, int64_t from, int64_t count)
 static void apply_panels(batch_executor e, batch panel, batch right)
 {
     const int64_t n = panel.shape.cols;
-    if (n <= member_triangle_rows()) {
+    if (n <= MEMBER_TRSM_ROWS) {
         gpu_trsm_batched(e.stream, tops(panel, n), tops(right, n));
     } else {
         const int64_t n1 = split_point(n);

@@ -5,8 +5,7 @@
 #include "executor.h"
 #include "runtime/context.h"
 
-/* In place, on the compute side. `buffer` has room for a panel of `width` columns, with both sizes made even.
- */
+/* In place, on the compute side. `buffer` holds a panel of `width` columns, with both sizes made even. */
 void getri(const context *c, executor e, matrix LU, pivots p, matrix buffer, int64_t width);
 
 #endif

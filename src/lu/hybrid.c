@@ -1,4 +1,4 @@
-#include "hybrid.h"
+#include "executor.h"
 
 void hybrid_factor_leaf(gpu *g, stream_id id, const cpu_team *team, matrix A, pivots p)
 {

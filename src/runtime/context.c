@@ -70,9 +70,7 @@ bool check_may_wait(const context *c)
     return !c->handle->began_gpu || !gpu_is_capturing(c->gpu) ||
            fail(c->failure, DLU_UNSUPPORTED,
                 "a call that waits cannot be captured in a graph, which takes only native no_wait calls with "
-                "no "
-                "pageable argument, that fit on the device, and whose pointers the host need not fetch from "
-                "it");
+                "no pageable argument, that fit on the device, and whose pointers the host need not fetch");
 }
 
 bool wait_for_gpu(const context *c)

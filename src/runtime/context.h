@@ -57,8 +57,7 @@ bool open_call(context *c, dlu_handle *handle);
 dlu_status finish_call(const context *c);
 failure *failure_without_handle(void);
 
-/* For part of a call's work, which goes down the same path with what is left of the cap. It is not finished.
- */
+/* For part of a call's work, which takes the same path with what is left of the cap, but no finish. */
 context step_of(const context *c);
 
 /* Notes where an array lies, and refuses one on another GPU. An empty one counts as PAGEABLE. */

@@ -43,7 +43,7 @@ static inline void overwrite(const context *c, matrix A, blank pattern)
     ON_COMPUTE_SIDE(c, gpu_overwrite(c->gpu, A, pattern), cpu_overwrite(A, pattern));
 }
 
-/* The 1-norm, with room for an extent for each column. The host waits. */
+/* The 1-norm, by way of an extent for each column. The host waits. */
 static inline double one_norm(const context *c, extent *columns, matrix A)
 {
     measure(c, columns, unscaled(A));

@@ -25,13 +25,13 @@ typedef struct staging {
 } staging;
 
 /* The host waits only for free slots. `kind` is the host matrices': PAGEABLE or PINNED. */
-void queue_exchange(staging *r, exchange t, memory_kind kind);
+void queue_exchange(staging *s, exchange t, memory_kind kind);
 
-void follow_main_stream(staging *r); /* later transfers come after what the main stream holds now */
-void join_uploads(staging *r);       /* the main stream waits for the exchanges so far that only upload */
-void finish_transfers(staging *r);   /* the host waits for all of them */
+void follow_main_stream(staging *s); /* later transfers come after what the main stream holds now */
+void join_uploads(staging *s);       /* the main stream waits for the exchanges so far that only upload */
+void finish_transfers(staging *s);   /* the host waits for all of them */
 
 /* A whole copy to or from pageable memory, in order on the main stream. */
-void staged_transfer(staging *r, matrix to, matrix from, bool downloads);
+void staged_transfer(staging *s, matrix to, matrix from, bool downloads);
 
 #endif

@@ -48,8 +48,7 @@ static inline size_t device_bytes(const arena *a) { return a->bytes[DEVICE_AREA]
 
 enum { RUN_STEP = 16 }; /* elements, to which a copy's long runs are padded */
 
-/* Whether work on the compute side needs a copy of A; the view of that copy at `data`; and a buffer for one.
- */
+/* Whether the compute side needs a copy of A; the view of that copy at `data`; and a buffer for one. */
 bool needs_copy(const arena *a, matrix A, memory_kind kind);
 matrix staged_copy(matrix A, void *data);
 matrix take_like(arena *a, matrix A);

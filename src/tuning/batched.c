@@ -65,8 +65,6 @@ int64_t member_leaf_width(batch A)
     return rows <= STRIP_THREADS ? 128 : rows <= 2 * STRIP_THREADS ? 64 : 32;
 }
 
-int64_t member_triangle_rows(void) { return 128; }
-
 /* As many as there are pieces, but no more than it takes to fill the device this many times. */
 static int parts_to_fill(device_profile device, batch A, int64_t piece, int64_t times)
 {

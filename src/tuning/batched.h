@@ -24,9 +24,9 @@ bool pays_to_take_one_by_one(bool factors, batch A, matrix B);
 /* How many members go through the device together, if each takes this much workspace. */
 int64_t group_size(int64_t count, int64_t bytes_each, bool copies_matrices);
 
-/* The most columns that one kernel factors at A's height, and the most rows of a substitution. */
+/* The most columns that one kernel factors at A's height, and the most rows of a trsm. */
 int64_t member_leaf_width(batch A);
-int64_t member_triangle_rows(void);
+enum { MEMBER_TRSM_ROWS = 128 };
 
 /* Among how many blocks each member's columns are shared. */
 int swap_parts(device_profile device, batch A);

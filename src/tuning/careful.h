@@ -8,7 +8,7 @@
 /* How many of a block's SUMMING_THREADS share a column of A. */
 int column_sharers(device_profile device, matrix A);
 
-/* The members of the thread pool that share a pass over A on the CPU. */
+/* How many threads share a pass over A on the CPU. */
 int64_t pass_threads(matrix A, int64_t available);
 
 /* Whether to solve for nrhs columns from single-precision factors of a double-precision A on the GPU. */

@@ -30,7 +30,7 @@ static int64_t min_diagonal(device_profile device, dlu_arithmetic arithmetic, dl
     return device.has_slow_doubles ? 1024 : is_complex(type) ? 8000 : 32000;
 }
 
-/* A slab's products are taller than a square's, and their room comes out of the slab. */
+/* A slab's products are taller than a square's, and their scratch comes out of the slab. */
 int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, bool is_slab,
                         stream_id id)
 {
@@ -74,14 +74,16 @@ static int64_t whole_tiles(int64_t length, int64_t limit)
 
 /* The columns are packed again for each piece of the rows, so the rows get all that a fair number of columns
  * leaves. Fewer columns would have the rows read too often. */
-piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_each)
+piece largest_piece(matrix C, int64_t scratch, int64_t line_bytes, int64_t bytes_each)
 {
     const int64_t fair =
         imin(round_up(C.cols, RESIDUE_TILE),
-             imax(RESIDUE_TILE, imin(room / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
-    const int64_t rows = whole_tiles(C.rows, (room - fair * line_bytes) / (line_bytes + fair * bytes_each));
+             imax(RESIDUE_TILE, imin(scratch / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
+    const int64_t rows =
+        whole_tiles(C.rows, (scratch - fair * line_bytes) / (line_bytes + fair * bytes_each));
     return (piece){
-        rows, rows ? whole_tiles(C.cols, (room - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
+        rows,
+        rows ? whole_tiles(C.cols, (scratch - rows * line_bytes) / (line_bytes + rows * bytes_each)) : 0};
 }
 
 /* A block's start costs about 3 microseconds, but a panel's kernels must wait for blocks to end. */

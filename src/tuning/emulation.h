@@ -1,4 +1,4 @@
-/* When a product is emulated on tensor cores, and in what shapes. Pure functions, like those of tuning.h. */
+/* When a product is emulated on tensor cores, and in what shapes. */
 #ifndef DLU_TUNING_EMULATION_H
 #define DLU_TUNING_EMULATION_H
 
@@ -8,7 +8,7 @@
 /* Whether the call's large products are. */
 bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
-/* A stream's room for the products that factor A, or that solve for it; 0 if too few of them would pay. */
+/* A stream's scratch for the products that factor A, or that solve for it; 0 if too few of them would pay. */
 int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, bool is_slab,
                         stream_id id);
 
@@ -26,11 +26,11 @@ int64_t deepest_emulation(dlu_type type);
 int max_moduli(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
 /* The part of C to take at a time, in whole tiles, if each of its rows and columns needs `line_bytes` and
- * each element `bytes_each`. No columns if the room is too small. */
+ * each element `bytes_each`. No columns if the scratch is too small. */
 typedef struct piece {
     int64_t rows, cols;
 } piece;
-piece largest_piece(matrix C, int64_t room, int64_t line_bytes, int64_t bytes_each);
+piece largest_piece(matrix C, int64_t scratch, int64_t line_bytes, int64_t bytes_each);
 
 /* For products with this many real elements in all. */
 tiling split_tiling(device_profile device, int64_t depth, int64_t elements);

@@ -5,7 +5,7 @@
 enum {
     MAILBOX_PAYLOAD = 32 << 20, /* about what the L2 cache keeps */
     COPIED_FROM = 4096,         /* rows of a product */
-    MANY_COLUMNS = 1536,        /* of a substitution */
+    MANY_COLUMNS = 1536,        /* of a trsm */
 };
 
 bool pays_to_transpose(dlu_mode mode, matrix A)
@@ -80,8 +80,7 @@ int64_t leaf_width(device_profile device, matrix A)
     const leaf_shape s = shape_of_leaf(device, DLU_NATIVE_ARITHMETIC, A, false, MAIN_STREAM);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
 
-    /* Each strip follows all the columns left of it, which only enough teams can do behind the leader's back.
-     */
+    /* Each strip follows all the columns left of it, which delays the leader unless teams are many. */
     const int64_t followed = A.rows <= 2048 ? imax(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
@@ -114,8 +113,7 @@ int64_t panel_width(device_profile device, dlu_arithmetic arithmetic, dlu_mode m
 
 bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols > 1024; }
 
-/* Wide swaps on the panel stream are in no hurry, and a few blocks leave the rest of the GPU to the update.
- */
+/* Wide swaps on the panel stream are in no hurry, and a few blocks leave the GPU to the update. */
 int laswp_blocks(device_profile device, matrix A, stream_id id)
 {
     return id == PANEL_STREAM && A.cols > 2048 ? (int)ceil_div(device.multiprocessors, 4)
@@ -163,15 +161,15 @@ int64_t operand_copy_bytes(bool factors, matrix A, matrix B)
     return imin(k * k / 8 * element_bytes(A.type), 256 << 20);
 }
 
-bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room)
+bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t scratch)
 {
     return A.layout == DLU_COL_MAJOR && B.layout == DLU_COL_MAJOR && C.rows >= COPIED_FROM &&
-           C.cols >= 1024 && (int64_t)room >= 2048 * B.rows * element_bytes(B.type);
+           C.cols >= 1024 && (int64_t)scratch >= 2048 * B.rows * element_bytes(B.type);
 }
 
 size_t mailbox_bytes(bool factors, matrix A, matrix B)
 {
-    /* Room for all of A or B with the kernels' padding, up to the limit. */
+    /* All of A or B with the kernels' padding, up to the limit. */
     const int64_t column_bytes = round_up(A.rows + A.rows / 2, PANEL_THREADS) * element_bytes(A.type);
     const int64_t cols = round_up(imax(factors ? A.cols : 0, B.cols), TRSM_WIDEST);
     const int64_t payload = imin(imin(column_bytes, MAILBOX_PAYLOAD) * cols, MAILBOX_PAYLOAD);

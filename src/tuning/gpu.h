@@ -1,5 +1,4 @@
-/* The sizes that are chosen for the GPU's speed, as pure functions of the shape and of what the device
- * reports. Emulation, the host, batches and careful calls have tuning files of their own. */
+/* The sizes that are chosen for the speed of getrf and getrs on the GPU. */
 #ifndef DLU_TUNING_GPU_H
 #define DLU_TUNING_GPU_H
 
@@ -50,9 +49,9 @@ bool is_thin_gemm(matrix C, matrix A);
  * shallower products read C more often. */
 int64_t deepest_native_gemm(matrix C);
 
-/* Room for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
+/* Scratch for a copy of a product's operand, and whether a column-major C -= A B should use it for B. */
 int64_t operand_copy_bytes(bool factors, matrix A, matrix B);
-bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t room);
+bool pays_to_copy_operand(matrix C, matrix A, matrix B, size_t scratch);
 
 /* Of each stream's mailbox, for work on A and B. */
 size_t mailbox_bytes(bool factors, matrix A, matrix B);

@@ -1,4 +1,4 @@
-/* The choices that depend on the CPU and on the link to the GPU. Those of the GPU itself are in tuning.h. */
+/* The choices that depend on the CPU and on the link to the GPU. */
 #ifndef DLU_TUNING_HOST_H
 #define DLU_TUNING_HOST_H
 
@@ -15,8 +15,7 @@ static inline bool prefers_gpu(bool factors, matrix A, memory_kind kind, matrix 
     return !is_on_host(kind) || pays_to_use_gpu(factors, A, B);
 }
 
-/* The most threads of the thread pool, given the caller's option, and how many of them share a copy or a
- * leaf. */
+/* The size of the thread pool, given the caller's option, and how many threads share a copy or a leaf. */
 int64_t pool_threads(int64_t asked);
 int64_t copy_threads(matrix A, int64_t available);
 int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many rows as a leaf has columns */
@@ -44,14 +43,12 @@ bool pays_to_bypass_cache(int64_t slot);
 /* Whether a pipelined A's slabs become row-major on the device. */
 bool pays_to_transpose_slab(dlu_mode mode, matrix A, matrix slab);
 
-/* Whether slabs of this width wait for the link more than for the products, so that room is best spent on
- * them. */
+/* Whether slabs of this width wait for the link more than for the products, and so need the memory. */
 bool is_bound_by_link(dlu_type type, int64_t slab_cols);
 
 enum { SLAB_STEP = 128 }; /* whole tiles of a product */
 
-/* Of the first slab: the columns that are factored while the others arrive, and how many of those come at
- * once. */
+/* Of the first slab: the columns factored while the others arrive, and how many arrive at once. */
 int64_t head_width(matrix slab);
 int64_t arrival_width(matrix slab);
 

@@ -1,52 +1,44 @@
-/* gpu_batched.h: cuBLAS for the product, and kernels/batched for the rest. */
+/* Batches: cuBLAS for the product, and kernels/batched for the rest. */
 #include "tuning/batched.h"
 #include "device.h"
 #include "kernels/batched/launchers.h"
-#include "ranges.h"
 
 void gpu_copy_batched(gpu_stream s, batch to, batch from)
 {
-    if (proceeds(s.gpu, to.shape))
-        cuda_ok(s.gpu, launch_copy_members(queue_of(s), to, from), "copying members");
+    LAUNCH("batched copy", s.gpu, to.shape, launch_copy_members(queue_of(s), to, from));
 }
 
 void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out)
 {
-    RANGE("batched panel");
-    if (!proceeds(s.gpu, words(out.info, A.count))) return;
     if (is_empty(A.shape)) A.shape.rows = A.shape.cols = 0;
     const bool is_small = imax(A.shape.rows, A.shape.cols) <= WARP;
-    cuda_ok(s.gpu, (is_small ? launch_factor_small : launch_factor_strips)(queue_of(s), A, p, out),
-            "factoring members");
+    LAUNCH("batched panel", s.gpu, words(out.info, A.count),
+           (is_small ? launch_factor_small : launch_factor_strips)(queue_of(s), A, p, out));
 }
 
 void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p)
 {
-    RANGE("batched swap");
-    if (proceeds(s.gpu, A.shape))
-        cuda_ok(s.gpu, launch_laswp_batched(queue_of(s), swap_parts(s.gpu->profile, A), A, p),
-                "swapping members' rows");
+    LAUNCH("batched laswp", s.gpu, A.shape,
+           launch_laswp_batched(queue_of(s), swap_parts(s.gpu->profile, A), A, p));
 }
 
 void gpu_trsm_batched(gpu_stream s, batch L, batch B)
 {
-    RANGE("batched substitute");
-    if (proceeds(s.gpu, B.shape))
-        cuda_ok(s.gpu, launch_trsm_batched(queue_of(s), strip_parts(s.gpu->profile, B), L, B),
-                "substituting in members");
+    LAUNCH("batched trsm", s.gpu, B.shape,
+           launch_trsm_batched(queue_of(s), strip_parts(s.gpu->profile, B), L, B));
+}
+
+static cudaError_t launch_getrs(gpu_stream s, batch_system system)
+{
+    const solve_shape shape = shape_of_solve(s.gpu->profile, system.B);
+    return shape.columns ? launch_solve_tiles(queue_of(s), shape, system)
+                         : launch_solve_strips(queue_of(s), shape.parts, system);
 }
 
 void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out)
 {
-    RANGE("batched solve");
-    if (!proceeds(s.gpu, LU.shape)) return;
     const batch_system system = {trans, trans == DLU_NO_TRANS ? LU : each_transposed(LU), B, p, out};
-    const solve_shape shape = shape_of_solve(s.gpu->profile, B);
-    const queue q = queue_of(s);
-    cuda_ok(s.gpu,
-            shape.columns ? launch_solve_tiles(q, shape, system)
-                          : launch_solve_strips(q, shape.parts, system),
-            "solving members");
+    LAUNCH("batched getrs", s.gpu, LU.shape, launch_getrs(s, system));
 }
 
 /* Column-major. If there are lists, they are those of launch_list_members. */
@@ -80,11 +72,12 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
 
 void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists)
 {
-    RANGE("batched update");
     if (!proceeds(s.gpu, C.shape)) return;
     products p = {C, A, B, C.list ? lists : NULL};
     if (C.shape.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
         p = (products){each_transposed(C), each_transposed(B), each_transposed(A), p.lists};
     if (p.lists) cuda_ok(s.gpu, launch_list_members(queue_of(s), lists, p.C, p.A, p.B), "listing members");
+    nvtxRangePushA("dlu batched gemm");
     call_blas(s, multiply_members, &p);
+    nvtxRangePop();
 }

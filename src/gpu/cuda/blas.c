@@ -1,5 +1,4 @@
-/* Calls to cuBLAS. They run on the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB.
- */
+/* Calls to cuBLAS, on the handle's own stack, because cuBLAS overflows a thread's stack of 256 KiB. */
 #include "device.h"
 
 #include <stdatomic.h>
@@ -67,5 +66,5 @@ void call_blas(gpu_stream s, blas_function *function, const void *context)
     pending = &e;
     swapcontext(&caller, &callee);
     pending = NULL;
-    blas_ok(g, e.status, "multiplying");
+    blas_ok(g, e.status, "gemm");
 }

@@ -30,7 +30,7 @@ bool blas_ok(gpu *g, cublasStatus_t status, const char *doing)
            fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublasGetStatusString(status));
 }
 
-/* Before anything is written, an error means that there is no room or no usable GPU. */
+/* Before anything is written, an error means that there is no memory or no usable GPU. */
 static bool start_ok(gpu *g, cudaError_t error)
 {
     return error == cudaSuccess ||
@@ -117,7 +117,7 @@ static bool create_stream(gpu *g, stream_id id, int priority)
 static bool start_blas(gpu *g)
 {
     const cublasStatus_t status = cublasCreate(&g->blas);
-    /* The device works by now, so what cuBLAS lacks is room, whichever status it gives. */
+    /* The device works by now, so what cuBLAS lacks is memory, whichever status it gives. */
     return status == CUBLAS_STATUS_SUCCESS ||
            fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublasGetStatusString(status));
 }

@@ -6,6 +6,7 @@
 #include "kernels/common/launchers.h"
 
 #include <cublas_v2.h>
+#include <nvtx3/nvToolsExt.h>
 
 enum { BLAS_STACK_BYTES = 8 << 20 };
 
@@ -56,6 +57,12 @@ static inline bool proceeds(gpu *g, matrix output)
     g->has_queued = true;
     return true;
 }
+
+/* Queues `launch` if the operation proceeds. Its name goes to a profiler, and into the message of an error.
+ */
+#define LAUNCH(name, g, output, launch)                                                                      \
+    (proceeds(g, output) ? (nvtxRangePushA("dlu " name), cuda_ok(g, launch, name), (void)nvtxRangePop())     \
+                         : (void)0)
 
 static inline queue queue_of(gpu_stream s)
 {

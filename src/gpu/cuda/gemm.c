@@ -1,6 +1,5 @@
 /* C -= A B: chooses among the thin kernel, the two emulations and cuBLAS. */
 #include "device.h"
-#include "ranges.h"
 #include "tuning/emulation.h"
 #include "tuning/gpu.h"
 
@@ -19,12 +18,13 @@ static void gemm_column_major(gpu_stream s, matrix C, matrix A, matrix B)
 
 void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B)
 {
-    RANGE("update");
     if (A.cols == 0 || !proceeds(s.gpu, C)) return;
+    nvtxRangePushA("dlu gemm");
     if (is_thin_gemm(C, A))
-        cuda_ok(s.gpu, launch_thin_gemm(queue_of(s), C, A, B), "multiplying");
+        cuda_ok(s.gpu, launch_thin_gemm(queue_of(s), C, A, B), "gemm");
     else if (C.layout == DLU_ROW_MAJOR) /* C' -= B' A' */
         gemm_column_major(s, transposed(C), transposed(B), transposed(A));
     else
         gemm_column_major(s, C, A, B);
+    nvtxRangePop();
 }

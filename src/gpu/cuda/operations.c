@@ -1,6 +1,5 @@
 /* The operations other than the product: the runtime for copies, and kernels/ for the rest. */
 #include "device.h"
-#include "ranges.h"
 #include "tuning/gpu.h"
 
 void gpu_copy(gpu *g, stream_id id, matrix to, matrix from)
@@ -25,57 +24,44 @@ void gpu_copy(gpu *g, stream_id id, matrix to, matrix from)
 
 void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from)
 {
-    if (proceeds(g, to))
-        cuda_ok(g, launch_copy_tiles((queue){.stream = g->stream[id]}, to, from), "changing a layout");
+    LAUNCH("change layout", g, to, launch_copy_tiles((queue){.stream = g->stream[id]}, to, from));
 }
 
 void gpu_transpose(gpu_stream s, matrix A)
 {
-    RANGE("transpose");
-    if (proceeds(s.gpu, A)) cuda_ok(s.gpu, launch_transpose(queue_of(s), A), "transposing");
+    LAUNCH("transpose", s.gpu, A, launch_transpose(queue_of(s), A));
 }
 
-void gpu_factor_leaf(gpu_stream s, matrix A, pivots p)
+static cudaError_t launch_leaf(gpu_stream s, matrix A, pivots p)
 {
-    RANGE("panel");
-    if (!proceeds(s.gpu, A)) return;
     const leaf_shape shape = shape_of_leaf(s.gpu->profile, s.scratch->arithmetic, A, p.no_pivoting, s.id);
-    cuda_ok(s.gpu,
-            shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(s), s.gpu->profile.multiprocessors, A, p)
-                                       : launch_panel(queue_of(s), shape, A, p),
-            "factoring a panel");
+    return shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(s), s.gpu->profile.multiprocessors, A, p)
+                                      : launch_panel(queue_of(s), shape, A, p);
 }
+
+void gpu_factor_leaf(gpu_stream s, matrix A, pivots p) { LAUNCH("panel", s.gpu, A, launch_leaf(s, A, p)); }
 
 void gpu_laswp(gpu_stream s, matrix A, pivots p)
 {
-    RANGE("swap");
-    if (p.count > 0 && proceeds(s.gpu, A))
-        cuda_ok(s.gpu,
-                launch_laswp(queue_of(s), laswp_blocks(s.gpu->profile, A, s.id), is_short(p.count, A), A, p),
-                "swapping rows");
+    LAUNCH("laswp", s.gpu, top(A, p.count),
+           launch_laswp(queue_of(s), laswp_blocks(s.gpu->profile, A, s.id), is_short(p.count, A), A, p));
 }
 
 void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d)
 {
-    RANGE("permute");
-    if (proceeds(s.gpu, B)) cuda_ok(s.gpu, launch_permute_rows(queue_of(s), B, p, d), "permuting rows");
+    LAUNCH("permute", s.gpu, B, launch_permute_rows(queue_of(s), B, p, d));
 }
 
-void gpu_trsm(gpu_stream s, triangle T, matrix B)
+static cudaError_t launch_trsm(gpu_stream s, triangle T, matrix B)
 {
-    RANGE("substitute");
-    if (!proceeds(s.gpu, B)) return;
+    if (is_short(B.rows, B)) return launch_trsm_short(queue_of(s), T, B);
     const int width = trsm_width(s.gpu->profile, B);
-    const queue q = queue_of(s);
-    cuda_ok(s.gpu,
-            is_short(B.rows, B) ? launch_trsm_short(q, T, B)
-            : width             ? launch_trsm_few(q, width, T, B)
-                                : launch_trsm_many(q, T, B),
-            "substituting");
+    return width ? launch_trsm_few(queue_of(s), width, T, B) : launch_trsm_many(queue_of(s), T, B);
 }
+
+void gpu_trsm(gpu_stream s, triangle T, matrix B) { LAUNCH("trsm", s.gpu, B, launch_trsm(s, T, B)); }
 
 void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
-    if (proceeds(s.gpu, words(info, 1)))
-        cuda_ok(s.gpu, launch_find_info(queue_of(s), LU, p, info, copy), "inspecting the factors");
+    LAUNCH("find info", s.gpu, words(info, 1), launch_find_info(queue_of(s), LU, p, info, copy));
 }

@@ -57,7 +57,7 @@ static void multiply_planes(gpu_stream s, const moduli *m, plane_products p)
                 launch_multiply_planes(
                     queue_of(s), residue_tiling(s.gpu->profile, p.A.length, p.count * p.A.lines * p.B.lines),
                     m, p.count / m->count, p.C, p.A, p.B),
-                "multiplying");
+                "gemm");
     else
         call_blas(s, gemm_of_bytes, &p);
 }
@@ -85,18 +85,18 @@ bool residue_gemm(gpu_stream s, matrix C, matrix A, matrix B)
     for (int64_t i = 0; i < C.rows; i += largest.rows) {
         const matrix A1 = block(A, i, 0, imin(largest.rows, C.rows - i), A.cols);
         const planes a = {a_at, depth, round_up(A1.rows, RESIDUE_TILE), tiled};
-        cuda_ok(s.gpu, launch_pack_residues(q, m, a, A1, found->log_norms + i), "multiplying");
+        cuda_ok(s.gpu, launch_pack_residues(q, m, a, A1, found->log_norms + i), "gemm");
         for (int64_t j = 0; j < C.cols && !has_failed(s.gpu->failure); j += largest.cols) {
             const matrix B1 = block(B, 0, j, B.rows, imin(largest.cols, C.cols - j));
             const planes b = {b_at, depth, round_up(B1.cols, RESIDUE_TILE), tiled},
                          c = {c_at, a.lines, b.lines, tiled};
             const float *of_columns = found->log_norms + C.rows + j;
-            cuda_ok(s.gpu, launch_pack_residues(q, m, b, transposed(B1), of_columns), "multiplying");
+            cuda_ok(s.gpu, launch_pack_residues(q, m, b, transposed(B1), of_columns), "gemm");
             multiply_planes(s, m, (plane_products){c, a, b, plane_count});
             cuda_ok(s.gpu,
                     launch_combine_residues(q, m, block(C, i, j, A1.rows, B1.cols), c, found->log_norms + i,
                                             of_columns),
-                    "multiplying");
+                    "gemm");
         }
     }
     return true;

@@ -17,7 +17,7 @@ bool split_gemm(gpu_stream s, matrix C, matrix A, matrix B)
                     launch_split_gemm(queue_of(s), split_tiling(s.gpu->profile, depth, rows * parts * cols),
                                       s.scratch->operands, block(C, i, j, rows, cols),
                                       block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
-                    "multiplying");
+                    "gemm");
         }
     return true;
 }
