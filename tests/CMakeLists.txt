@@ -2,10 +2,16 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
 
-file(GLOB suite_sources CONFIGURE_DEPENDS main.c cases/*.c support/*.c)
-list(FILTER suite_sources EXCLUDE REGEX "/cases/(gpu_|huge|simulated)[^/]*$")
+# These go into one program only: the first reach into the core or the simulator, and the second call CUDA or are
+# only of use on a real GPU.
+set(simulator_tests cpu/copy.c drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c)
+set(gpu_tests gpu/huge.c gpu/stress.c kernels/launches.c)
+
+file(GLOB suite_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     main.c support/*.c api/*.c drivers/*.c runtime/*.c lu/*.c gpu/*.c base/*.c)
+list(REMOVE_ITEM suite_sources ${simulator_tests} ${gpu_tests})
 add_library(suite OBJECT ${suite_sources})
-target_include_directories(suite PUBLIC . ../include ../src)
+target_include_directories(suite PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(suite PUBLIC _GNU_SOURCE)
 target_link_libraries(suite PUBLIC PkgConfig::cmocka PkgConfig::cpu_blas Threads::Threads m)
 
@@ -17,19 +23,19 @@ add_test(NAME cpu COMMAND test_cpu)
 add_custom_command(OUTPUT wrapped_core.o DEPENDS dlu_core $<TARGET_OBJECTS:dlu_core> COMMAND_EXPAND_LISTS VERBATIM
                    COMMAND ${CMAKE_LINKER} -r -o wrapped_core.o $<TARGET_OBJECTS:dlu_core> --wrap=malloc
                            --wrap=calloc --wrap=free --wrap=pthread_create --wrap=pthread_join)
-file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated*.c cases/simulated*.c simulator/*.c)
-add_executable(test_simulator ${simulator_sources} wrapped_core.o)
+file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated*.c simulator/*.c)
+add_executable(test_simulator ${simulator_sources} ${simulator_tests} wrapped_core.o)
 target_link_libraries(test_simulator PRIVATE suite ${CMAKE_DL_LIBS})
 add_test(NAME simulated_h100 COMMAND test_simulator --device=h100)
-add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native --seed=1000 small factor/panels factor/ties random)
+add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native --seed=1000 small getrf/panels getrf/ties random)
 
 if(DLU_HAS_CUDA)
-  add_executable(test_gpu backends/cuda.c cases/gpu_kernels.c cases/gpu_stress.c cases/huge.c)
+  add_executable(test_gpu backends/cuda.c ${gpu_tests})
   target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static)
   add_test(NAME gpu COMMAND test_gpu)
   add_test(NAME gpu_huge COMMAND test_gpu huge)
   # Other software sets these, and cuBLAS heeds them.
-  add_test(NAME gpu_lax_environment COMMAND test_gpu --modes=native factor/squares solve batched/largest_members)
+  add_test(NAME gpu_lax_environment COMMAND test_gpu --modes=native getrf/squares getrs batched/largest_members)
   set_property(TEST gpu_lax_environment PROPERTY ENVIRONMENT NVIDIA_TF32_OVERRIDE=1 CUBLAS_EMULATION_STRATEGY=eager
                CUBLAS_EMULATE_SINGLE_PRECISION=1 CUBLAS_EMULATE_DOUBLE_PRECISION=1
                CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT=23)

@@ -1,5 +1,5 @@
 /* Picks tests by the command line, and runs each in its modes, types and layouts. */
-#include "cases/cases.h"
+#include "support/suite.h"
 
 #include <cblas.h>
 #include <fnmatch.h>
@@ -20,7 +20,7 @@ enum { MAX_TESTS = 512, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 static const char USAGE[] =
     "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=h100|small]\n"
     "       [--seed=0] [--count=300] [--seconds=10] [PATTERN...]\n"
-    "A pattern is a group (small), a test (factor/squares) or a glob; the default is all but huge and "
+    "A pattern is a group (small), a test (getrf/squares) or a glob; the default is all but huge and "
     "stress.\n"
     "--device is the simulator's. random takes --count cases from --seed on; stress lasts --seconds.\n";
 
@@ -31,6 +31,16 @@ static const char *modes = "native,hybrid,cpu,auto", *types = "sdcz";
 static bool is_narrowed; /* by --modes or --types */
 static dlu_handle *shared_handle;
 static bool is_running;
+
+static test all_tests[MAX_TESTS];
+static int test_count;
+
+void register_tests(const test *list, int count)
+{
+    memcpy(needed(test_count + count <= MAX_TESTS ? all_tests + test_count : NULL), list,
+           (size_t)count * sizeof *list);
+    test_count += count;
+}
 
 static bool runs_in(const test *t, dlu_mode mode)
 {
@@ -90,13 +100,17 @@ static void run_and_judge(void **state)
     if (is_skipped || !has_checked) skip();
 }
 
+static bool matches(const char *pattern, const test *t)
+{
+    return fnmatch(pattern, t->name, FNM_LEADING_DIR) == 0;
+}
+
 static bool is_selected(const test *t, char *const *patterns)
 {
     bool runs = false, named = !*patterns;
-    for (int i = 0; i < COUNT(ONLY_BY_NAME); i++)
-        named &= fnmatch(ONLY_BY_NAME[i], t->name, FNM_LEADING_DIR) != 0;
+    for (int i = 0; i < COUNT(ONLY_BY_NAME); i++) named &= !matches(ONLY_BY_NAME[i], t);
     for (dlu_mode mode = DLU_AUTO; mode <= DLU_CPU; mode++) runs |= runs_in(t, mode);
-    for (; *patterns; patterns++) named |= fnmatch(*patterns, t->name, FNM_LEADING_DIR) == 0;
+    for (; *patterns; patterns++) named |= matches(*patterns, t);
     return runs && named;
 }
 
@@ -108,28 +122,17 @@ static int name_any_crash(void **state)
     return 0;
 }
 
-static size_t add_tests(struct CMUnitTest *selected, size_t count, const test *list, char *const *patterns)
-{
-    for (const test *t = list; t->name; t++)
-        if (is_selected(t, patterns) && needed(count < MAX_TESTS ? selected : NULL))
-            selected[count++] = (struct CMUnitTest){.name = t->name,
-                                                    .test_func = run_and_judge,
-                                                    .teardown_func = name_any_crash,
-                                                    .initial_state = (void *)t};
-    return count;
-}
-
 static size_t select_tests(struct CMUnitTest *selected, char *const *patterns)
 {
-    /* The threads come first, so that they make the process's first calls. */
-    const test *const lists[] = {thread_tests,   argument_tests,  known_tests,   factor_tests,  solve_tests,
-                                 memory_tests,   host_tests,      stream_tests,  product_tests, careful_tests,
-                                 mixed_tests,    condition_tests, inverse_tests, batched_tests, size_tests,
-                                 rounding_tests, verdict_tests,   random_tests};
     size_t count = 0;
-    for (int i = 0; i < COUNT(lists); i++) count = add_tests(selected, count, lists[i], patterns);
-    for (const test *const *own = backend.own_tests; *own; own++)
-        count = add_tests(selected, count, *own, patterns);
+    /* The group `threads` comes first, so that its threads make the process's first calls. */
+    for (int pass = 0; pass < 2; pass++)
+        for (const test *t = all_tests; t < all_tests + test_count; t++)
+            if (matches("threads", t) == (pass == 0) && is_selected(t, patterns))
+                selected[count++] = (struct CMUnitTest){.name = t->name,
+                                                        .test_func = run_and_judge,
+                                                        .teardown_func = name_any_crash,
+                                                        .initial_state = (void *)t};
     return count;
 }
 

@@ -9,11 +9,10 @@ typedef struct CUstream_st *stream;
 typedef struct backend_interface {
     /* False if there is nothing to run on. `device` is from the command line, or NULL. */
     bool (*start)(const char *device);
-    const struct test *own_tests[4]; /* lists, and then NULL */
-    bool has_gpu;                    /* without one, all that follows is unset */
-    bool is_real_gpu;                /* runs the kernels, and so takes large matrices in native mode */
+    bool has_gpu;     /* without one, all that follows is unset */
+    bool is_real_gpu; /* runs the kernels, and so takes large matrices in native mode */
 
-    /* Any kind but PAGEABLE. NULL if there is no room. */
+    /* Any kind but PAGEABLE. NULL if there is too little memory. */
     void *(*allocate)(memory_kind kind, size_t bytes);
     void (*release)(memory_kind kind, void *memory);
 

@@ -1,5 +1,5 @@
 /* The real library on a machine with no GPU. */
-#include "cases/cases.h"
+#include "support/suite.h"
 
 #include <stdlib.h>
 
@@ -9,6 +9,7 @@ static bool hide_any_gpu(const char *device)
     return setenv("CUDA_VISIBLE_DEVICES", "", 1) == 0;
 }
 
-static const test cpu_tests[] = {{"api/works_without_gpu", works_without_gpu, CPU_ALONE | ONCE}, {0}};
+static const test TESTS[] = {{"api/works_without_gpu", works_without_gpu, CPU_ALONE | ONCE}};
+REGISTER(TESTS)
 
-const backend_interface backend = {.start = hide_any_gpu, .own_tests = {cpu_tests}};
+const backend_interface backend = {.start = hide_any_gpu};

@@ -1,5 +1,5 @@
 /* The real library on a real GPU. */
-#include "cases/cases.h"
+#include "support/suite.h"
 
 #include <cuda_runtime_api.h>
 #include <stdatomic.h>
@@ -89,7 +89,7 @@ static void replay(void *graph, stream s) { CUDA(cudaGraphLaunch(graph, s)); }
 static void destroy_graph(void *graph) { CUDA(cudaGraphExecDestroy(graph)); }
 
 const backend_interface backend = {start,
-                                   {kernel_tests, huge_tests, stress_tests},
+
                                    .has_gpu = true,
                                    .is_real_gpu = true,
                                    allocate,

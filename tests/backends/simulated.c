@@ -1,6 +1,6 @@
 /* The library's core on the simulator. */
-#include "cases/cases.h"
 #include "simulator/simulator.h"
+#include "support/suite.h"
 
 #include <string.h>
 
@@ -53,7 +53,7 @@ static void replay(void *g, stream s) { replay_graph(g, s); }
 static void destroy_graph(void *g) { free_graph(g); }
 
 const backend_interface backend = {start,
-                                   {simulated_tests, fault_tests},
+
                                    .has_gpu = true,
                                    .is_real_gpu = false,
                                    allocate,

@@ -114,7 +114,7 @@ static int invert(int n, double *A, const int *ipiv, double *work, int lwork)
     return info;
 }
 
-/* With the least workspace. The inverse times A's first column is (1, 0, 0, ...). */
+/* With the minimum workspace. The inverse times A's first column is (1, 0, 0, ...). */
 static void inverse(int n)
 {
     double *A = random_matrix(n), column[LARGE], work[LARGE], error = 0;

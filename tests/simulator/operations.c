@@ -94,7 +94,7 @@ void gpu_factor_leaf(gpu_stream s, matrix A, pivots p)
                A.rows);
 }
 
-static void swap(const operation *op, const matrix *operands)
+static void perform_laswp(const operation *op, const matrix *operands)
 {
     const pivots p = pivots_in(op, operands[1]);
     for (int64_t i = 0; i < p.count; i++)
@@ -107,7 +107,9 @@ static void swap(const operation *op, const matrix *operands)
 void gpu_laswp(gpu_stream s, matrix A, pivots p)
 {
     if (!is_empty(A) && p.count > 0)
-        launch(s, (operation){__func__, swap, {writes(A), reads(column_of(p))}, .first_row = p.first}, 0);
+        launch(s,
+               (operation){__func__, perform_laswp, {writes(A), reads(column_of(p))}, .first_row = p.first},
+               0);
 }
 
 static bool is_nonzero(const operation *op) { return op->device_info && *op->device_info != 0; }
@@ -130,7 +132,7 @@ void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d)
                B.rows);
 }
 
-static void solve(const operation *op, const matrix *operands)
+static void perform_trsm(const operation *op, const matrix *operands)
 {
     if (!is_nonzero(op)) trsm(THE_CPU, (triangle){operands[1], op->upper, op->unit}, operands[0]);
 }
@@ -140,11 +142,12 @@ void gpu_trsm(gpu_stream s, triangle T, matrix B)
     if (!is_empty(B) && REQUIRES(T.square.rows == B.rows && T.square.cols == B.rows) &&
         REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= trsm_rows(B)))
         launch(s,
-               (operation){__func__, solve, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
+               (operation){
+                   __func__, perform_trsm, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
                0);
 }
 
-static void subtract(const operation *op, const matrix *operands)
+static void perform_gemm(const operation *op, const matrix *operands)
 {
     (void)op;
     cpu_gemm(operands[0], operands[1], operands[2]);
@@ -154,7 +157,7 @@ void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B)
 {
     if (!is_empty(C) && A.cols > 0 && REQUIRES(A.rows == C.rows && B.cols == C.cols && A.cols == B.rows) &&
         REQUIRES(suits(A, C) && suits(B, C)))
-        launch(s, (operation){__func__, subtract, .uses = {writes(C), reads(A), reads(B)}}, 0);
+        launch(s, (operation){__func__, perform_gemm, .uses = {writes(C), reads(A), reads(B)}}, 0);
 }
 
 static void find_info(const operation *op, const matrix *operands)

@@ -1,4 +1,4 @@
-/* The operations of passes.h: their preconditions, the memory that they use, and their effect. */
+/* The passes of gpu.h: their preconditions, the memory that they use, and their effect. */
 #include "cpu/passes.h"
 #include "base/numbers.h"
 #include "simulator.h"

@@ -31,7 +31,7 @@ typedef struct operation {
     use uses[MAX_USES]; /* the operands, then scratch */
     int64_t first_row;  /* of its pivots */
     bool no_pivoting, upper, unit, backward;
-    int32_t *device_info; /* an inspection's result, which stops a solve unless it is 0 */
+    int32_t *device_info; /* gpu_find_info's result, which stops a solve unless it is 0 */
     int64_t settings[3];  /* of a pass */
     vector_clock after;
 } operation;

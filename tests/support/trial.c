@@ -68,12 +68,13 @@ typedef struct column_errors {
     double componentwise, normwise;
 } column_errors;
 
-/* Entries of X count as no smaller than the least normal number. long double has the range for any product.
+/* Entries of X count as no smaller than the smallest normal number. long double has the range for any
+ * product.
  */
 static column_errors errors_of_column(const problem *p, matrix X, int64_t k)
 {
     const matrix A = with_trans(p->A.given, p->trans), B = p->B.given;
-    const long double least_normal = is_single(X.type) ? (double)FLT_MIN : DBL_MIN;
+    const long double min_normal = is_single(X.type) ? (double)FLT_MIN : DBL_MIN;
     long double largest_residual = 0, largest_bound = 0;
     double worst = 0;
     for (int64_t i = 0; i < A.rows; i++) {
@@ -83,7 +84,7 @@ static column_errors errors_of_column(const problem *p, matrix X, int64_t k)
             const long double a_re = creal(a), a_im = cimag(a);
             re -= a_re * creal(x) - a_im * cimag(x);
             im -= a_re * cimag(x) + a_im * creal(x);
-            bound += (fabsl(a_re) + fabsl(a_im)) * (fabsl(creal(x)) + fabsl(cimag(x)) + least_normal);
+            bound += (fabsl(a_re) + fabsl(a_im)) * (fabsl(creal(x)) + fabsl(cimag(x)) + min_normal);
         }
         const double error = (double)((fabsl(re) + fabsl(im)) / bound);
         worst = error > worst || isnan(error) ? error : worst;

@@ -110,8 +110,7 @@ void verify(const problem *p)
 void check_problem(problem p)
 {
     open_problem(&p);
-    run_problem(&p);
-    verify(&p);
+    run_and_verify(&p);
     close_problem(&p);
 }
 
@@ -124,4 +123,36 @@ void expect_refusal(const problem *p, dlu_status status, const char *cause)
     expect_unchanged(&p->ipiv);
     expect_unchanged(&p->B);
     expect_unchanged(&p->info);
+}
+
+uint64_t smallest_cap(problem p)
+{
+    static const char NEEDS[] = "the call needs ";
+    p.options.max_device_bytes = 1;
+    open_problem(&p);
+    run_problem(&p);
+    expect_refusal(&p, DLU_NO_MEMORY, NEEDS);
+    close_problem(&p);
+    const char *message = strstr(dlu_last_error(p.handle), NEEDS);
+    return message ? strtoull(message + strlen(NEEDS), NULL, 10) : 0;
+}
+
+problem open_with_handle(problem p, memory_kind kind, int64_t n)
+{
+    CHECK(dlu_create(&p.handle, DLU_CURRENT_DEVICE) == DLU_OK);
+    p = solving(all_in(p, kind), GESV, n, 2);
+    open_problem(&p);
+    return p;
+}
+
+void close_with_handle(const problem *p)
+{
+    close_problem(p);
+    dlu_destroy(p->handle);
+}
+
+void run_and_verify(problem *p)
+{
+    run_problem(p);
+    verify(p);
 }
