@@ -4,7 +4,8 @@ find_package(Threads REQUIRED)
 
 # These go into one program only: the first reach into the core or the simulator, and the second call CUDA or are
 # only of use on a real GPU.
-set(simulator_tests cpu/copy.c drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c)
+set(simulator_tests cpu/copy.c drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c
+                    tuning/device.c)
 set(gpu_tests gpu/huge.c gpu/stress.c kernels/launches.c)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
@@ -27,6 +28,11 @@ file(GLOB simulator_sources CONFIGURE_DEPENDS backends/simulated*.c simulator/*.
 add_executable(test_simulator ${simulator_sources} ${simulator_tests} wrapped_core.o)
 target_link_libraries(test_simulator PRIVATE suite ${CMAKE_DL_LIBS})
 add_test(NAME simulated_h100 COMMAND test_simulator --device=h100)
+# The other GPUs share the types, and each has random cases of its own.
+add_test(NAME simulated_a100 COMMAND test_simulator --device=a100 --types=sz --seed=2000)
+add_test(NAME simulated_b200 COMMAND test_simulator --device=b200 --types=dc --seed=3000)
+add_test(NAME simulated_t4 COMMAND test_simulator --device=t4 --types=d --seed=4000)
+add_test(NAME simulated_rtx4090 COMMAND test_simulator --device=rtx4090 --types=z --seed=5000)
 add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=native --seed=1000 small getrf/panels getrf/ties random)
 
 if(DLU_HAS_CUDA)

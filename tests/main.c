@@ -18,7 +18,8 @@
 enum { MAX_TESTS = 512, VARIANTS = 8, EXIT_USAGE = 2, EXIT_SKIPPED = 77 };
 
 static const char USAGE[] =
-    "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz] [--device=h100|small]\n"
+    "usage: %s [--list] [--modes=native,hybrid,cpu,auto] [--types=sdcz]\n"
+    "       [--device=h100|a100|t4|rtx4090|b200|small]\n"
     "       [--seed=0] [--count=300] [--seconds=10] [PATTERN...]\n"
     "A pattern is a group (small), a test (getrf/squares) or a glob; the default is all but huge and "
     "stress.\n"

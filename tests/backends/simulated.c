@@ -2,15 +2,15 @@
 #include "simulator/simulator.h"
 #include "support/suite.h"
 
-#include <string.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static bool start(const char *device)
 {
-    const bool is_small = device && strcmp(device, "small") == 0;
-    simulated_device =
-        is_small ? profile_of((device_facts){8, 14, 1, 2}) : profile_of((device_facts){8, 132, 16, 2});
-    EXPECT(!device || is_small || strcmp(device, "h100") == 0, "the simulator has no device \"%s\"", device);
-    return true;
+    simulated_device = profile_named(device ? device : "h100");
+    if (simulated_device.multiprocessors > 0) return true;
+    (void)fprintf(stderr, "The simulator has no device \"%s\".\n", device);
+    exit(EXIT_FAILURE);
 }
 
 static void *allocate(memory_kind kind, size_t bytes) { return map_memory(kind, bytes)->address; }

@@ -7,7 +7,7 @@
 
 __attribute__((constructor)) static void start(void)
 {
-    simulated_device = profile_of((device_facts){8, 132, 16, 2});
+    simulated_device = profile_named("h100");
     if (getenv("FAIL_FIRST_GPU_ALLOCATION")) simulator.failing_allocation = 1;
     if (getenv("FAIL_FIRST_GPU_OPERATION")) simulator.failing_operation = 1;
 }

@@ -20,6 +20,7 @@ struct batched_call {
     batch_info out;
     dlu_trans trans;
     reach reach;
+    use scratch[2];
     const matrix *operands; /* while it runs */
 };
 
@@ -104,7 +105,9 @@ static void enqueue(gpu_stream s, const char *name, batched_call c, batch other,
                         hull(other, false, c.reach),
                         {all_pivots, writes_pivots, ON_DEVICE},
                         {words(c.out.info, c.out.info ? c.output.count : 0), true, ALSO_PINNED},
-                        {words(c.out.copy, c.out.copy ? c.output.count : 0), true, ALSO_PINNED}},
+                        {words(c.out.copy, c.out.copy ? c.output.count : 0), true, ALSO_PINNED},
+                        c.scratch[0],
+                        c.scratch[1]},
                        .first_row = call_count++});
 }
 
@@ -164,11 +167,15 @@ static void gemm_member(const batched_call *c, int64_t k)
 void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists)
 {
     if (has_failed(s.gpu->failure)) return;
-    (void)checked(words((int32_t *)s.scratch->blas, BLAS_SCRATCH_BYTES / sizeof(int32_t)), ON_DEVICE);
-    (void)checked(words((int32_t *)lists, C.list ? 6 * C.count : 0), ON_DEVICE);
+    const batched_call c = {
+        gemm_member,
+        C,
+        {A, B},
+        .scratch = {scratch_use(s.scratch->blas, BLAS_SCRATCH_BYTES),
+                    scratch_use((void *)lists, C.list ? 3 * (size_t)C.count * sizeof *lists : 0)}};
     if (REQUIRES(A.shape.rows == C.shape.rows && B.shape.cols == C.shape.cols &&
                  A.shape.cols == B.shape.rows))
-        enqueue(s, __func__, (batched_call){gemm_member, C, .inputs = {A, B}}, (batch){0}, false);
+        enqueue(s, __func__, c, (batch){0}, false);
 }
 
 static void solve(const batched_call *c, int64_t k)

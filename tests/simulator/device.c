@@ -8,7 +8,6 @@
 static const size_t UNLIMITED_BYTES = (size_t)1 << 44U;
 
 _Thread_local simulator_state simulator;
-device_profile simulated_device;
 
 static bool is_present(failure *f)
 {

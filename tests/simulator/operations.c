@@ -4,6 +4,7 @@
 #include "simulator.h"
 #include "support/elements.h"
 #include "support/report.h"
+#include "tuning/emulation.h"
 
 #include <stdlib.h>
 
@@ -18,16 +19,22 @@ bool accepts_work(gpu *g, const char *function)
     return !is_due(&simulator.failing_operation) || fail(g->failure, DLU_GPU_ERROR, "the simulator failed");
 }
 
-void launch(gpu_stream s, operation op, int64_t mapped_rows)
+/* Any operation may use all of its stream's scratch. `mapped_rows` is how much of the row map it writes. */
+static void launch(gpu_stream s, operation op, int64_t mapped_rows)
 {
     const gpu_scratch *scratch = s.scratch;
     if (!HOLDS(s.id < COMPUTE_STREAMS, "%s on a copy stream", op.name)) return;
-    op.uses[OPERANDS] =
-        writes(words((int32_t *)scratch->mailbox, (int64_t)(scratch->mailbox_bytes / sizeof(int32_t))));
-    op.uses[OPERANDS + 1] = writes(words((int32_t *)scratch->blas, BLAS_SCRATCH_BYTES / sizeof(int32_t)));
-    op.uses[OPERANDS + 2] = writes(words(scratch->row_map, mapped_rows));
-    op.device_info = integers(contents_of(words(s.device_info, s.device_info ? 1 : 0)));
+    op.uses[MAILBOX_USE] = scratch_use(scratch->mailbox, scratch->mailbox_bytes);
+    op.uses[BLAS_USE] = scratch_use(scratch->blas, BLAS_SCRATCH_BYTES);
+    op.uses[ROW_MAP_USE] = writes(words(scratch->row_map, mapped_rows));
+    op.uses[PRODUCT_USE] = scratch_use(scratch->operands, scratch->operand_bytes);
     if (accepts_work(s.gpu, op.name)) submit(s.gpu->streams[s.id], op);
+}
+
+static use reads_device_info(gpu_stream s) { return reads(words(s.device_info, s.device_info ? 1 : 0)); }
+static int32_t *device_info_of(const operation *op)
+{
+    return integers(contents_of(op->uses[DEVICE_INFO_USE].view));
 }
 
 static bool suits(matrix input, matrix output)
@@ -112,7 +119,7 @@ void gpu_laswp(gpu_stream s, matrix A, pivots p)
                0);
 }
 
-static bool is_nonzero(const operation *op) { return op->device_info && *op->device_info != 0; }
+static bool is_nonzero(const operation *op) { return device_info_of(op) && *device_info_of(op) != 0; }
 
 static void permute(const operation *op, const matrix *operands)
 {
@@ -128,7 +135,11 @@ static void permute(const operation *op, const matrix *operands)
 void gpu_permute_rows(gpu_stream s, matrix B, pivots p, direction d)
 {
     if (!is_empty(B) && REQUIRES(p.count == B.rows && p.first == 0))
-        launch(s, (operation){__func__, permute, {writes(B), reads(column_of(p))}, .backward = d == BACKWARD},
+        launch(s,
+               (operation){__func__,
+                           permute,
+                           {writes(B), reads(column_of(p)), [DEVICE_INFO_USE] = reads_device_info(s)},
+                           .backward = d == BACKWARD},
                B.rows);
 }
 
@@ -142,8 +153,11 @@ void gpu_trsm(gpu_stream s, triangle T, matrix B)
     if (!is_empty(B) && REQUIRES(T.square.rows == B.rows && T.square.cols == B.rows) &&
         REQUIRES(suits(T.square, B)) && REQUIRES(B.rows <= trsm_rows(B)))
         launch(s,
-               (operation){
-                   __func__, perform_trsm, {writes(B), reads(T.square)}, .upper = T.upper, .unit = T.unit},
+               (operation){__func__,
+                           perform_trsm,
+                           {writes(B), reads(T.square), [DEVICE_INFO_USE] = reads_device_info(s)},
+                           .upper = T.upper,
+                           .unit = T.unit},
                0);
 }
 
@@ -153,22 +167,39 @@ static void perform_gemm(const operation *op, const matrix *operands)
     cpu_gemm(operands[0], operands[1], operands[2]);
 }
 
+/* The arithmetic stays native here. A real GPU may make the host wait, which nothing can rely on for order.
+ */
+static void note_emulation(gpu_stream s, matrix C, int64_t depth)
+{
+    if (s.scratch->operand_bytes == 0 || !pays_to_emulate(simulated_device, s.scratch->arithmetic, C, depth))
+        return;
+    simulator.emulated_products++;
+    if (is_single(C.type)) return;
+    simulator.host_waits++;
+    EXPECT(!is_recording(), "an emulated product of doubles during capture");
+}
+
 void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B)
 {
     if (!is_empty(C) && A.cols > 0 && REQUIRES(A.rows == C.rows && B.cols == C.cols && A.cols == B.rows) &&
-        REQUIRES(suits(A, C) && suits(B, C)))
+        REQUIRES(suits(A, C) && suits(B, C))) {
+        note_emulation(s, C, A.cols);
         launch(s, (operation){__func__, perform_gemm, .uses = {writes(C), reads(A), reads(B)}}, 0);
+    }
 }
 
 static void find_info(const operation *op, const matrix *operands)
 {
-    *op->device_info = *integers(operands[0]) = cpu_find_info(operands[1], pivots_in(op, operands[2]));
+    *device_info_of(op) = *integers(operands[0]) = cpu_find_info(operands[1], pivots_in(op, operands[2]));
 }
 
 void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy)
 {
     operation op = {__func__, find_info,
-                    .uses = {{words(info, 1), true, ALSO_PINNED}, reads(LU), reads(column_of(p))}};
+                    .uses = {{words(info, 1), true, ALSO_PINNED},
+                             reads(LU),
+                             reads(column_of(p)),
+                             [DEVICE_INFO_USE] = writes(words(s.device_info, 1))}};
     if (!REQUIRES(s.device_info)) return;
     launch(s, op, 0);
     op.uses[0].view = words(copy, 1);

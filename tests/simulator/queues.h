@@ -10,7 +10,10 @@
 
 #include "memory.h"
 
-enum { MAX_QUEUES = 24, OPERANDS = 3, MAX_USES = OPERANDS + 3 };
+enum { MAX_QUEUES = 24, OPERANDS = 3 };
+
+/* The uses that follow an operation's operands. */
+enum { MAILBOX_USE = OPERANDS, BLAS_USE, ROW_MAP_USE, PRODUCT_USE, DEVICE_INFO_USE, MAX_USES };
 
 typedef struct vector_clock {
     size_t of[MAX_QUEUES];
@@ -31,8 +34,7 @@ typedef struct operation {
     use uses[MAX_USES]; /* the operands, then scratch */
     int64_t first_row;  /* of its pivots */
     bool no_pivoting, upper, unit, backward;
-    int32_t *device_info; /* gpu_find_info's result, which stops a solve unless it is 0 */
-    int64_t settings[3];  /* of a pass */
+    int64_t settings[3]; /* of a pass */
     vector_clock after;
 } operation;
 

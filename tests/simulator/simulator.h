@@ -13,11 +13,15 @@ typedef struct simulator_state {
 
     /* For tests to read. */
     int begins, allocations, host_waits;
-    size_t device_bytes; /* that handles hold */
+    int emulated_products; /* that a real GPU would have tried on tensor cores */
+    size_t device_bytes;   /* that handles hold */
 } simulator_state;
 
 extern _Thread_local simulator_state simulator;
 extern device_profile simulated_device;
+
+/* With no multiprocessors if profiles.c has no such GPU. */
+device_profile profile_named(const char *name);
 
 /* What the simulator's files share. */
 struct gpu {
@@ -31,13 +35,14 @@ struct gpu {
 bool is_in_call(const gpu *g, const char *function);
 bool accepts_work(gpu *g, const char *function);
 
-/* Any operation may use all of its stream's scratch. `mapped_rows` is how much of the row map it writes. */
-void launch(gpu_stream s, operation op, int64_t mapped_rows);
-
 #define REQUIRES(condition) HOLDS(condition, "%s requires %s", __func__, #condition)
 
 static inline use reads(matrix A) { return (use){A, false, ON_DEVICE}; }
 static inline use writes(matrix A) { return (use){A, true, ON_DEVICE}; }
+static inline use scratch_use(void *data, size_t bytes)
+{
+    return writes(words(data, (int64_t)(bytes / sizeof(int32_t))));
+}
 static inline matrix column_of(pivots p) { return words(p.data, p.count); }
 
 static inline bool is_due(int *countdown)
