@@ -38,6 +38,10 @@ add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=
 if(DLU_HAS_CUDA)
   add_executable(test_gpu backends/cuda.c ${gpu_tests})
   target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static)
+  # A build for older GPUs acts as one of them on a Hopper too.
+  set(for_hopper ${CMAKE_CUDA_ARCHITECTURES})
+  list(FILTER for_hopper INCLUDE REGEX "^(90|native|all)")
+  target_compile_definitions(test_gpu PRIVATE IS_BUILT_FOR_HOPPER=$<BOOL:${for_hopper}>)
   add_test(NAME gpu COMMAND test_gpu)
   add_test(NAME gpu_huge COMMAND test_gpu huge)
   # Other software sets these, and cuBLAS heeds them.

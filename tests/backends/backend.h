@@ -9,8 +9,9 @@ typedef struct CUstream_st *stream;
 typedef struct backend_interface {
     /* False if there is nothing to run on. `device` is from the command line, or NULL. */
     bool (*start)(const char *device);
-    bool has_gpu;     /* without one, all that follows is unset */
-    bool is_real_gpu; /* runs the kernels, and so takes large matrices in native mode */
+    bool has_gpu;                 /* without one, all that follows is unset */
+    bool is_real_gpu;             /* runs the kernels, and so takes large matrices in native mode */
+    bool (*has_split_gemm)(void); /* only for a real GPU. It asks CUDA, not the library under test */
 
     /* Any kind but PAGEABLE. NULL if there is too little memory. */
     void *(*allocate)(memory_kind kind, size_t bytes);

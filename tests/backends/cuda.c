@@ -22,6 +22,13 @@ static bool start(const char *device)
     return false;
 }
 
+static bool has_split_gemm(void)
+{
+    int major = 0;
+    return CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0)) && major == 9 &&
+           IS_BUILT_FOR_HOPPER;
+}
+
 static void *allocate(memory_kind kind, size_t bytes)
 {
     void *memory = NULL;
@@ -88,19 +95,9 @@ static void *end_capture(stream s)
 static void replay(void *graph, stream s) { CUDA(cudaGraphLaunch(graph, s)); }
 static void destroy_graph(void *graph) { CUDA(cudaGraphExecDestroy(graph)); }
 
-const backend_interface backend = {start,
+const backend_interface backend = {
+    start,
 
-                                   .has_gpu = true,
-                                   .is_real_gpu = true,
-                                   allocate,
-                                   release,
-                                   create_stream,
-                                   destroy_stream,
-                                   copy,
-                                   finish,
-                                   stall,
-                                   resume,
-                                   begin_capture,
-                                   end_capture,
-                                   replay,
-                                   destroy_graph};
+    .has_gpu = true, .is_real_gpu = true, has_split_gemm, allocate, release,
+    create_stream,   destroy_stream,      copy,           finish,   stall,
+    resume,          begin_capture,       end_capture,    replay,   destroy_graph};

@@ -56,6 +56,7 @@ const backend_interface backend = {start,
 
                                    .has_gpu = true,
                                    .is_real_gpu = false,
+                                   .has_split_gemm = NULL,
                                    allocate,
                                    free_memory,
                                    open_queue,

@@ -153,14 +153,14 @@ static uint64_t fingerprint_in(problem p, dlu_arithmetic arithmetic)
     return print;
 }
 
-/* Every real GPU can emulate doubles. */
+/* Every real GPU can emulate doubles, and a Hopper floats too. */
 static void option_is_heeded(problem p)
 {
     p = factoring(emulated(p, NULL), 300, 300);
     const uint64_t first = fingerprint_in(p, DLU_EMULATED_ARITHMETIC),
                    native = fingerprint_in(p, DLU_NATIVE_ARITHMETIC);
     CHECK(fingerprint_in(p, DLU_EMULATED_ARITHMETIC) == first);
-    if (backend.is_real_gpu && !is_single(p.type)) CHECK(first != native);
+    if (!is_single(p.type) || backend.has_split_gemm()) CHECK(first != native);
 }
 
 static const test TESTS[] = {{"small/products", shapes, NATIVE},
@@ -171,5 +171,5 @@ static const test TESTS[] = {{"small/products", shapes, NATIVE},
                              {"gemm/tiny_imaginary_parts", tiny_imaginary_parts, NATIVE},
                              {"gemm/solves", solves, NATIVE | REAL_GPU},
                              {"gemm/nan_is_kept", nan_is_kept, NATIVE},
-                             {"gemm/option_is_heeded", option_is_heeded, GPU_MODES}};
+                             {"gemm/option_is_heeded", option_is_heeded, GPU_MODES | REAL_GPU}};
 REGISTER(TESTS)

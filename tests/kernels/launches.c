@@ -48,7 +48,15 @@ static void solves(problem p)
     check(p, CALL_GETRS, 150, 1);
     check(p, CALL_GETRS, 150, 7);
     check(p, CALL_GETRS, 100, 100);
-    check(p, CALL_GETRS, 64, 1540);
+    check(p, CALL_GETRS, 128, 1540);
+}
+
+/* laswp with short batches; trsm_short. Both take at most SHORT_ROWS rows of more than 1024 columns, and a
+ * solve with up to 2048 columns would go to the batched kernel. */
+static void short_rows(problem p)
+{
+    check(p, CALL_GETRF, 21, 1100);
+    check(p, CALL_GETRS, 21, 2100);
 }
 
 static number one_tiny_row(const problem *p, int64_t i, int64_t j)
@@ -56,7 +64,7 @@ static number one_tiny_row(const problem *p, int64_t i, int64_t j)
     return random_entries(p, i, j) * (i % 2 && j % 2 ? 0x1p-60 : 1);
 }
 
-/* split; subtract_split_product; subtract_natively; survey; pack; multiply_planes; combine */
+/* split; split_gemm; subtract_natively; survey; pack; multiply_planes; combine */
 static void products(problem p)
 {
     p.options.arithmetic = DLU_EMULATED_ARITHMETIC;
@@ -81,7 +89,7 @@ static void passes(problem p)
     check(p, CALL_LANGE, 3000, 5);
 }
 
-/* factor_small; factor_strips; swap_members; solve_strips; list_members; copy_members */
+/* factor_small; factor_strips; swap_by_rows; swap_by_columns; solve_strips; list_members; copy_members */
 static void batched_factors(problem p)
 {
     const int64_t sizes[] = {3, 13, 32, 70};
@@ -106,6 +114,7 @@ static const test TESTS[] = {{"kernels/panels", panels, NATIVE},
                              {"kernels/tall_panels", tall_panels, NATIVE},
                              {"kernels/transpose", transpose, NATIVE | ONCE},
                              {"kernels/solves", solves, NATIVE},
+                             {"kernels/short_rows", short_rows, NATIVE},
                              {"kernels/products", products, NATIVE},
                              {"kernels/passes", passes, NATIVE},
                              {"kernels/batched_factors", batched_factors, NATIVE},
