@@ -76,9 +76,11 @@ static int64_t whole_tiles(int64_t length, int64_t limit)
  * leaves. Fewer columns would have the rows read too often. */
 piece largest_piece(matrix C, int64_t scratch, int64_t line_bytes, int64_t bytes_each)
 {
+    const int64_t beside_one_tile =
+        (scratch - RESIDUE_TILE * line_bytes) / (line_bytes + RESIDUE_TILE * bytes_each);
+    const int64_t wanted = imin(imin(scratch / line_bytes / 4, 2048), beside_one_tile);
     const int64_t fair =
-        imin(round_up(C.cols, RESIDUE_TILE),
-             imax(RESIDUE_TILE, imin(scratch / line_bytes / 4, 2048) / RESIDUE_TILE * RESIDUE_TILE));
+        imin(round_up(C.cols, RESIDUE_TILE), imax(RESIDUE_TILE, wanted / RESIDUE_TILE * RESIDUE_TILE));
     const int64_t rows =
         whole_tiles(C.rows, (scratch - fair * line_bytes) / (line_bytes + fair * bytes_each));
     return (piece){
