@@ -4,8 +4,8 @@ find_package(Threads REQUIRED)
 
 # These go into one program only: the first reach into the core or the simulator, and the second call CUDA or are
 # only of use on a real GPU.
-set(simulator_tests cpu/copy.c drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c
-                    tuning/device.c)
+set(simulator_tests drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c gpu/aligned_gemm.c
+                    cpu/copy.c tuning/device.c tuning/emulation.c base/moduli.c)
 set(gpu_tests gpu/huge.c gpu/stress.c kernels/launches.c)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
