@@ -162,7 +162,8 @@ static void shifted_graphs(problem p)
         logarithms += log(error_beside_gesv(&t));
         close_trial(&t);
     }
-    EXPECT(exp(logarithms / CASES) < 1.5, "errors are %.1f times gesv's", exp(logarithms / CASES));
+    const double mean = exp(logarithms / (double)CASES);
+    EXPECT(mean < 1.5, "errors are %.1f times gesv's", mean);
 }
 
 /* Convection and diffusion, between ends that are fixed. The context is the ratio of neighbouring entries of
