@@ -2,7 +2,7 @@
 //
 // N lanes hold a member in registers, a row each, and talk by shuffles. Rows never move: a lane tracks the
 // position to which LAPACK would have swapped its row, and stores it there. Lanes read and write along the
-// runs of memory, so a row-major member is turned in shared memory on its way in and out.
+// runs of memory, so a row-major member is transposed in shared memory on its way in and out.
 #include "members.cuh"
 #include "pivot_search.cuh"
 

@@ -1,5 +1,5 @@
 // Any list of interchanges applied to all the rows of B: first turned into a permutation, which then moves
-// slabs of B into the mailbox and back.
+// parts of B into the mailbox and back.
 #include "kernels/common/mailbox.cuh"
 #include "kernels/common/pivot.cuh"
 
@@ -49,34 +49,34 @@ __global__ void __launch_bounds__(THREADS) trace_rows(pivots p, int32_t *source)
 // them all back.
 template <class T>
 __global__ void __launch_bounds__(THREADS)
-    permute_small(View<T> B, pivots p, direction d, T *slab, const int32_t *device_info)
+    permute_small(View<T> B, pivots p, direction d, T *copy, const int32_t *device_info)
 {
     if (is_nonzero(device_info)) return;
     if (const int row = int(row_of_warp()); row < B.rows) {
         const int source = trace_back(p, row), from = d == FORWARD ? source : row,
                   to = d == FORWARD ? row : source;
-        for (int j = lane_index(); j < B.cols; j += WARP) slab[j * B.rows + to] = B(from, j);
+        for (int j = lane_index(); j < B.cols; j += WARP) copy[j * B.rows + to] = B(from, j);
     }
-    if (!finishes_last(reinterpret_cast<unsigned *>(slab + SMALL))) return;
+    if (!finishes_last(reinterpret_cast<unsigned *>(copy + SMALL))) return;
     BATCHED_FOR (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS)
-        B(e % B.rows, e / B.rows) = slab[e];
-    for (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS) empty(slab + e);
+        B(e % B.rows, e / B.rows) = copy[e];
+    for (int e = int(threadIdx.x); e < B.rows * B.cols; e += THREADS) empty(copy + e);
 }
 
-// A thread to an element of the slab, in the order of B's storage. `map`, unless NULL, applies to B's rows.
+// A thread to an element of the copy, in the order of B's storage. `map`, unless NULL, applies to B's rows.
 template <class T, bool OUT_OF_B>
 __global__ void __launch_bounds__(THREADS)
-    move_slab(View<T> B, const int32_t *map, T *slab, const int32_t *device_info)
+    move_part(View<T> B, const int32_t *map, T *copy, const int32_t *device_info)
 {
     const unsigned e = blockIdx.x * THREADS + threadIdx.x;
     const unsigned i = B.by_columns() ? e % B.rows : e / B.cols, j = B.by_columns() ? e / B.rows : e % B.cols;
     if (!B.holds(i, j) || is_nonzero(device_info)) return;
     T &b = B(map ? map[i] : i, j);
     if (OUT_OF_B) {
-        slab[e] = b;
+        copy[e] = b;
     } else {
-        b = slab[e];
-        empty(slab + e);
+        b = copy[e];
+        empty(copy + e);
     }
 }
 
@@ -86,20 +86,20 @@ cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d)
 {
     return with_size(B.type, [&](auto x) {
         using T = decltype(x);
-        T *const slab = reinterpret_cast<T *>(q.mailbox);
+        T *const copy = reinterpret_cast<T *>(q.mailbox);
         if (B.rows * B.cols <= SMALL)
             return launch(permute_small<T>, ceil_div(B.rows, THREADS / WARP), THREADS, q, View<T>(B), p, d,
-                          slab, q.device_info);
+                          copy, q.device_info);
         const int64_t width = int64_t(q.mailbox_bytes / sizeof(T)) / B.rows;
         cudaError_t error = launch(trace_rows, ceil_div(p.count, THREADS / WARP), THREADS, q, p, q.row_map);
         for (int64_t j = 0; j < B.cols && !error; j += width) {
             const matrix part = block(B, 0, j, B.rows, imin(width, B.cols - j));
             const int64_t blocks = ceil_div(part.rows * part.cols, THREADS);
-            error = launch(move_slab<T, true>, blocks, THREADS, q, View<T>(part),
-                           d == FORWARD ? q.row_map : nullptr, slab, q.device_info);
+            error = launch(move_part<T, true>, blocks, THREADS, q, View<T>(part),
+                           d == FORWARD ? q.row_map : nullptr, copy, q.device_info);
             if (!error)
-                error = launch(move_slab<T, false>, blocks, THREADS, q, View<T>(part),
-                               d == FORWARD ? nullptr : q.row_map, slab, q.device_info);
+                error = launch(move_part<T, false>, blocks, THREADS, q, View<T>(part),
+                               d == FORWARD ? nullptr : q.row_map, copy, q.device_info);
         }
         return error;
     });
