@@ -39,10 +39,10 @@ if(DLU_HAS_CUDA)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/cuda/*.c)
   target_include_directories(dlu PRIVATE ..)
   target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cudart_static)
-  # gpu/cuda/blas.c loads cuBLAS at run time.
+  # gpu/cuda/load_cublas.c loads cuBLAS at run time.
   target_include_directories(dlu SYSTEM PRIVATE $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
   cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)
-  set_property(SOURCE gpu/cuda/blas.c PROPERTY COMPILE_DEFINITIONS CUBLAS_FOLDER="${cublas_folder}")
+  set_property(SOURCE gpu/cuda/load_cublas.c PROPERTY COMPILE_DEFINITIONS CUBLAS_FOLDER="${cublas_folder}")
 else()
   set(gpu_sources gpu/none.c)
 endif()

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 # only of use on a real GPU.
 set(simulator_tests drivers/careful_faults.c runtime/faults.c runtime/place.c runtime/workspace.c gpu/aligned_gemm.c
                     cpu/copy.c tuning/device.c tuning/emulation.c base/moduli.c)
-set(gpu_tests gpu/huge.c gpu/stress.c kernels/launches.c)
+set(gpu_tests gpu/contexts.c gpu/huge.c gpu/stress.c kernels/launches.c)
 
 file(GLOB suite_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      main.c support/*.c api/*.c drivers/*.c runtime/*.c lu/*.c gpu/*.c base/*.c)
@@ -37,11 +37,11 @@ add_test(NAME simulated_small_gpu COMMAND test_simulator --device=small --modes=
 
 if(DLU_HAS_CUDA)
   add_executable(test_gpu backends/cuda.c ${gpu_tests})
-  target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static)
-  # A build for older GPUs acts as one of them on a Hopper too.
-  set(for_hopper ${CMAKE_CUDA_ARCHITECTURES})
-  list(FILTER for_hopper INCLUDE REGEX "^(90|native|all)")
-  target_compile_definitions(test_gpu PRIVATE IS_BUILT_FOR_HOPPER=$<BOOL:${for_hopper}>)
+  target_link_libraries(test_gpu PRIVATE suite dlu CUDA::cublas CUDA::cudart_static ${CMAKE_DL_LIBS})
+  # A build for older GPUs acts as one of them on any.
+  set(from_ampere_on ${CMAKE_CUDA_ARCHITECTURES})
+  list(FILTER from_ampere_on EXCLUDE REGEX "^7")
+  target_compile_definitions(test_gpu PRIVATE IS_BUILT_FOR_AMPERE=$<BOOL:${from_ampere_on}>)
   add_test(NAME gpu COMMAND test_gpu)
   add_test(NAME gpu_huge COMMAND test_gpu huge)
   # Other software sets these, and cuBLAS heeds them.

@@ -26,6 +26,7 @@ cudaError_t launch_solve_strips(queue q, int parts, batch_system s);
 
 cudaError_t launch_trsm_batched(queue q, int parts, batch L, batch B);
 cudaError_t launch_laswp_batched(queue q, int parts, batch A, batch_pivots p);
+cudaError_t launch_send_list(queue q, char **to, char *const *from, int64_t count);
 cudaError_t launch_copy_members(queue q, batch to, batch from);
 
 /* The addresses of the members of C, then of A, then of B. */

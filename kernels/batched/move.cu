@@ -2,6 +2,8 @@
 #include "kernels/laswp/laswp.cuh"
 #include "rows.cuh"
 
+#include <algorithm>
+
 namespace
 {
 
@@ -79,6 +81,17 @@ __global__ void list_members(char **lists, Members<char> C, Members<char> A, Mem
     lists[2 * C.count + k] = B[k].data;
 }
 
+// As many as a kernel's arguments can hold.
+struct ListPart {
+    static constexpr int LENGTH = 480;
+    char *members[LENGTH];
+};
+
+__global__ void write_list(char **to, const __grid_constant__ ListPart part)
+{
+    to[threadIdx.x] = part.members[threadIdx.x];
+}
+
 Members<uint32_t> in_words(batch A)
 {
     const int64_t words_each = element_bytes(A.shape.type) / int64_t(sizeof(uint32_t));
@@ -108,4 +121,16 @@ cudaError_t launch_list_members(queue q, char **lists, batch C, batch A, batch B
 {
     return launch(list_members, ceil_div(C.count, THREADS), THREADS, q, lists, Members<char>(C),
                   Members<char>(A), Members<char>(B));
+}
+
+cudaError_t launch_send_list(queue q, char **to, char *const *from, int64_t count)
+{
+    cudaError_t error = cudaSuccess;
+    for (int64_t first = 0; first < count && !error; first += ListPart::LENGTH) {
+        const int length = int(imin(ListPart::LENGTH, count - first));
+        ListPart part = {};
+        std::copy_n(from + first, length, part.members);
+        error = launch(write_list, 1, length, q, to + first, part);
+    }
+    return error;
 }

@@ -21,8 +21,9 @@ typedef struct queue {
     int32_t *device_info;
 } queue;
 
-/* Also fails if the library holds no code that the current device can run. */
-cudaError_t find_largest_cluster(int *blocks);
+/* Finds two of the device_facts, in the stream's context. Fails if the library holds no code that runs there.
+ */
+cudaError_t inspect_kernels(cudaStream_t stream, int *built_for, int *largest_cluster);
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
 cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
@@ -32,8 +33,15 @@ cudaError_t launch_trsm_few(queue q, int width, triangle T, matrix B);
 cudaError_t launch_trsm_many(queue q, triangle given, matrix B);
 cudaError_t launch_trsm_short(queue q, triangle given, matrix B);
 cudaError_t launch_thin_gemm(queue q, matrix C, matrix A, matrix B);
-/* Hopper only, for single precision and a column-major C. `scratch` holds split_bytes of A and of B. */
-cudaError_t launch_split_gemm(queue q, tiling shape, char *scratch, matrix C, matrix A, matrix B);
+
+/* For single precision and a column-major C, from capability 8.0 on. `scratch` holds split_bytes of A and of
+ * B. */
+typedef struct tensor_cores {
+    bool has_wgmma;
+    float truncation;
+} tensor_cores;
+cudaError_t launch_split_gemm(queue q, tiling shape, tensor_cores cores, char *scratch, matrix C, matrix A,
+                              matrix B);
 
 /* The steps of a product from residues. The rows of `lines` are the lines. *worst only grows. */
 cudaError_t launch_survey(queue q, matrix lines, float *log_norms, unevenness *worst);

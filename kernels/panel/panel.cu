@@ -168,17 +168,17 @@ cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p)
     });
 }
 
-cudaError_t find_largest_cluster(int *blocks)
+cudaError_t inspect_kernels(cudaStream_t stream, int *built_for, int *largest_cluster)
 {
     const auto kernel = factor_panel<double, 4, Link::CLUSTER>;
     const cudaLaunchConfig_t config = {
-        dim3(PANEL_LARGEST_CLUSTER), dim3(PANEL_THREADS), 0, nullptr, nullptr, 0};
-    cudaFuncAttributes compiled;
-    *blocks = 1;
+        dim3(PANEL_LARGEST_CLUSTER), dim3(PANEL_THREADS), 0, stream, nullptr, 0};
+    cudaFuncAttributes compiled = {};
     cudaError_t error = cudaFuncGetAttributes(&compiled, kernel);
-    if (error || compiled.ptxVersion < 90) return error;
+    *built_for = compiled.ptxVersion / 10, *largest_cluster = 1;
+    if (error || *built_for < 9) return error;
     error = allow_large_clusters(kernel);
-    if (!error) error = cudaOccupancyMaxPotentialClusterSize(blocks, kernel, &config);
-    *blocks = int(imax(1, imin(*blocks, PANEL_LARGEST_CLUSTER) / 2 * 2));
+    if (!error) error = cudaOccupancyMaxPotentialClusterSize(largest_cluster, kernel, &config);
+    *largest_cluster = int(imax(1, imin(*largest_cluster, PANEL_LARGEST_CLUSTER) / 2 * 2));
     return error;
 }

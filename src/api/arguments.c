@@ -37,10 +37,11 @@ static bool read_options(failure *f, dlu_options *o, const dlu_options *given)
            fail(f, DLU_BAD_ARGUMENT, "options.block_size = %" PRId64 " is negative", o->block_size);
 }
 
-bool open_with_options(context *c, dlu_handle *handle, const dlu_options *options)
+bool open_with_options(context *c, dlu_handle *handle, const dlu_options *options, const char *routine_name)
 {
-    if (!open_call(c, handle) || !read_options(c->failure, &c->options, options)) return false;
+    if (!open_call(c, handle, routine_name) || !read_options(c->failure, &c->options, options)) return false;
     c->blocks = !c->options.no_wait;
+    wrap_progress(c);
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct argument {
 } argument;
 #define NAMED(x) ((argument){#x, x})
 
-bool open_with_options(context *c, dlu_handle *handle, const dlu_options *options);
+bool open_with_options(context *c, dlu_handle *handle, const dlu_options *options, const char *routine_name);
 bool check_trans(failure *f, dlu_trans trans);
 bool read_shape(failure *f, matrix *A, dlu_layout layout, dlu_type type, const void *data, argument rows,
                 argument cols, argument ld);

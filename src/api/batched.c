@@ -82,8 +82,8 @@ static dlu_status factor(dlu_handle *handle, dlu_type type, int64_t m, int64_t n
 {
     context c;
     batch_call k = {.each = {.factors = true}};
-    if (open_with_options(&c, handle, options) && check_count(c.failure, count) &&
-        set_members(&c, &k, OPERAND_A, type, A, NAMED(m), NAMED(n), count) &&
+    if (open_with_options(&c, handle, options, A.stride.name ? "dlu_getrf_batched" : "dlu_getrf_pointers") &&
+        check_count(c.failure, count) && set_members(&c, &k, OPERAND_A, type, A, NAMED(m), NAMED(n), count) &&
         set_integers(&c, &k, ipiv, info))
         run_batch(&c, &k);
     return finish_call(&c);
@@ -95,8 +95,8 @@ static dlu_status solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int6
 {
     context c;
     batch_call k = {.each = {.solves = true, .trans = trans}};
-    if (open_with_options(&c, handle, options) && check_trans(c.failure, trans) &&
-        check_count(c.failure, count) &&
+    if (open_with_options(&c, handle, options, LU.stride.name ? "dlu_getrs_batched" : "dlu_getrs_pointers") &&
+        check_trans(c.failure, trans) && check_count(c.failure, count) &&
         set_members(&c, &k, OPERAND_A, type, LU, NAMED(n), NAMED(n), count) &&
         set_members(&c, &k, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), count) &&
         set_integers(&c, &k, ipiv, info))

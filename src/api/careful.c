@@ -69,7 +69,7 @@ dlu_status dlu_solve(dlu_handle *handle, dlu_type type, dlu_trans trans, int64_t
     context c;
     matrix view;
     equations e = {trans, .report = report};
-    if (open_with_options(&c, handle, options) &&
+    if (open_with_options(&c, handle, options, __func__) &&
         read_matrix(&c, &view, "A", type, A, NAMED(n), NAMED(n), NAMED(lda)) &&
         read_equations(&c, &e, view, nrhs, B, ldb, X, ldx))
         run_gesvx(&c, view, e);
@@ -82,8 +82,9 @@ dlu_status dlu_factor(dlu_handle *handle, dlu_type type, int64_t n, const void *
     context c;
     matrix view;
     if (factors) *factors = NULL;
-    if (open_with_options(&c, handle, options) && check_given(c.failure, "factors", factors) && factors &&
-        check_report(&c, report) && read_matrix(&c, &view, "A", type, A, NAMED(n), NAMED(n), NAMED(lda)))
+    if (open_with_options(&c, handle, options, __func__) && check_given(c.failure, "factors", factors) &&
+        factors && check_report(&c, report) &&
+        read_matrix(&c, &view, "A", type, A, NAMED(n), NAMED(n), NAMED(lda)))
         *factors = make_factors(&c, view, report);
     return finish_call(&c);
 }
@@ -94,7 +95,7 @@ dlu_status dlu_solve_factored(dlu_handle *handle, dlu_factors *factors, dlu_tran
 {
     context c;
     equations e = {trans, .report = report};
-    if (open_with_options(&c, handle, options) && check_given(c.failure, "factors", factors) &&
+    if (open_with_options(&c, handle, options, __func__) && check_given(c.failure, "factors", factors) &&
         read_equations(&c, &e, matrix_of(factors), nrhs, B, ldb, X, ldx))
         solve_with_factors(&c, factors, e);
     return finish_call(&c);
@@ -103,7 +104,7 @@ dlu_status dlu_solve_factored(dlu_handle *handle, dlu_factors *factors, dlu_tran
 dlu_status dlu_free_factors(dlu_handle *handle, dlu_factors *factors)
 {
     context c;
-    if (open_call(&c, handle) && factors) free_factors(&c, factors);
+    if (open_call(&c, handle, __func__) && factors) free_factors(&c, factors);
     return finish_call(&c);
 }
 
@@ -112,7 +113,7 @@ dlu_status dlu_lange(dlu_handle *handle, dlu_type type, dlu_norm norm, int64_t m
 {
     context c;
     matrix view;
-    if (open_with_options(&c, handle, options) && check_norm(c.failure, norm) &&
+    if (open_with_options(&c, handle, options, __func__) && check_norm(c.failure, norm) &&
         check_result(&c, "value", value) &&
         read_matrix(&c, &view, "A", type, A, NAMED(m), NAMED(n), NAMED(lda)))
         run_lange(&c, norm == DLU_ONE_NORM ? view : transposed(view), value);
@@ -124,7 +125,7 @@ dlu_status dlu_gecon(dlu_handle *handle, dlu_type type, dlu_norm norm, int64_t n
 {
     context c;
     matrix view;
-    if (open_with_options(&c, handle, options) && check_norm(c.failure, norm) &&
+    if (open_with_options(&c, handle, options, __func__) && check_norm(c.failure, norm) &&
         check_result(&c, "rcond", rcond) &&
         read_matrix(&c, &view, "LU", type, LU, NAMED(n), NAMED(n), NAMED(lda)) &&
         (!(anorm < 0) || fail(c.failure, DLU_BAD_ARGUMENT, "anorm = %g is negative", anorm)))
@@ -138,8 +139,9 @@ dlu_status dlu_getri(dlu_handle *handle, dlu_type type, int64_t n, void *LU, int
     context c;
     matrix view, swaps;
     const matrix word = words(info, info ? 1 : 0);
-    if (open_with_options(&c, handle, options) && read_factors(&c, &view, &swaps, type, n, LU, lda, ipiv) &&
-        check_address(c.failure, "info", word) && check_apart(c.failure, "info", word, "LU", view) &&
+    if (open_with_options(&c, handle, options, __func__) &&
+        read_factors(&c, &view, &swaps, type, n, LU, lda, ipiv) && check_address(c.failure, "info", word) &&
+        check_apart(c.failure, "info", word, "LU", view) &&
         check_apart(c.failure, "info", word, "ipiv", swaps))
         run_getri(&c, view, swaps, word);
     return finish_call(&c);
@@ -151,9 +153,9 @@ dlu_status dlu_logdet(dlu_handle *handle, dlu_type type, int64_t n, const void *
     context c;
     matrix view, swaps;
     const matrix unit = {sign, 1, 1, 1, type, DLU_COL_MAJOR, false};
-    if (open_with_options(&c, handle, options) && read_factors(&c, &view, &swaps, type, n, LU, lda, ipiv) &&
-        check_result(&c, "sign", sign) && check_address(c.failure, "sign", unit) &&
-        check_result(&c, "log_abs", log_abs))
+    if (open_with_options(&c, handle, options, __func__) &&
+        read_factors(&c, &view, &swaps, type, n, LU, lda, ipiv) && check_result(&c, "sign", sign) &&
+        check_address(c.failure, "sign", unit) && check_result(&c, "log_abs", log_abs))
         run_logdet(&c, view, swaps, unit, log_abs);
     return finish_call(&c);
 }

@@ -4,45 +4,56 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-dlu_status dlu_create(dlu_handle **handle, int device)
+static dlu_handle *create(int device, failure *f)
 {
-    failure *f = failure_without_handle();
-    forget_failure(f);
-    if (!handle) {
-        fail(f, DLU_BAD_ARGUMENT, "handle is NULL");
-        return f->status;
-    }
-    dlu_handle *h = *handle = calloc(1, sizeof *h);
+    dlu_handle *h = calloc(1, sizeof *h);
     if (!h) {
         fail(f, DLU_NO_MEMORY, "no host memory for a handle");
-        return f->status;
+        return NULL;
     }
+    h->logs = is_log_wanted();
     if (device < DLU_CURRENT_DEVICE)
         fail(&h->failure, DLU_BAD_ARGUMENT, "device = %d is neither a device nor DLU_CURRENT_DEVICE", device);
     else
         h->gpu = gpu_create(device, &h->failure);
     *f = h->failure;
-    if (!h->gpu) free(h), *handle = NULL;
-    return f->status;
+    if (h->gpu) return h;
+    free(h);
+    return NULL;
+}
+
+/* The call has no handle yet, so it opens with the refusal that a NULL for one earns. */
+dlu_status dlu_create(dlu_handle **handle, int device)
+{
+    context c;
+    open_call(&c, NULL, __func__);
+    if (handle) forget_failure(c.failure), *handle = create(device, c.failure);
+    return finish_call(&c);
+}
+
+static void trim(const context *c)
+{
+    gpu_drain(c->gpu);
+    release_store(&c->handle->workspace.for_step, c->gpu);
+    release_store(&c->handle->workspace.for_call, c->gpu);
+    stop_threads(&c->handle->pool);
 }
 
 dlu_status dlu_trim(dlu_handle *handle)
 {
     context c;
-    if (open_call(&c, handle)) {
-        if (handle->has_used_gpu && begin_gpu(&c)) wait_for_gpu(&c);
-        release_store(&handle->workspace.for_step, c.gpu);
-        release_store(&handle->workspace.for_call, c.gpu);
-        stop_threads(&handle->pool);
-    }
+    if (open_call(&c, handle, __func__)) trim(&c);
     return finish_call(&c);
 }
 
 void dlu_destroy(dlu_handle *handle)
 {
+    context c;
     if (!handle) return;
-    (void)dlu_trim(handle);
+    open_call(&c, handle, __func__);
+    trim(&c);
     gpu_destroy(handle->gpu);
+    finish_call(&c);
     free(handle);
 }
 
@@ -64,7 +75,7 @@ static void *allocate(const context *c, memory_kind kind, size_t bytes)
 dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void **memory)
 {
     context c;
-    const bool is_open = open_call(&c, handle);
+    const bool is_open = open_call(&c, handle, __func__);
     if (memory)
         *memory = NULL;
     else
@@ -80,7 +91,7 @@ dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void *
 dlu_status dlu_free(dlu_handle *handle, void *memory)
 {
     context c;
-    if (!open_call(&c, handle) || !memory) return finish_call(&c);
+    if (!open_call(&c, handle, __func__) || !memory) return finish_call(&c);
 
     const memory_kind kind = gpu_memory_kind(c.gpu, memory);
     if (kind != DEVICE && kind != PINNED) {

@@ -8,7 +8,7 @@ dlu_status dlu_getrf(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, vo
 {
     context c;
     lu_call call = {.factors = true};
-    if (open_with_options(&c, handle, options) &&
+    if (open_with_options(&c, handle, options, __func__) &&
         set_matrix(&c, &call, OPERAND_A, type, A, NAMED(m), NAMED(n), NAMED(lda)) &&
         set_pivots_and_info(&c, &call, ipiv, info))
         run_gesv(&c, &call);
@@ -21,7 +21,8 @@ static dlu_status solve(dlu_handle *handle, bool factors, dlu_type type, dlu_tra
 {
     context c;
     lu_call call = {.factors = factors, .solves = true, .trans = trans};
-    if (open_with_options(&c, handle, options) && check_trans(c.failure, trans) &&
+    if (open_with_options(&c, handle, options, factors ? "dlu_gesv" : "dlu_getrs") &&
+        check_trans(c.failure, trans) &&
         set_matrix(&c, &call, OPERAND_A, type, A, NAMED(n), NAMED(n), NAMED(lda)) &&
         set_matrix(&c, &call, OPERAND_B, type, B, NAMED(n), NAMED(nrhs), NAMED(ldb)) &&
         set_pivots_and_info(&c, &call, ipiv, info))
@@ -47,7 +48,7 @@ dlu_status dlu_copy(dlu_handle *handle, dlu_type type, int64_t m, int64_t n, con
 {
     context c;
     lu_call call = {0};
-    if (open_with_options(&c, handle, options) &&
+    if (open_with_options(&c, handle, options, __func__) &&
         set_matrix(&c, &call, OPERAND_A, type, A, NAMED(m), NAMED(n), NAMED(lda)) &&
         set_matrix(&c, &call, OPERAND_B, type, B, NAMED(m), NAMED(n), NAMED(ldb)))
         run_copy(&c, call.operands[OPERAND_B], call.operands[OPERAND_A]);

@@ -19,6 +19,19 @@ void note_info(batch_call *k, int64_t member, int32_t info)
     note_failure(k, member, &f);
 }
 
+/* Kernels read pinned members where they lie, so one that is not wholly pinned makes them all pageable. */
+static bool are_all_pinned(const context *c, batch A)
+{
+    uintptr_t from = 0, to = 0; /* known to be pinned */
+    for (int64_t i = 0; i < A.count; i++) {
+        const uintptr_t first = (uintptr_t)A.list[i], end = first + (uintptr_t)span_bytes(A.shape);
+        if (first < from || end > to)
+            from = first, to = first + (uintptr_t)gpu_pinned_bytes(c->gpu, A.list[i]);
+        if (end > to) return false;
+    }
+    return true;
+}
+
 /* Asking where a pointer leads takes longer than to factor a small member, so only two are asked. */
 static void locate_members(context *c, batch_call *k, operand o)
 {
@@ -37,22 +50,30 @@ static void locate_members(context *c, batch_call *k, operand o)
     }
     k->is_misaligned[o] = low_bits != 0;
     k->list_on_host[o] = true;
-    k->each.kinds[o] = locate(c, name, member_of(A, 0));
-    if (gpu_memory_kind(c->gpu, A.list[A.count - 1]) != k->each.kinds[o])
+    const memory_kind first = locate_bytes(c, name, A.list[0], 1),
+                      last = locate_bytes(c, name, A.list[A.count - 1], 1);
+    if (first != last && !(is_on_host(first) && is_on_host(last)))
         fail(c->failure, DLU_BAD_ARGUMENT, "the members of %s are not all in one kind of memory", name);
+    k->each.kinds[o] = first == PINNED && !are_all_pinned(c, A) ? PAGEABLE : first;
+    c->blocks |= k->each.kinds[o] == PAGEABLE;
 }
 
 static void locate_operand(context *c, batch_call *k, operand o)
 {
     const matrix given = k->each.operands[o];
+    const batch A = k->operands[o];
     if (is_empty(given)) return;
-    k->each.kinds[o] = locate(c, operand_name(&k->each, o), given);
-    if (!k->operands[o].list)
+    const int64_t bytes =
+        A.list ? A.count * (int64_t)sizeof(void *) : (A.count - 1) * A.stride + span_bytes(given);
+    k->each.kinds[o] = locate_bytes(c, operand_name(&k->each, o), given.data, bytes);
+    if (!A.list)
         k->is_misaligned[o] = (uintptr_t)given.data % (uintptr_t)element_bytes(given.type) != 0;
     else if (is_on_host(k->each.kinds[o]))
         locate_members(c, k, o);
     else
         k->each.kinds[o] = DEVICE;
+    if (c->log)
+        log_array(c->log, operand_name(&k->each, o), given, k->each.kinds[o]), c->log->count = A.count;
 }
 
 static bool suits_kernels(const batch_call *k, const context *c)

@@ -84,6 +84,8 @@ static void stage_in(const group *g, operand o)
 {
     if (is_pageable(g->call, o))
         copy_on_host(g, reachable(g, o), given(g, o));
+    else if (g->call->list_on_host[o] && !g->c->blocks) /* the caller may change it once the call returns */
+        gpu_send_list(g->stream, g->buffers->lists[o], given(g, o).list, g->count);
     else if (g->call->list_on_host[o])
         gpu_copy(g->stream.gpu, g->stream.id, list_as_words(g->buffers->lists[o], g->count),
                  list_as_words(given(g, o).list, g->count));

@@ -212,6 +212,7 @@ static void conclude(const gesvx_call *t, outcome o)
     failure *f = t->c->failure;
     dlu_report *report = t->e.report;
     if (!wait_for_gpu(t->c)) return;
+    if (t->c->log) t->c->log->is_mixed = has_single_factors(F) && !is_empty(t->A);
     if (report)
         *report = (dlu_report){report->size, o.steps,           F->rcond,
                                o.error,      F->system.LU.type, F->system.is_equilibrated};
@@ -285,17 +286,19 @@ dlu_factors *make_factors(context *c, matrix A, dlu_report *report)
 
 void solve_with_factors(context *c, dlu_factors *factors, equations e)
 {
-    run_call(c, &(gesvx_call){.factors = factors, .A = matrix_of(factors), .e = e});
+    if (is_lost(&factors->memory, c->gpu))
+        fail(c->failure, DLU_BAD_ARGUMENT,
+             "the factors were lost when their GPU was reset or their context was destroyed");
+    else
+        run_call(c, &(gesvx_call){.factors = factors, .A = matrix_of(factors), .e = e});
 }
 
 /* They go even if the GPU has failed. */
 void free_factors(context *c, dlu_factors *factors)
 {
-    int32_t *on_device = (int32_t *)factors->memory.start[DEVICE_AREA];
-    if (on_device && locate(c, "factors", words(on_device, 1)) == OTHER_DEVICE) return;
-    if (on_device && c->handle->began_gpu)
-        wait_for_gpu(c); /* a refused call may have left them being filled */
-    if (on_device) begin_gpu(c);
+    const void *on_device = is_lost(&factors->memory, c->gpu) ? NULL : factors->memory.start[DEVICE_AREA];
+    if (on_device && locate_bytes(c, "factors", on_device, 1) == OTHER_DEVICE) return;
+    wait_for_gpu(c); /* a refused call may have left them being filled */
     release_store(&factors->memory, c->gpu);
     free(factors);
 }

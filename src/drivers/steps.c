@@ -7,7 +7,7 @@
 /* Of one of the caller's arrays, or of a buffer on the host. */
 static memory_kind kind_of(const context *c, matrix A)
 {
-    return is_empty(A) || !c->involves_gpu ? PAGEABLE : gpu_memory_kind(c->gpu, A.data);
+    return c->involves_gpu ? kind_of_array(c, A.data, span_bytes(A)) : PAGEABLE;
 }
 
 matrix take_matrix(arena *a, dlu_type type, dlu_layout layout, int64_t rows, int64_t cols)

@@ -36,17 +36,27 @@ typedef struct gpu_stream {
     int32_t *device_info;
 } gpu_stream;
 
-/* None of these three starts the GPU. gpu_create returns NULL on failure. */
+/* None of these starts the GPU or makes a context. gpu_create returns NULL on failure. */
 gpu *gpu_create(int device, failure *f);
 void gpu_destroy(gpu *g);
-memory_kind gpu_memory_kind(gpu *g, const void *pointer);
+void gpu_drain(gpu *g); /* the host waits for earlier calls */
 
-/* Everything further down stands between these two. gpu_begin makes the device current and puts the main
- * stream after `stream` and after earlier calls; if it returns false, there is nothing to end. gpu_end leaves
- * all the work ordered on `stream`, without waiting for it, and restores the current device. */
+memory_kind gpu_memory_kind(gpu *g, const void *pointer);
+int64_t gpu_pinned_bytes(gpu *g, const void *pointer); /* from there to the end of its registration, or 0 */
+
+/* A number that no other allocation has had, or 0. Memory is lost when its device is reset or its context is
+ * destroyed, and its address may then be given out again. */
+uint64_t gpu_allocation_id(gpu *g, const void *pointer);
+void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may still use it */
+
+/* Everything further down stands between these two. gpu_begin enters the context of `stream`, and puts the
+ * main stream after `stream` and after earlier calls; if it returns false, there is nothing to end. gpu_end
+ * leaves all the work ordered on `stream`, without waiting for it, and restores the thread's context. */
 bool gpu_begin(gpu *g, struct CUstream_st *stream);
 void gpu_end(gpu *g);
 
+uint64_t gpu_context_id(const gpu *g); /* when it changes, earlier allocations cannot be used */
+bool gpu_has_emulated(const gpu *g);   /* a product, since gpu_begin */
 device_profile gpu_profile(const gpu *g);
 bool gpu_is_capturing(const gpu *g);     /* into a graph: the host may neither wait nor allocate */
 bool gpu_has_earlier_work(const gpu *g); /* that another call queued, and that the host has not waited for */
@@ -54,7 +64,6 @@ size_t gpu_free_bytes(gpu *g);           /* that can be allocated now; not durin
 
 /* DEVICE memory, with every bit set, or PINNED memory. NULL, with DLU_NO_MEMORY, if there is none. */
 void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes);
-void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may still use it */
 
 void gpu_wait(gpu *g, stream_id waiter, stream_id other); /* for what `other` holds now */
 void gpu_finish(gpu *g, stream_id id);                    /* the host waits */
@@ -98,6 +107,9 @@ void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *co
 
 /* Between batches of one shape and layout. The members need only be aligned as their real numbers are. */
 void gpu_copy_batched(gpu_stream s, batch to, batch from);
+
+/* From the host to the device. Unlike a copy, it has read the list when it returns. */
+void gpu_send_list(gpu_stream s, char **to, char *const *from, int64_t count);
 
 /* P A = L U, for A of at most TALLEST_MEMBER rows. Unless the pivots start at row 0, only an info that is
  * still 0 is changed. */

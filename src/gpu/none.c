@@ -28,9 +28,14 @@ gpu *gpu_create(int device, failure *f)
 
 void gpu_destroy(gpu *g) { free(g); }
 memory_kind gpu_memory_kind(gpu *g, const void *pointer) { return PAGEABLE; }
+void gpu_drain(gpu *g) {}
+int64_t gpu_pinned_bytes(gpu *g, const void *pointer) { return 0; }
+uint64_t gpu_allocation_id(gpu *g, const void *pointer) { return 0; }
 bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); }
 
 void gpu_end(gpu *g) {}
+uint64_t gpu_context_id(const gpu *g) { return 0; }
+bool gpu_has_emulated(const gpu *g) { return false; }
 device_profile gpu_profile(const gpu *g) { return (device_profile){0}; }
 bool gpu_is_capturing(const gpu *g) { return false; }
 bool gpu_has_earlier_work(const gpu *g) { return false; }
@@ -49,6 +54,7 @@ void gpu_trsm(gpu_stream s, triangle T, matrix B) {}
 void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B) {}
 void gpu_find_info(gpu_stream s, matrix LU, pivots p, int32_t *info, int32_t *copy) {}
 void gpu_copy_batched(gpu_stream s, batch to, batch from) {}
+void gpu_send_list(gpu_stream s, char **to, char *const *from, int64_t count) {}
 void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out) {}
 void gpu_laswp_batched(gpu_stream s, batch A, batch_pivots p) {}
 void gpu_trsm_batched(gpu_stream s, batch L, batch B) {}

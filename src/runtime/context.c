@@ -13,9 +13,12 @@ static context context_of(dlu_handle *h)
         .memory = {.for_step.store = &h->workspace.for_step, .for_call.store = &h->workspace.for_call}};
 }
 
-bool open_call(context *c, dlu_handle *handle)
+bool open_call(context *c, dlu_handle *handle, const char *routine_name)
 {
     *c = handle ? context_of(handle) : (context){.failure = failure_without_handle()};
+    fegetenv(&c->callers_environment);
+    fesetenv(FE_DFL_ENV);
+    if (handle && handle->logs) c->log = start_log(&handle->log, routine_name);
     /* A kernel that never ran may have left the mailbox full, so this call is to get a new one. */
     if (handle && c->failure->status == DLU_GPU_ERROR) handle->workspace.for_step.bytes[MAILBOX_AREA] = 0;
     forget_failure(c->failure);
@@ -23,14 +26,33 @@ bool open_call(context *c, dlu_handle *handle)
     return handle != NULL;
 }
 
+static void report_progress(double fraction, void *call)
+{
+    context *c = call;
+    fesetenv(&c->callers_environment);
+    c->callers_progress(fraction, c->callers_progress_context);
+    fegetenv(&c->callers_environment);
+    fesetenv(FE_DFL_ENV);
+}
+
+void wrap_progress(context *c)
+{
+    if (!c->options.progress) return;
+    c->callers_progress = c->options.progress, c->callers_progress_context = c->options.progress_context;
+    c->options.progress = report_progress, c->options.progress_context = c;
+}
+
 dlu_status finish_call(const context *c)
 {
     if (c->handle && c->handle->began_gpu) {
+        if (c->log) c->log->has_emulated = gpu_has_emulated(c->gpu);
         c->handle->began_gpu = false;
         gpu_end(c->gpu);
     }
     if (c->blocks && c->options.progress && c->failure->status >= DLU_OK)
         c->options.progress(1, c->options.progress_context);
+    if (c->log) write_log(c->log, c->failure);
+    fesetenv(&c->callers_environment);
     return c->failure->status;
 }
 
@@ -46,14 +68,31 @@ context step_of(const context *c)
     return step;
 }
 
-memory_kind locate(context *c, const char *name, matrix A)
+static memory_kind of_whole(const context *c, memory_kind of_first, const void *data, int64_t bytes)
 {
-    if (is_empty(A)) return PAGEABLE;
-    const memory_kind kind = gpu_memory_kind(c->gpu, A.data);
+    return of_first == PINNED && gpu_pinned_bytes(c->gpu, data) < bytes ? PAGEABLE : of_first;
+}
+
+memory_kind kind_of_array(const context *c, const void *data, int64_t bytes)
+{
+    return bytes == 0 ? PAGEABLE : of_whole(c, gpu_memory_kind(c->gpu, data), data, bytes);
+}
+
+memory_kind locate_bytes(context *c, const char *name, const void *data, int64_t bytes)
+{
+    if (bytes == 0) return PAGEABLE;
+    const memory_kind of_first = gpu_memory_kind(c->gpu, data), kind = of_whole(c, of_first, data, bytes);
     c->blocks |= kind == PAGEABLE;
-    c->involves_gpu |= kind != PAGEABLE;
+    c->involves_gpu |= of_first != PAGEABLE;
     if (kind == OTHER_DEVICE)
         fail(c->failure, DLU_BAD_ARGUMENT, "%s is on another GPU than the handle's", name);
+    return kind;
+}
+
+memory_kind locate(context *c, const char *name, matrix A)
+{
+    const memory_kind kind = locate_bytes(c, name, A.data, span_bytes(A));
+    if (c->log) log_array(c->log, name, A, kind);
     return kind;
 }
 
@@ -61,7 +100,12 @@ bool begin_gpu(context *c)
 {
     dlu_handle *h = c->handle;
     h->began_gpu = h->began_gpu || gpu_begin(c->gpu, c->options.stream);
-    h->has_used_gpu |= h->began_gpu;
+    if (h->began_gpu && h->context_id != gpu_context_id(c->gpu)) {
+        if (!vacate_store(&h->workspace.for_step, c->gpu, c->failure) ||
+            !vacate_store(&h->workspace.for_call, c->gpu, c->failure))
+            return false;
+        h->context_id = gpu_context_id(c->gpu);
+    }
     return h->began_gpu;
 }
 

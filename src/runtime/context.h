@@ -5,15 +5,20 @@
 #define DLU_RUNTIME_CONTEXT_H
 
 #include "base/thread_pool.h"
+#include "log.h"
 #include "workspace.h"
+
+#include <fenv.h>
 
 struct dlu_handle {
     gpu *gpu;
-    bool has_used_gpu;
-    bool began_gpu; /* in the call under way */
+    bool logs;
+    bool began_gpu;      /* in the call under way */
+    uint64_t context_id; /* of CUDA's context for the workspace */
     workspace workspace;
     thread_pool *pool;
     failure failure;
+    call_log log;
 };
 
 /* All that a call needs before it writes anything. */
@@ -38,6 +43,12 @@ typedef struct context {
     /* What place has chosen. */
     dlu_mode mode; /* never DLU_AUTO */
     memory_layout memory;
+
+    /* Not in a step. */
+    call_log *log; /* NULL unless the handle logs */
+    fenv_t callers_environment;
+    void (*callers_progress)(double fraction, void *progress_context);
+    void *callers_progress_context;
 } context;
 
 /* What a routine brings: a cost, a memory layout and a body. */
@@ -52,16 +63,23 @@ typedef struct routine {
 } routine;
 
 /* Clears the last error. With no handle, it leaves a refusal in the thread's own record. Either way the call
- * ends with finish_call. */
-bool open_call(context *c, dlu_handle *handle);
+ * ends with finish_call, and runs until then in the default floating-point environment. */
+bool open_call(context *c, dlu_handle *handle, const char *routine_name);
 dlu_status finish_call(const context *c);
 failure *failure_without_handle(void);
+
+/* Has the options' callback run in the caller's floating-point environment. */
+void wrap_progress(context *c);
 
 /* For part of a call's work, which takes the same path with what is left of the cap, but no finish. */
 context step_of(const context *c);
 
-/* Notes where an array lies, and refuses one on another GPU. An empty one counts as PAGEABLE. */
+/* An array that is not all in one registration counts as PAGEABLE, and so does an empty one. */
+memory_kind kind_of_array(const context *c, const void *data, int64_t bytes);
+
+/* Notes where an array lies, and refuses one on another GPU. */
 memory_kind locate(context *c, const char *name, matrix A);
+memory_kind locate_bytes(context *c, const char *name, const void *data, int64_t bytes);
 
 /* Chooses the mode, and reserves all that the routine lays out. Nothing is refused after this. */
 bool place(context *c, const routine *r);

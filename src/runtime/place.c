@@ -47,6 +47,7 @@ static bool reserve(context *c, const routine *r, dlu_mode mode)
     const memory_layout *m = &c->memory;
     const size_t cap = c->options.max_device_bytes ? c->options.max_device_bytes : SIZE_MAX;
     c->mode = mode;
+    if (c->log) c->log->mode = mode;
     if ((mode != DLU_CPU || c->involves_gpu || c->options.stream) && !begin_gpu(c)) return false;
     if (!lay_out(c, r, cap)) return false;
     if (total(device_bytes, m) > cap)
@@ -64,17 +65,25 @@ static bool reserve(context *c, const routine *r, dlu_mode mode)
            (m->threads == 0 || start_threads(&c->handle->pool, m->threads, c->failure));
 }
 
+static void log_reason(const context *c, const char *reason)
+{
+    if (c->log) fail(&c->log->why_not_gpu, DLU_NO_GPU, "%s", reason);
+}
+
 /* Only the GPU can let a call return early. */
 bool place(context *c, const routine *r)
 {
     if (!is_sound(c)) return false;
+    if (c->options.mode == DLU_CPU) log_reason(c, "the mode is DLU_CPU");
     if (c->options.mode != DLU_AUTO) return reserve(c, r, c->options.mode);
     if (r->prefers_gpu || !c->blocks) {
         if (reserve(c, r, DLU_NATIVE)) return true;
         if (!r->can_use_cpu || (c->failure->status != DLU_NO_GPU && c->failure->status != DLU_NO_MEMORY))
             return false;
+        log_reason(c, c->failure->message);
         forget_failure(c->failure);
         if (c->memory.for_object.store) release_idle(c->memory.for_object.store, c->gpu);
     }
+    log_reason(c, "the work is too small to repay the copies and launches");
     return reserve(c, r, DLU_CPU);
 }

@@ -44,6 +44,8 @@ void run_copy(context *c, matrix B, matrix A)
     copy_call k = {B, A, .source = locate(c, "A", A)};
     k.target = locate(c, "B", B);
     c->options.mode = c->involves_gpu || c->options.stream ? DLU_NATIVE : DLU_CPU;
+    if (c->log && c->options.mode == DLU_CPU)
+        fail(&c->log->why_not_gpu, DLU_NO_GPU, "both arrays are pageable");
     c->options.progress = NULL;
     if (!is_empty(A)) run_routine(c, &(routine){&k, .lay_out = lay_out, run});
 }
@@ -53,7 +55,8 @@ void transfer(const context *c, matrix to, matrix from)
     if (to.data == from.data || is_empty(to) || !is_sound(c)) return;
     copy_call k = {to, from, .target = PAGEABLE, PAGEABLE};
     if (is_on_device(c) ? pays_to_pipeline(to) : c->involves_gpu) /* or else the kinds change nothing */
-        k.target = gpu_memory_kind(c->gpu, to.data), k.source = gpu_memory_kind(c->gpu, from.data);
+        k.target = kind_of_array(c, to.data, span_bytes(to)),
+        k.source = kind_of_array(c, from.data, span_bytes(from));
     if (!is_on_device(c) && k.target != DEVICE && k.source != DEVICE) {
         cpu_copy(to, from);
         return;

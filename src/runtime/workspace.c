@@ -4,6 +4,7 @@
 
 typedef struct outgrown {
     char *start;
+    uint64_t id;
     area area;
     struct outgrown *next;
 } outgrown;
@@ -51,9 +52,12 @@ size_t device_growth(const arena *a)
     return growth;
 }
 
-static void release(gpu *g, area a, char *start)
+static void release(gpu *g, area a, char *start, uint64_t id)
 {
-    if (start) a == HOST_AREA ? free(start) : gpu_free(g, kind_of(a), start);
+    if (a == HOST_AREA)
+        free(start);
+    else if (start && gpu_allocation_id(g, start) == id)
+        gpu_free(g, kind_of(a), start);
 }
 
 static bool give_up_area(store *s, gpu *g, area a, failure *f)
@@ -61,11 +65,11 @@ static bool give_up_area(store *s, gpu *g, area a, failure *f)
     if (s->in_graph[a]) {
         outgrown *kept = malloc(sizeof *kept);
         if (!kept) return fail(f, DLU_NO_MEMORY, "cannot allocate %zu bytes of host memory", sizeof *kept);
-        *kept = (outgrown){s->start[a], a, s->outgrown};
+        *kept = (outgrown){s->start[a], s->id[a], a, s->outgrown};
         s->outgrown = kept;
     } else if (s->start[a]) {
         if (a != HOST_AREA) gpu_finish(g, MAIN_STREAM); /* an earlier no_wait call may still use it */
-        release(g, a, s->start[a]);
+        release(g, a, s->start[a], s->id[a]);
     }
     s->start[a] = NULL;
     s->bytes[a] = 0;
@@ -79,6 +83,7 @@ static bool grow_area(store *s, gpu *g, area a, size_t bytes, failure *f)
     s->start[a] = a == HOST_AREA ? malloc(bytes) : gpu_allocate(g, kind_of(a), bytes);
     if (!s->start[a]) return fail(f, DLU_NO_MEMORY, "cannot allocate %zu bytes of host memory", bytes);
     s->bytes[a] = bytes;
+    if (a != HOST_AREA) s->id[a] = gpu_allocation_id(g, s->start[a]);
     return true;
 }
 
@@ -104,13 +109,24 @@ void release_idle(store *s, gpu *g)
         if (!s->in_graph[a]) (void)give_up_area(s, g, a, NULL);
 }
 
+bool is_lost(const store *s, gpu *g)
+{
+    return s->start[DEVICE_AREA] && gpu_allocation_id(g, s->start[DEVICE_AREA]) != s->id[DEVICE_AREA];
+}
+
+bool vacate_store(store *s, gpu *g, failure *f)
+{
+    return give_up_area(s, g, DEVICE_AREA, f) && give_up_area(s, g, MAILBOX_AREA, f) &&
+           give_up_area(s, g, PINNED_AREA, f);
+}
+
 void release_store(store *s, gpu *g)
 {
-    for (area a = 0; a < AREA_COUNT; a++) release(g, a, s->start[a]);
+    for (area a = 0; a < AREA_COUNT; a++) release(g, a, s->start[a], s->id[a]);
     while (s->outgrown) {
         outgrown *first = s->outgrown;
         s->outgrown = first->next;
-        release(g, first->area, first->start);
+        release(g, first->area, first->start, first->id);
         free(first);
     }
     *s = (store){0};

@@ -10,6 +10,7 @@ typedef enum area { DEVICE_AREA, MAILBOX_AREA, PINNED_AREA, HOST_AREA, AREA_COUN
 /* One allocation for each area. */
 typedef struct store {
     char *start[AREA_COUNT];
+    uint64_t id[AREA_COUNT]; /* by which it is known to be still there */
     size_t bytes[AREA_COUNT];
     bool in_graph[AREA_COUNT];
     struct outgrown *outgrown; /* areas that were replaced, but that a captured graph may still use */
@@ -63,6 +64,12 @@ bool reserve_arena(const arena *a, gpu *g, failure *f);
 /* The device memory that no graph uses. Releasing it waits for the main stream. */
 size_t idle_bytes(const store *s);
 void release_idle(store *s, gpu *g);
+
+/* Whether the device memory has gone with its context. */
+bool is_lost(const store *s, gpu *g);
+
+/* Gives up all that came from CUDA, for a handle that has come to another context. */
+bool vacate_store(store *s, gpu *g, failure *f);
 
 /* All of it. The GPU must be idle. */
 void release_store(store *s, gpu *g);

@@ -7,7 +7,8 @@ enum { MIN_SCRATCH_BYTES = 32 * MIB };
 bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type)
 {
     if (arithmetic == DLU_NATIVE_ARITHMETIC) return false;
-    if (is_single(type)) return device.has_split_gemm;
+    if (is_single(type))
+        return device.emulates_singles || (device.has_split_gemm && arithmetic == DLU_EMULATED_ARITHMETIC);
     return device.emulates_doubles || arithmetic == DLU_EMULATED_ARITHMETIC;
 }
 

@@ -17,6 +17,10 @@ typedef struct backend_interface {
     void *(*allocate)(memory_kind kind, size_t bytes);
     void (*release)(memory_kind kind, void *memory);
 
+    void (*pin)(void *address, size_t bytes);
+    void (*unpin)(void *address);
+    void (*reset)(void); /* the test must hold nothing but pageable memory */
+
     stream (*create_stream)(void); /* not ordered with the NULL stream */
     void (*destroy_stream)(stream s);
     void (*copy)(stream s, void *to, const void *from, size_t bytes);

@@ -24,9 +24,10 @@ static bool start(const char *device)
 
 static bool has_split_gemm(void)
 {
-    int major = 0;
-    return CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0)) && major == 9 &&
-           IS_BUILT_FOR_HOPPER;
+    int major = 0, minor = 0;
+    return CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0)) &&
+           CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0)) &&
+           ((major == 8 && minor == 0) || major == 9 || major == 10) && IS_BUILT_FOR_AMPERE;
 }
 
 static void *allocate(memory_kind kind, size_t bytes)
@@ -42,6 +43,13 @@ static void release(memory_kind kind, void *memory)
 {
     CUDA(kind == PINNED ? cudaFreeHost(memory) : cudaFree(memory));
 }
+
+static void pin(void *address, size_t bytes)
+{
+    CUDA(cudaHostRegister(address, bytes, cudaHostRegisterDefault));
+}
+static void unpin(void *address) { CUDA(cudaHostUnregister(address)); }
+static void reset(void) { CUDA(cudaDeviceReset()); }
 
 static stream create_stream(void)
 {
@@ -98,6 +106,6 @@ static void destroy_graph(void *graph) { CUDA(cudaGraphExecDestroy(graph)); }
 const backend_interface backend = {
     start,
 
-    .has_gpu = true, .is_real_gpu = true, has_split_gemm, allocate, release,
-    create_stream,   destroy_stream,      copy,           finish,   stall,
-    resume,          begin_capture,       end_capture,    replay,   destroy_graph};
+    .has_gpu = true, .is_real_gpu = true, has_split_gemm, allocate,     release, pin,   unpin,
+    reset,           create_stream,       destroy_stream, copy,         finish,  stall, resume,
+    begin_capture,   end_capture,         replay,         destroy_graph};

@@ -14,6 +14,7 @@ static bool start(const char *device)
 }
 
 static void *allocate(memory_kind kind, size_t bytes) { return map_memory(kind, bytes)->address; }
+static void unpin(void *address) { free_memory(PINNED, address); }
 static void finish(stream s) { run_until(clock_of(s)); }
 
 static void copy(stream s, void *to, const void *from, size_t bytes)
@@ -59,6 +60,9 @@ const backend_interface backend = {start,
                                    .has_split_gemm = NULL,
                                    allocate,
                                    free_memory,
+                                   register_memory,
+                                   unpin,
+                                   reset_simulator,
                                    open_queue,
                                    close_queue,
                                    copy,

@@ -6,7 +6,9 @@ set(drop_in $<TARGET_FILE:dlu_lapack>)
 file(GLOB simulator_sources CONFIGURE_DEPENDS ../simulator/*.c)
 add_library(simulated_dlu SHARED simulated_library.c ${simulator_sources} ../support/report.c)
 target_include_directories(simulated_dlu PRIVATE ..)
-target_compile_definitions(simulated_dlu PRIVATE _GNU_SOURCE)
+# The drop-in's handles pass between threads, so here those share one simulator, and take turns.
+target_compile_definitions(simulated_dlu PRIVATE _GNU_SOURCE SIMULATOR_IS_SHARED _Thread_local=)
+target_link_options(simulated_dlu PRIVATE LINKER:--wrap=open_call,--wrap=finish_call,--wrap=gpu_create)
 target_link_libraries(simulated_dlu PRIVATE dlu_core)
 set_target_properties(simulated_dlu PROPERTIES OUTPUT_NAME dlu SOVERSION ${PROJECT_VERSION_MAJOR}
                                                LIBRARY_OUTPUT_DIRECTORY simulated)
@@ -56,6 +58,9 @@ add_test_on(no_libdlu drop_in ${expect} "dlu: DGESV failed.*cannot load libdlu" 
 foreach(machine simulator gpu)
   add_test_on(${machine} drop_in DLU_LOG=1 ${expect} "DGESV m=400 .*path=native" ${program})
   add_test_on(${machine} drop_in_getri DLU_LOG=1 ${expect} "DGETRI m=400 .*path=native" ${program})
+  add_test_on(${machine} drop_in_many_threads MOST_HANDLES=4 ${program} many_threads)
+  add_test_on(${machine} drop_in_exit_beside_threads ${program} exit_beside_threads)
+  add_test_on(${machine} drop_in_exit_joins_threads ${program} exit_joins_threads)
 endforeach()
 
 foreach(type s d c z)

@@ -4,6 +4,7 @@
 #include <complex.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 
 #include <lapack.h>
 
-enum { LARGE = 400, THREADS = 4 };
+enum { LARGE = 400, THREADS = 4, MANY_THREADS = 64 };
 static const int ONE = 1, TWO = 2;
 
 void dgetrf_64_(const int64_t *m, const int64_t *n, double *A, const int64_t *lda, int64_t *ipiv,
@@ -205,11 +206,38 @@ static void failure_leaves_no_answer(void)
     free(A);
 }
 
-static void threads(void)
+static void threads(int count)
 {
-    pthread_t started[THREADS];
-    for (int i = 0; i < THREADS; i++) CHECK(pthread_create(&started[i], NULL, solve_large, NULL) == 0);
-    for (int i = 0; i < THREADS; i++) CHECK(pthread_join(started[i], NULL) == 0);
+    pthread_t started[MANY_THREADS];
+    for (int i = 0; i < count; i++) CHECK(pthread_create(&started[i], NULL, solve_large, NULL) == 0);
+    for (int i = 0; i < count; i++) CHECK(pthread_join(started[i], NULL) == 0);
+}
+
+static pthread_t solvers[2 * THREADS];
+static atomic_int solves;
+static atomic_bool must_stop;
+
+static void *keep_solving(void *unused)
+{
+    for (; !must_stop; solves++) solve_large(NULL);
+    return unused;
+}
+
+/* As the destructor of a program's thread pool does. It then solves once more itself. */
+static void join_solvers(void)
+{
+    usleep(100000);
+    must_stop = true;
+    for (int i = 0; i < 2 * THREADS; i++) CHECK(pthread_join(solvers[i], NULL) == 0);
+    solve_large(NULL);
+    if (take_failures() > 0) _Exit(EXIT_FAILURE);
+}
+
+static void leave_threads_solving(bool joins)
+{
+    if (joins) CHECK(atexit(join_solvers) == 0);
+    for (int i = 0; i < 2 * THREADS; i++) CHECK(pthread_create(&solvers[i], NULL, keep_solving, NULL) == 0);
+    while (solves < 4 * THREADS) usleep(1000);
 }
 
 static void forked_child(void)
@@ -224,12 +252,8 @@ static void forked_child(void)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
-int main(int argc, char **argv)
+static void usual_calls(void)
 {
-    if (argc > 1 && strcmp(argv[1], "failing") == 0) {
-        failure_leaves_no_answer();
-        return take_failures() > 0;
-    }
     solve_large(NULL);
     subnormal_pivots();
     const int sizes[] = {3, 8, LARGE};
@@ -245,8 +269,20 @@ int main(int argc, char **argv)
     bad_arguments();
     names_with_64_bit_integers(3);
     names_with_64_bit_integers(LARGE);
-    threads();
+    threads(THREADS);
     forked_child();
     solve_large(NULL);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 1)
+        usual_calls();
+    else if (strcmp(argv[1], "failing") == 0)
+        failure_leaves_no_answer();
+    else if (strcmp(argv[1], "many_threads") == 0)
+        threads(MANY_THREADS);
+    else
+        leave_threads_solving(strcmp(argv[1], "exit_joins_threads") == 0);
     return take_failures() > 0;
 }

@@ -1,4 +1,4 @@
-/* Which arithmetic a single-precision product really takes on a Hopper. All three are accurate, so only the
+/* Which arithmetic a single-precision product really takes. All three are accurate, so only the
  * last bits of chosen entries tell them apart. */
 #include "support/suite.h"
 
@@ -49,7 +49,7 @@ static void takes_the_fastest_safe_format(problem p)
 {
     if (!is_single(p.type)) return;
     if (!backend.has_split_gemm()) {
-        skip_for_lack_of("a Hopper GPU, and a build for it");
+        skip_for_lack_of("a GPU that splits single-precision products by default, and a build for it");
         return;
     }
     const int64_t n = is_complex(p.type) ? 2048 : 3072;

@@ -106,6 +106,13 @@ file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/moved)
 file(CREATE_LINK ${same} ${CMAKE_CURRENT_BINARY_DIR}/moved/libabsent.so.0 SYMBOLIC)
 add_case(moved_blas LD_LIBRARY_PATH=moved LD_PRELOAD=$<TARGET_FILE:dlu_moved> ${bare} solve)
 
+add_executable(process_without_cublas without_cublas.c)
+target_link_libraries(process_without_cublas PRIVATE process_report dlu ${CMAKE_DL_LIBS})
+set_target_properties(process_without_cublas PROPERTIES ENABLE_EXPORTS ON) # its dlopen
+add_case(without_cublas $<TARGET_FILE:process_without_cublas>)
+add_case(without_cublas_on_gpu $<TARGET_FILE:process_without_cublas> gpu)
+set_tests_properties(process_without_cublas_on_gpu PROPERTIES SKIP_RETURN_CODE 77)
+
 add_executable(test_estimator estimator.c ${PROJECT_SOURCE_DIR}/src/cpu/lacn2.c)
 target_link_libraries(test_estimator PRIVATE process_report PkgConfig::cpu_blas m)
 add_test(NAME estimator COMMAND test_estimator)

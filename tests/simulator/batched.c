@@ -22,6 +22,7 @@ struct batched_call {
     reach reach;
     use scratch[2];
     const matrix *operands; /* while it runs */
+    void *owned;
 };
 
 /* An operation is too small for all that, so it holds an index. Graphs may run it at any later time. */
@@ -29,14 +30,23 @@ static _Thread_local batched_call *calls;
 static _Thread_local int64_t call_count;
 
 static pthread_key_t freed_at_thread_exit;
-static void create_key(void) { (void)pthread_key_create(&freed_at_thread_exit, free); }
+
+static void free_calls(void *all)
+{
+    for (int64_t i = 0; i < call_count; i++) free(calls[i].owned);
+    free(all);
+}
+
+static void create_key(void) { (void)pthread_key_create(&freed_at_thread_exit, free_calls); }
 
 static void grow_calls(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_key);
     calls = needed(realloc(calls, (size_t)(2 * call_count + 1) * sizeof *calls));
+#ifndef SIMULATOR_IS_SHARED
     (void)pthread_setspecific(freed_at_thread_exit, calls);
+#endif
 }
 
 static matrix checked(matrix A, reach r)
@@ -121,6 +131,21 @@ void gpu_copy_batched(gpu_stream s, batch to, batch from)
     if (REQUIRES(to.count == from.count && to.shape.rows == from.shape.rows &&
                  to.shape.cols == from.shape.cols))
         enqueue(s, __func__, (batched_call){copy, to, {from}, .reach = ALSO_PINNED}, from, false);
+}
+
+static void write_list(const batched_call *c, int64_t k)
+{
+    cpu_copy(reached(c, c->output, k), c->inputs[0].shape);
+}
+
+/* The list lives as long as the calls do. */
+void gpu_send_list(gpu_stream s, char **to, char *const *from, int64_t count)
+{
+    const batch list = {words((int32_t *)to, 2 * count), .count = 1},
+                kept = {words(needed(malloc((size_t)count * sizeof *from)), 2 * count), .count = 1};
+    cpu_copy(kept.shape, words((int32_t *)from, 2 * count));
+    enqueue(s, __func__, (batched_call){write_list, list, {kept}, .owned = kept.shape.data}, (batch){0},
+            false);
 }
 
 static void factor(const batched_call *c, int64_t k)

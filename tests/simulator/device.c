@@ -46,7 +46,8 @@ gpu *gpu_create(int device, failure *f)
 void gpu_destroy(gpu *g)
 {
     EXPECT(!g->has_begun, "gpu_destroy before gpu_end");
-    EXPECT(g->live_allocations == 0, "%d allocations leaked", g->live_allocations);
+    EXPECT(g->live_allocations == 0 || g->resets != simulator.resets, "%d allocations leaked",
+           g->live_allocations);
     for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++) close_queue(g->streams[id]);
     free(g);
 }
@@ -57,6 +58,35 @@ memory_kind gpu_memory_kind(gpu *g, const void *pointer)
     return kind_at(pointer);
 }
 
+int64_t gpu_pinned_bytes(gpu *g, const void *pointer)
+{
+    const allocation *a = allocation_at(pointer);
+    (void)g;
+    return a && a->kind == PINNED ? a->address + a->bytes - (const char *)pointer : 0;
+}
+
+uint64_t gpu_allocation_id(gpu *g, const void *pointer)
+{
+    const allocation *a = allocation_at(pointer);
+    (void)g;
+    return a ? (uintptr_t)a->address : 0;
+}
+
+void gpu_drain(gpu *g)
+{
+    if (has_run(g->end_of_last_call)) return;
+    simulator.host_waits++;
+    (void)survives(g);
+    run_until(g->end_of_last_call);
+}
+
+void reset_simulator(void)
+{
+    unmap_libdlus_memory();
+    simulator.resets++;
+    simulator.device_bytes = 0;
+}
+
 bool gpu_begin(gpu *g, struct CUstream_st *stream)
 {
     EXPECT(!g->has_begun, "gpu_begin twice");
@@ -64,6 +94,8 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
     if (!g->has_started && is_due(&simulator.failing_allocation))
         return fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate what it needs to start");
     simulator.begins++;
+    if (g->resets != simulator.resets) g->live_allocations = 0;
+    g->resets = simulator.resets, g->emulated_products = simulator.emulated_products;
     g->has_started = g->has_begun = true;
     g->streams[MAIN_STREAM] = stream;
     order_after(stream, g->end_of_last_call);
@@ -86,6 +118,8 @@ device_profile gpu_profile(const gpu *g)
     return simulated_device;
 }
 
+uint64_t gpu_context_id(const gpu *g) { return (uint64_t)g->resets + 1; }
+bool gpu_has_emulated(const gpu *g) { return simulator.emulated_products > g->emulated_products; }
 bool gpu_is_capturing(const gpu *g) { return is_in_call(g, __func__) && is_recording(); }
 
 bool gpu_has_earlier_work(const gpu *g) { return is_in_call(g, __func__) && !has_run(g->end_of_last_call); }
@@ -105,7 +139,8 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
         fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate %zu bytes", bytes);
         return NULL;
     }
-    const allocation *a = map_memory(kind, bytes);
+    allocation *a = map_memory(kind, bytes);
+    a->is_libdlus = true;
     memset(a->contents, kind == DEVICE ? 0xFF : 0xA5, bytes);
     g->live_allocations++;
     simulator.allocations++;
@@ -115,8 +150,7 @@ void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
 
 void gpu_free(gpu *g, memory_kind kind, void *memory)
 {
-    const bool could_not_begin = !g->has_begun && has_failed(g->failure); /* dlu_trim frees even so */
-    if (!could_not_begin && !may_block(g, __func__)) return;
+    if (!HOLDS(!is_recording(), "gpu_free during capture")) return;
     g->live_allocations--;
     if (kind_at(memory) == DEVICE) simulator.device_bytes -= allocation_at(memory)->bytes;
     free_memory(kind, memory);

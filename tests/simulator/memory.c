@@ -14,14 +14,29 @@ static char *map_pages(void *fixed, size_t bytes, int protection)
     return needed(pages == MAP_FAILED ? NULL : pages);
 }
 
-const allocation *map_memory(memory_kind kind, size_t bytes)
+allocation *map_memory(memory_kind kind, size_t bytes)
 {
     allocation *a = needed(malloc(sizeof *a));
     char *contents = map_pages(NULL, bytes, PROT_READ | PROT_WRITE);
     const bool hidden = kind == DEVICE || kind == OTHER_DEVICE;
     *a = (allocation){hidden ? map_pages(NULL, bytes, PROT_NONE) : contents, contents, bytes, kind,
-                      allocations};
+                      .next = allocations};
     return allocations = a;
+}
+
+void register_memory(void *address, size_t bytes)
+{
+    allocation *a = needed(malloc(sizeof *a));
+    *a = (allocation){address, address, bytes, PINNED, allocations, .is_registered = true};
+    allocations = a;
+}
+
+void unmap_libdlus_memory(void)
+{
+    for (const allocation *a = allocations, *next = NULL; a; a = next) {
+        next = a->next;
+        if (a->is_libdlus) unmap_memory(a);
+    }
 }
 
 void unmap_memory(const allocation *a)
@@ -30,7 +45,7 @@ void unmap_memory(const allocation *a)
     while (*link != a) link = &(*link)->next;
     allocation *found = *link;
     *link = found->next;
-    (void)map_pages(found->contents, found->bytes, PROT_NONE);
+    if (!found->is_registered) (void)map_pages(found->contents, found->bytes, PROT_NONE);
     free(found);
 }
 

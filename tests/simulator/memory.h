@@ -10,10 +10,14 @@ typedef struct allocation {
     size_t bytes;
     memory_kind kind;
     struct allocation *next;
+    bool is_registered; /* and so not mapped here */
+    bool is_libdlus;
 } allocation;
 
-const allocation *map_memory(memory_kind kind, size_t bytes);
+allocation *map_memory(memory_kind kind, size_t bytes);
+void register_memory(void *address, size_t bytes); /* pins it */
 void unmap_memory(const allocation *a);
+void unmap_libdlus_memory(void);
 
 /* NULL for pageable memory. */
 const allocation *allocation_at(const void *address);

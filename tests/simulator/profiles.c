@@ -9,12 +9,12 @@ typedef struct model {
 } model;
 
 static const model MODELS[] = {
-    {"h100", {9, 132, 16, 2}},
-    {"a100", {8, 108, 1, 2}},
-    {"t4", {7, 40, 1, 32}},
-    {"rtx4090", {8, 128, 1, 64}},
-    {"b200", {10, 148, 16, 2}},
-    {"small", {8, 14, 1, 2}}, /* on which small matrices take the paths of large ones */
+    {"h100", {9, 132, 16, 2, 0, 9}},
+    {"a100", {8, 108, 1, 2, 0, 8}},
+    {"t4", {7, 40, 1, 32, 5, 7}},
+    {"rtx4090", {8, 128, 1, 64, 9, 8}},
+    {"b200", {10, 148, 16, 2, 0, 10}},
+    {"small", {8, 14, 1, 2, 0, 7}}, /* on which small matrices take the paths of large ones */
 };
 
 device_profile simulated_device;

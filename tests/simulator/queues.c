@@ -97,7 +97,8 @@ static bool is_reachable(const char *name, use u)
     return HOLDS(u.view.rows > 0 && u.view.cols > 0 && u.view.ld >= as_stored(u.view).rows,
                  "%s gets a malformed view", name) &&
            HOLDS(in_reach, "%s gets memory that the GPU cannot reach", name) &&
-           HOLDS(!a || is_within(a, u.view), "%s runs past the end of an allocation", name) &&
+           HOLDS(!a || is_within(a, u.view) || (a->is_registered && u.reach == ANYWHERE),
+                 "%s runs past the end of an allocation", name) &&
            HOLDS(aligned, "%s gets a misaligned matrix", name);
 }
 

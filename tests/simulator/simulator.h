@@ -12,7 +12,7 @@ typedef struct simulator_state {
     size_t capacity; /* of the device, for what handles hold; 0 is unlimited */
 
     /* For tests to read. */
-    int begins, allocations, host_waits;
+    int begins, allocations, host_waits, resets;
     int emulated_products; /* that a real GPU would have tried on tensor cores */
     size_t device_bytes;   /* that handles hold */
 } simulator_state;
@@ -23,6 +23,9 @@ extern device_profile simulated_device;
 /* With no multiprocessors if profiles.c has no such GPU. */
 device_profile profile_named(const char *name);
 
+/* As cudaDeviceReset does, but the tests' own memory stays. */
+void reset_simulator(void);
+
 /* What the simulator's files share. */
 struct gpu {
     failure *failure;
@@ -30,6 +33,7 @@ struct gpu {
     vector_clock end_of_last_call;
     bool has_started, has_begun;
     int live_allocations;
+    int resets, emulated_products; /* the simulator's, at the latest gpu_begin */
 };
 
 bool is_in_call(const gpu *g, const char *function);

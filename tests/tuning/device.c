@@ -11,10 +11,10 @@ static void defaults_of_each_gpu(problem p)
         const char *name;
         bool emulates_floats, emulates_doubles, mixes_at_3000, mixes_at_20000;
     } gpus[] = {{"h100", true, true, false, true},
-                {"a100", false, false, false, false},
+                {"a100", true, false, false, true},
                 {"t4", false, true, true, true},
                 {"rtx4090", false, true, true, true},
-                {"b200", false, false, false, false}};
+                {"b200", true, false, false, true}};
     for (int i = 0; i < COUNT(gpus); i++) {
         name_case("%s", gpus[i].name);
         const device_profile d = profile_named(gpus[i].name);
@@ -34,12 +34,13 @@ static int emulated_products_in(problem p)
     return simulator.emulated_products - before;
 }
 
-/* At these sizes a Hopper emulates floats, and only a GPU with slow doubles emulates those. */
+/* At these sizes fast tensor cores emulate floats, and only a GPU with slow doubles emulates those. */
 static void products_are_emulated_by_default(problem p)
 {
     if (!falls_to(p, 0, 2)) return;
     const int64_t n = !is_single(p.type) ? 1100 : is_complex(p.type) ? 2304 : 3400;
-    const bool pays = is_single(p.type) ? simulated_device.has_split_gemm : simulated_device.has_slow_doubles;
+    const bool pays =
+        is_single(p.type) ? simulated_device.emulates_singles : simulated_device.has_slow_doubles;
     p = factoring(p, n, n);
     CHECK((emulated_products_in(p) > 0) == pays);
     if (!pays) return;

@@ -103,18 +103,6 @@ template <int A_LINES, int B_LINES> class Pipeline
     }
 };
 
-// Tiles of C go in bands, down a band and then across, so that blocks that run together share operands.
-struct TileOrder {
-    int down, across, band;
-
-    __device__ int2 place_of(int tile) const
-    {
-        const int top = tile / (band * across) * band, height = min(band, down - top);
-        tile -= top * across;
-        return {top + tile % height, tile / height};
-    }
-};
-
 template <class... Parameters, class... Arguments>
 cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t blocks, queue q, Arguments... arguments)
 {

@@ -1,5 +1,7 @@
 #include "libdlu.h"
 
+#include "handles.h"
+
 #include <ctype.h>
 #include <dlfcn.h>
 #include <fenv.h>
@@ -12,7 +14,6 @@
 
 static struct {
     __typeof__(&dlu_create) create;
-    __typeof__(&dlu_destroy) destroy;
     __typeof__(&dlu_last_error) last_error;
     __typeof__(&dlu_getrf) getrf;
     __typeof__(&dlu_getrs) getrs;
@@ -22,45 +23,35 @@ static struct {
 
 static char why_no_libdlu[256];
 static const char *_Atomic why_no_gpu;
-static pthread_key_t handle_key; /* each thread has a handle, until it ends */
+static int (*current_device)(int *);
 
-/* CUDA does not survive a fork, so the inherited handle can be neither used nor destroyed. */
-static void abandon_gpu(void)
-{
-    why_no_gpu = "a forked child cannot use its parent's GPU";
-    if (dlu.create) pthread_setspecific(handle_key, NULL);
-}
+static void abandon_gpu(void) { why_no_gpu = "a forked child cannot use its parent's GPU"; }
 
-/* The driver is asked first, so that a machine with no GPU loads neither cuBLAS nor libdlu's BLAS. */
+/* The driver is asked first, so that a machine with no GPU does not load libdlu's BLAS. */
 static void start_driver(void)
 {
     int (*init)(unsigned flags) = NULL;
     void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (driver) FIND(init, driver, "cuInit");
+    if (driver) FIND(init, driver, "cuInit"), FIND(current_device, driver, "cuCtxGetDevice");
     if (!init || init(0) != 0)
         why_no_gpu = "there is no usable GPU";
     else
         pthread_atfork(NULL, NULL, abandon_gpu);
 }
 
-static void destroy_handle(void *handle) { dlu.destroy(handle); }
-
 static void load_libdlu(void)
 {
     void *library = dlopen(DLU_SONAME, RTLD_LAZY);
-    if (!library || pthread_key_create(&handle_key, destroy_handle) != 0) {
-        snprintf(why_no_libdlu, sizeof why_no_libdlu, "cannot load libdlu: %s",
-                 library ? "no thread-specific key is left" : dlerror());
+    if (!library) {
+        snprintf(why_no_libdlu, sizeof why_no_libdlu, "cannot load libdlu: %s", dlerror());
         return;
     }
     FIND(dlu.create, library, "dlu_create");
-    FIND(dlu.destroy, library, "dlu_destroy");
     FIND(dlu.last_error, library, "dlu_last_error");
     FIND(dlu.getrf, library, "dlu_getrf");
     FIND(dlu.getrs, library, "dlu_getrs");
     FIND(dlu.gesv, library, "dlu_gesv");
     FIND(dlu.getri, library, "dlu_getri");
-    pthread_atfork(NULL, NULL, abandon_gpu);
 }
 
 static outcome call(dlu_handle *h, const request *r, int32_t *ipiv, const dlu_options *options)
@@ -75,7 +66,9 @@ static outcome call(dlu_handle *h, const request *r, int32_t *ipiv, const dlu_op
         o.status = dlu.gesv(h, r->type, r->n, r->nrhs, r->A, r->lda, ipiv, r->B, r->ldb, &o.info, options);
     else
         o.status = dlu.getri(h, r->type, r->n, r->A, r->lda, ipiv, &o.info, options);
-    o.cause = dlu.last_error(h);
+    static _Thread_local char cause[256]; /* the handle goes to another thread */
+    if (o.status != DLU_OK) snprintf(cause, sizeof cause, "%s", dlu.last_error(h));
+    o.cause = cause;
     if (o.status == DLU_GPU_ERROR) why_no_gpu = "the GPU failed in an earlier call";
     return o;
 }
@@ -94,31 +87,53 @@ static outcome call_with_64_bit_pivots(dlu_handle *h, const request *r, const dl
     return o;
 }
 
+static outcome call_with_handle(const request *r, const dlu_options *options)
+{
+    int device = NO_DEVICE;
+    if (options->mode != DLU_CPU && (!current_device || current_device(&device) != 0)) device = 0;
+    shared_handle *h = take_handle(device);
+    if (!h) return (outcome){DLU_NO_MEMORY, .cause = "no host memory for a handle"};
+
+    outcome o = {.status = h->handle
+                               ? DLU_OK
+                               : dlu.create(&h->handle, device == NO_DEVICE ? DLU_CURRENT_DEVICE : device)};
+    if (o.status != DLU_OK)
+        o.cause = dlu.last_error(NULL);
+    else
+        o = r->is_ilp64 ? call_with_64_bit_pivots(h->handle, r, options)
+                        : call(h->handle, r, r->ipiv, options);
+    give_back_handle(h);
+    return o;
+}
+
 static outcome load_and_call(const request *r, const dlu_options *options)
 {
-    static pthread_once_t driver_once = PTHREAD_ONCE_INIT, libdlu_once = PTHREAD_ONCE_INIT;
+    static pthread_once_t driver_once = PTHREAD_ONCE_INIT, libdlu_once = PTHREAD_ONCE_INIT,
+                          exit_once = PTHREAD_ONCE_INIT;
     if (options->mode != DLU_CPU) {
         pthread_once(&driver_once, start_driver);
         if (why_no_gpu) return (outcome){DLU_NO_GPU, .cause = why_no_gpu};
     }
     pthread_once(&libdlu_once, load_libdlu);
     if (!dlu.create) return (outcome){DLU_UNSUPPORTED, .cause = why_no_libdlu};
-
-    dlu_handle *h = pthread_getspecific(handle_key);
-    if (!h) {
-        const dlu_status status = dlu.create(&h, DLU_CURRENT_DEVICE);
-        if (status != DLU_OK) return (outcome){status, .cause = dlu.last_error(NULL)};
-        pthread_setspecific(handle_key, h);
-    }
-    return r->is_ilp64 ? call_with_64_bit_pivots(h, r, options) : call(h, r, r->ipiv, options);
+    const outcome o = call_with_handle(r, options);
+    if (options->mode != DLU_CPU) pthread_once(&exit_once, watch_for_exit);
+    return o;
 }
 
 /* NumPy warns of any floating-point flag that it finds, and libraries raise some merely by starting. */
 outcome try_libdlu(const request *r, dlu_mode mode, int64_t block_size)
 {
     fenv_t callers;
+    int cancelability = 0;
     feholdexcept(&callers);
-    const outcome o = load_and_call(r, DLU_WITH(.mode = mode, .block_size = block_size));
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelability); /* or a handle would stay taken */
+    const bool is_open = begin_use();
+    const outcome o = is_open || mode == DLU_CPU
+                          ? load_and_call(r, DLU_WITH(.mode = mode, .block_size = block_size))
+                          : (outcome){DLU_NO_GPU, .cause = "the process is exiting"};
+    if (is_open) end_use();
+    pthread_setcancelstate(cancelability, NULL);
     fesetenv(&callers);
     return o;
 }

@@ -1,4 +1,4 @@
-/* libdlu, loaded on first use. Were it linked, every process that inherits the preload would load cuBLAS. */
+/* libdlu, loaded on first use. Most processes that inherit the preload never need it. */
 #ifndef DLU_LAPACK_LIBDLU_H
 #define DLU_LAPACK_LIBDLU_H
 

@@ -8,6 +8,11 @@ void gpu_copy_batched(gpu_stream s, batch to, batch from)
     LAUNCH("batched copy", s.gpu, to.shape, launch_copy_members(queue_of(s), to, from));
 }
 
+void gpu_send_list(gpu_stream s, char **to, char *const *from, int64_t count)
+{
+    LAUNCH("send list", s.gpu, words(NULL, count), launch_send_list(queue_of(s), to, from, count));
+}
+
 void gpu_getrf_batched(gpu_stream s, batch A, batch_pivots p, batch_info out)
 {
     if (is_empty(A.shape)) A.shape.rows = A.shape.cols = 0;
@@ -60,11 +65,11 @@ static cublasStatus_t multiply_members(cublasHandle_t h, const void *context)
     void *const *lists = (void *const *)p->lists;
 
     if (lists)
-        return cublasGemmBatchedEx_64(h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus,
-                                      (const void *const *)lists + count, type, A.ld,
-                                      (const void *const *)lists + 2 * count, type, B.ld, one, lists, type,
-                                      C.ld, count, precision, CUBLAS_GEMM_DEFAULT);
-    return cublasGemmStridedBatchedEx_64(
+        return cublas()->gemm_listed(h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus,
+                                     (const void *const *)lists + count, type, A.ld,
+                                     (const void *const *)lists + 2 * count, type, B.ld, one, lists, type,
+                                     C.ld, count, precision, CUBLAS_GEMM_DEFAULT);
+    return cublas()->gemm_strided(
         h, CUBLAS_OP_N, CUBLAS_OP_N, C.rows, C.cols, A.cols, minus, member_of(p->A, 0).data, type, A.ld,
         elements_apart(p->A), member_of(p->B, 0).data, type, B.ld, elements_apart(p->B), one,
         member_of(p->C, 0).data, type, C.ld, elements_apart(p->C), count, precision, CUBLAS_GEMM_DEFAULT);

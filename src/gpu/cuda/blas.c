@@ -39,14 +39,29 @@ cublasComputeType_t blas_arithmetic(dlu_type type)
     return is_complex(type) || may_emulate ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
 }
 
+static bool blas_ok(gpu *g, cublasStatus_t status, const char *doing)
+{
+    return status == CUBLAS_STATUS_SUCCESS ||
+           fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublas()->status_string(status));
+}
+
+bool start_blas(gpu *g)
+{
+    const cublasStatus_t status = cublas()->create(&g->blas);
+    /* The device works by now, so what cuBLAS lacks is memory, whichever status it gives. */
+    return status == CUBLAS_STATUS_SUCCESS ||
+           fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublas()->status_string(status));
+}
+
 /* One cuBLAS handle serves both streams, since each holds 65 MiB. Setting the stream resets the workspace. */
 static bool bind_blas(gpu_stream s)
 {
     gpu *g = s.gpu;
     if (g->blas_scratch == s.scratch->blas && g->blas_stream == s.id) return true;
     g->blas_scratch = s.scratch->blas, g->blas_stream = s.id;
-    return blas_ok(g, cublasSetStream(g->blas, g->stream[s.id]), "cublasSetStream") &&
-           blas_ok(g, cublasSetWorkspace(g->blas, s.scratch->blas, BLAS_SCRATCH_BYTES), "cublasSetWorkspace");
+    return blas_ok(g, cublas()->set_stream(g->blas, g->stream[s.id]), "cublasSetStream") &&
+           blas_ok(g, cublas()->set_workspace(g->blas, s.scratch->blas, BLAS_SCRATCH_BYTES),
+                   "cublasSetWorkspace");
 }
 
 /* makecontext cannot pass a pointer. */

@@ -1,33 +1,12 @@
-/* The device's life: starting it, its memory, and the order of its work. */
+/* The handle's streams and cuBLAS, which live in one context at a time, and the order of their work. */
 #include "device.h"
 
-#include <cuda.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <stdlib.h>
-
-/* The driver, unlike the runtime, answers these without starting CUDA. NULL if there is no driver. */
-static CUresult (*query_pointer)(unsigned, CUpointer_attribute *, void **, CUdeviceptr);
-static CUresult (*count_devices)(int *);
-
-static void find_driver(void)
-{
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (!driver) return;
-    *(void **)&query_pointer = dlsym(driver, "cuPointerGetAttributes");
-    *(void **)&count_devices = dlsym(driver, "cuDeviceGetCount");
-}
 
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing)
 {
     return error == cudaSuccess ||
            fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cudaGetErrorString(error));
-}
-
-bool blas_ok(gpu *g, cublasStatus_t status, const char *doing)
-{
-    return status == CUBLAS_STATUS_SUCCESS ||
-           fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublasGetStatusString(status));
 }
 
 /* Before anything is written, an error means that there is no memory or no usable GPU. */
@@ -41,10 +20,10 @@ static bool start_ok(gpu *g, cudaError_t error)
 static bool choose_device(gpu *g, int device)
 {
     int count = 0;
-    if (device == DLU_CURRENT_DEVICE) {
-        /* Until CUDA is started, nobody can have chosen another device than the first. */
-        const bool is_started = count_devices && count_devices(&count) == CUDA_SUCCESS;
-        if (!is_started || cudaGetDevice(&g->device) != cudaSuccess) g->device = 0;
+    if (device == DLU_CURRENT_DEVICE) { /* a thread with no context has the first */
+        CUcontext current = NULL;
+        driver()->get_current(&current);
+        if (!current || cudaGetDevice(&g->device) != cudaSuccess) g->device = 0;
         return true;
     }
     g->device = device;
@@ -55,9 +34,6 @@ static bool choose_device(gpu *g, int device)
 
 gpu *gpu_create(int device, failure *f)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_driver);
-
     gpu *g = calloc(1, sizeof *g);
     if (!g) {
         fail(f, DLU_NO_MEMORY, "no host memory for a handle");
@@ -69,42 +45,35 @@ gpu *gpu_create(int device, failure *f)
     return NULL;
 }
 
-memory_kind gpu_memory_kind(gpu *g, const void *pointer)
-{
-    unsigned type = 0, managed = 0;
-    int device = 0;
-    CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                   CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
-    void *answers[] = {&type, &managed, &device};
-    if (!query_pointer || query_pointer(3, asked, answers, (CUdeviceptr)pointer) != CUDA_SUCCESS)
-        return PAGEABLE;
-    if (managed) return MANAGED;
-    if (type == CU_MEMORYTYPE_DEVICE) return device == g->device ? DEVICE : OTHER_DEVICE;
-    return type == CU_MEMORYTYPE_HOST ? PINNED : PAGEABLE;
-}
+/* After a reset, or the end of a context, nothing that was made in it may be touched. */
+static bool is_alive(gpu *g) { return g->token && gpu_allocation_id(g, g->token) == g->token_id; }
 
-static bool enter_device(gpu *g)
+void gpu_drain(gpu *g)
 {
-    return start_ok(g, cudaGetDevice(&g->callers_device)) &&
-           (g->callers_device == g->device || start_ok(g, cudaSetDevice(g->device)));
-}
-
-static void leave_device(gpu *g)
-{
-    if (g->callers_device != g->device) cuda_ok(g, cudaSetDevice(g->callers_device), "restoring the device");
+    if (!g->left_work_queued || !is_alive(g)) return;
+    CUcontext before = enter_owner(g->token);
+    cuda_ok(g, cudaEventSynchronize(g->ended), "waiting for the GPU");
+    g->left_work_queued = false;
+    driver()->set_current(before);
 }
 
 /* Also undoes a start that failed half-way. */
 static void stop(gpu *g)
 {
-    if (g->blas) cublasDestroy(g->blas);
-    for (stream_id id = 0; id < ALL_STREAMS; id++) {
-        if (id != MAIN_STREAM && g->stream[id]) cudaStreamDestroy(g->stream[id]);
-        if (g->reached[id]) cudaEventDestroy(g->reached[id]);
+    if (is_alive(g)) {
+        CUcontext before = enter_owner(g->token);
+        if (g->left_work_queued) cudaEventSynchronize(g->ended);
+        if (g->blas) cublas()->destroy(g->blas);
+        for (stream_id id = 0; id < ALL_STREAMS; id++) {
+            if (id != MAIN_STREAM && g->stream[id]) cudaStreamDestroy(g->stream[id]);
+            if (g->reached[id]) cudaEventDestroy(g->reached[id]);
+        }
+        if (g->ended) cudaEventDestroy(g->ended);
+        cudaFree(g->token);
+        driver()->set_current(before);
     }
     free(g->blas_stack);
-    if (g->ended) cudaEventDestroy(g->ended);
-    *g = (gpu){.failure = g->failure, .device = g->device, .callers_device = g->callers_device};
+    *g = (gpu){g->failure, g->device, .callers_context = g->callers_context};
 }
 
 static bool create_stream(gpu *g, stream_id id, int priority)
@@ -114,14 +83,6 @@ static bool create_stream(gpu *g, stream_id id, int priority)
             start_ok(g, cudaStreamCreateWithPriority(&g->stream[id], cudaStreamNonBlocking, priority)));
 }
 
-static bool start_blas(gpu *g)
-{
-    const cublasStatus_t status = cublasCreate(&g->blas);
-    /* The device works by now, so what cuBLAS lacks is memory, whichever status it gives. */
-    return status == CUBLAS_STATUS_SUCCESS ||
-           fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublasGetStatusString(status));
-}
-
 static int attribute(gpu *g, enum cudaDeviceAttr name)
 {
     int value = 0;
@@ -129,60 +90,115 @@ static int attribute(gpu *g, enum cudaDeviceAttr name)
     return value;
 }
 
+/* A green context has only some of the device's. */
+static int count_multiprocessors(gpu *g)
+{
+    enum { MULTIPROCESSORS = 1 }; /* CU_DEV_RESOURCE_TYPE_SM */
+    const int all = attribute(g, cudaDevAttrMultiProcessorCount);
+    CUcontext current = NULL;
+    sm_resource own = {0};
+    driver()->get_current(&current);
+    return driver()->context_resource(current, &own, MULTIPROCESSORS) == CUDA_SUCCESS
+               ? (int)imin(own.count, all)
+               : all;
+}
+
 static bool learn_profile(gpu *g)
 {
-    device_facts facts = {attribute(g, cudaDevAttrComputeCapabilityMajor),
-                          attribute(g, cudaDevAttrMultiProcessorCount),
-                          .single_to_double_rate = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio)};
-    if (has_failed(g->failure) || !start_ok(g, find_largest_cluster(&facts.largest_cluster))) return false;
+    device_facts facts = {attribute(g, cudaDevAttrComputeCapabilityMajor), count_multiprocessors(g),
+                          .single_to_double_rate = attribute(g, cudaDevAttrSingleToDoublePrecisionPerfRatio),
+                          .minor = attribute(g, cudaDevAttrComputeCapabilityMinor)};
+    if (has_failed(g->failure) ||
+        !start_ok(g, inspect_kernels(g->stream[PANEL_STREAM], &facts.built_for, &facts.largest_cluster)))
+        return false;
     g->profile = profile_of(facts);
     return true;
 }
 
-static bool start(gpu *g)
+static bool start(gpu *g, uint64_t context_id)
 {
     int lowest = 0, highest = 0;
+    stop(g);
     g->blas_stack = malloc(BLAS_STACK_BYTES);
-    g->started = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
-                 learn_profile(g) && start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
-                 start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
-    for (stream_id id = 0; id < ALL_STREAMS && g->started; id++) g->started = create_stream(g, id, highest);
-    g->started = g->started && start_blas(g);
-    if (!g->started) stop(g);
-    return g->started;
+    bool ok = (g->blas_stack || fail(g->failure, DLU_NO_MEMORY, "no host memory for a handle")) &&
+              start_ok(g, cudaMalloc(&g->token, 1)) &&
+              start_ok(g, cudaDeviceGetStreamPriorityRange(&lowest, &highest)) &&
+              start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
+    g->token_id = gpu_allocation_id(g, g->token);
+    for (stream_id id = 0; id < ALL_STREAMS && ok; id++) ok = create_stream(g, id, highest);
+    ok = ok && learn_profile(g) && start_blas(g);
+    if (ok)
+        g->context_id = context_id;
+    else
+        stop(g);
+    return ok;
 }
 
 void gpu_destroy(gpu *g)
 {
-    if (g->started && enter_device(g)) {
-        stop(g);
-        leave_device(g);
-    }
+    stop(g);
     free(g);
 }
 
-static bool join_stream(gpu *g, cudaStream_t stream)
+static void leave_context(const gpu *g)
 {
+    CUcontext current = NULL;
+    driver()->get_current(&current);
+    if (current != g->callers_context) driver()->set_current(g->callers_context);
+}
+
+/* Enters the stream's context, which for a default stream is the thread's. If there is none on this device,
+ * the primary one serves. Returns a number that no other context has had, or 0. */
+static uint64_t enter_context(gpu *g, cudaStream_t stream)
+{
+    const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    CUcontext context = g->callers_context;
+    unsigned long long id = 0;
+    CUdevice device = -1;
+    if (!is_default && driver()->stream_context(stream, &context) == CUDA_SUCCESS &&
+        context != g->callers_context)
+        driver()->set_current(context);
+    if (context && driver()->context_id(context, &id) == CUDA_SUCCESS) {
+        if (id + 1 == g->context_id) return id + 1;
+        driver()->current_device(&device);
+    }
+    if (device >= 0 && device != g->device && !is_default)
+        return fail(g->failure, DLU_BAD_ARGUMENT, "options.stream is of another GPU than the handle's");
+
+    int count = 0;
+    if (!g->context_id && !(start_ok(g, cudaGetDeviceCount(&count)) && check_cublas(g->failure))) return 0;
+    if (device == g->device) return id + 1;
+    const cudaError_t error = cudaSetDevice(g->device);
+    if (!(g->context_id ? cuda_ok(g, error, "choosing the device") : start_ok(g, error))) return 0;
+    return cuda_ok(g, (cudaError_t)driver()->context_id(NULL, &id), "identifying the context") ? id + 1 : 0;
+}
+
+static bool join_stream(gpu *g, cudaStream_t stream, uint64_t context_id)
+{
+    const bool is_started = context_id == g->context_id;
     enum cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     const cudaError_t error = cudaStreamIsCapturing(stream, &capture);
-    if (!(g->started ? cuda_ok(g, error, "options.stream") : start_ok(g, error))) return false;
-    g->capturing = capture != cudaStreamCaptureStatusNone;
-    if (!g->started && g->capturing)
+    if (!(is_started ? cuda_ok(g, error, "options.stream") : start_ok(g, error))) return false;
+    if (!is_started && capture != cudaStreamCaptureStatusNone)
         return fail(g->failure, DLU_UNSUPPORTED,
                     "a handle cannot start during graph capture: make the same call once before");
-    if (!g->started && !start(g)) return false;
+    if (!is_started && !start(g, context_id)) return false;
 
+    g->capturing = capture != cudaStreamCaptureStatusNone;
     g->stream[MAIN_STREAM] = stream;
     g->blas_scratch = NULL;
+    g->has_emulated = false;
     return g->capturing || !g->left_work_queued ||
            cuda_ok(g, cudaStreamWaitEvent(stream, g->ended, 0), "waiting for the previous call");
 }
 
 bool gpu_begin(gpu *g, struct CUstream_st *stream)
 {
-    if (!enter_device(g)) return false;
-    if (join_stream(g, stream)) return true;
-    leave_device(g);
+    g->callers_context = NULL;
+    driver()->get_current(&g->callers_context);
+    const uint64_t context_id = enter_context(g, stream);
+    if (context_id && join_stream(g, stream, context_id)) return true;
+    leave_context(g);
     return false;
 }
 
@@ -192,42 +208,14 @@ void gpu_end(gpu *g)
         g->left_work_queued =
             cuda_ok(g, cudaEventRecord(g->ended, g->stream[MAIN_STREAM]), "ending the call");
     g->has_queued = false;
-    leave_device(g);
+    leave_context(g);
 }
 
 device_profile gpu_profile(const gpu *g) { return g->profile; }
+uint64_t gpu_context_id(const gpu *g) { return g->context_id; }
+bool gpu_has_emulated(const gpu *g) { return g->has_emulated; }
 bool gpu_is_capturing(const gpu *g) { return g->capturing; }
 bool gpu_has_earlier_work(const gpu *g) { return g->left_work_queued; }
-
-size_t gpu_free_bytes(gpu *g)
-{
-    enum { LEFT_FOR_CUDA = 256 << 20 }; /* it loads kernels when they are first used */
-    size_t available = 0, total = 0;
-    cuda_ok(g, cudaMemGetInfo(&available, &total), "asking for the free memory");
-    return available - (size_t)imin((int64_t)available / 2, LEFT_FOR_CUDA);
-}
-
-void *gpu_allocate(gpu *g, memory_kind kind, size_t bytes)
-{
-    void *memory = NULL;
-    const cudaError_t error = kind == PINNED ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes);
-    if (error != cudaSuccess) {
-        fail(g->failure, error == cudaErrorMemoryAllocation ? DLU_NO_MEMORY : DLU_GPU_ERROR,
-             "cannot allocate %zu bytes of %s memory: %s", bytes, kind == PINNED ? "pinned" : "device",
-             cudaGetErrorString(error));
-        return NULL;
-    }
-    if (kind == DEVICE) {
-        g->has_queued = true;
-        cuda_ok(g, cudaMemsetAsync(memory, 0xff, bytes, g->stream[MAIN_STREAM]), "preparing workspace");
-    }
-    return memory;
-}
-
-void gpu_free(gpu *g, memory_kind kind, void *memory)
-{
-    cuda_ok(g, kind == PINNED ? cudaFreeHost(memory) : cudaFree(memory), "freeing workspace");
-}
 
 void gpu_wait(gpu *g, stream_id waiter, stream_id other)
 {

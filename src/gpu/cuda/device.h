@@ -2,6 +2,7 @@
 #ifndef DLU_GPU_CUDA_DEVICE_H
 #define DLU_GPU_CUDA_DEVICE_H
 
+#include "driver.h"
 #include "gpu/gpu.h"
 #include "kernels/common/launchers.h"
 
@@ -12,8 +13,13 @@ enum { BLAS_STACK_BYTES = 8 << 20 };
 
 struct gpu {
     failure *failure;
-    int device, callers_device;
-    bool started, capturing;
+    int device;
+    CUcontext callers_context;
+
+    uint64_t context_id; /* of the context that the rest belongs to; 0 until it has started */
+    void *token;         /* an allocation, which ends with that context */
+    uint64_t token_id;
+    bool capturing, has_emulated;
     device_profile profile;
 
     cudaStream_t stream[ALL_STREAMS];
@@ -28,9 +34,26 @@ struct gpu {
     cudaEvent_t ended;
 };
 
-/* Each keeps the first error, and returns whether there was none in this call to CUDA. */
+/* Keeps the first error, and returns whether there was none in this call to CUDA. */
 bool cuda_ok(gpu *g, cudaError_t error, const char *doing);
-bool blas_ok(gpu *g, cublasStatus_t status, const char *doing);
+
+/* Makes the context of an allocation current, and returns the one that was. */
+CUcontext enter_owner(const void *memory);
+
+/* cuBLAS is loaded when the GPU is first wanted. The check comes before any other use. */
+typedef struct cublas_functions {
+    __typeof__(cublasCreate_v2) *create;
+    __typeof__(cublasDestroy_v2) *destroy;
+    __typeof__(cublasSetStream_v2) *set_stream;
+    __typeof__(cublasSetWorkspace_v2) *set_workspace;
+    __typeof__(cublasGetStatusString) *status_string;
+    __typeof__(cublasGemmEx_64) *gemm;
+    __typeof__(cublasGemmBatchedEx_64) *gemm_listed;
+    __typeof__(cublasGemmStridedBatchedEx_64) *gemm_strided;
+} cublas_functions;
+bool check_cublas(failure *f);
+const cublas_functions *cublas(void);
+bool start_blas(gpu *g);
 
 /* Calls `function` with a cuBLAS handle that works on the stream. */
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);

@@ -12,8 +12,10 @@ static void gemm_column_major(gpu_stream s, matrix C, matrix A, matrix B)
         gemm_column_major(s, C, beyond(A, cut), below(B, cut));
         return;
     }
-    if (pays && (is_single(C.type) ? split_gemm : residue_gemm)(s, C, A, B)) return;
-    native_gemm(s, C, A, B);
+    if (pays && (is_single(C.type) ? split_gemm : residue_gemm)(s, C, A, B))
+        s.gpu->has_emulated = true;
+    else
+        native_gemm(s, C, A, B);
 }
 
 void gpu_gemm(gpu_stream s, matrix C, matrix A, matrix B)

@@ -12,9 +12,9 @@ static cublasStatus_t gemm(cublasHandle_t h, const void *operands)
 {
     const matrix *given = operands, C = given[0], A = given[1], B = given[2];
     const cudaDataType type = blas_type(C.type);
-    return cublasGemmEx_64(h, reading(A), reading(B), C.rows, C.cols, A.cols, blas_minus_one(C.type), A.data,
-                           type, A.ld, B.data, type, B.ld, blas_one(C.type), C.data, type, C.ld,
-                           blas_arithmetic(C.type), CUBLAS_GEMM_DEFAULT);
+    return cublas()->gemm(h, reading(A), reading(B), C.rows, C.cols, A.cols, blas_minus_one(C.type), A.data,
+                          type, A.ld, B.data, type, B.ld, blas_one(C.type), C.data, type, C.ld,
+                          blas_arithmetic(C.type), CUBLAS_GEMM_DEFAULT);
 }
 
 static void multiply(const void *stream, matrix C, matrix A, matrix B)

@@ -1,26 +1,6 @@
-/* The operations other than the product: the runtime for copies, and kernels/ for the rest. */
+/* The operations that are one kernel each. */
 #include "device.h"
 #include "tuning/gpu.h"
-
-void gpu_copy(gpu *g, stream_id id, matrix to, matrix from)
-{
-    if (!proceeds(g, to)) return;
-    to = as_stored(to), from = as_stored(from);
-    const size_t size = (size_t)element_bytes(to.type), run = (size_t)to.rows * size, runs = (size_t)to.cols;
-    const size_t to_pitch = (size_t)to.ld * size, from_pitch = (size_t)from.ld * size;
-    cudaError_t error = cudaSuccess;
-
-    if (to_pitch == run && from_pitch == run)
-        error = cudaMemcpyAsync(to.data, from.data, run * runs, cudaMemcpyDefault, g->stream[id]);
-    else if (to_pitch <= INT32_MAX && from_pitch <= INT32_MAX) /* CUDA's limit on a pitch */
-        error = cudaMemcpy2DAsync(to.data, to_pitch, from.data, from_pitch, run, runs, cudaMemcpyDefault,
-                                  g->stream[id]);
-    else
-        for (int64_t j = 0; j < to.cols && !error; j++)
-            error = cudaMemcpyAsync(element(to, 0, j), element(from, 0, j), run, cudaMemcpyDefault,
-                                    g->stream[id]);
-    cuda_ok(g, error, "copying");
-}
 
 void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from)
 {

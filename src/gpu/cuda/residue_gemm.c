@@ -45,9 +45,9 @@ static cublasStatus_t gemm_of_bytes(cublasHandle_t blas, const void *context)
     static const int32_t one = 1, zero = 0;
     const plane_products *p = context;
     const int64_t m = p->A.lines, n = p->B.lines, k = p->A.length;
-    return cublasGemmStridedBatchedEx_64(
-        blas, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, p->A.data, CUDA_R_8I, k, m * k, p->B.data, CUDA_R_8I,
-        k, n * k, &zero, p->C.data, CUDA_R_32I, m, m * n, p->count, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT);
+    return cublas()->gemm_strided(blas, CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one, p->A.data, CUDA_R_8I, k,
+                                  m * k, p->B.data, CUDA_R_8I, k, n * k, &zero, p->C.data, CUDA_R_32I, m,
+                                  m * n, p->count, CUBLAS_COMPUTE_32I, CUBLAS_GEMM_DEFAULT);
 }
 
 static void multiply_planes(gpu_stream s, const moduli *m, plane_products p)
@@ -72,7 +72,7 @@ bool residue_gemm(gpu_stream s, matrix C, matrix A, matrix B)
     const int count = moduli_needed(C.type, survey_lines(s, found, A, B),
                                     max_moduli(s.gpu->profile, s.scratch->arithmetic, C.type));
     const int plane_count = count * (is_complex(C.type) ? 2 : 1);
-    const bool tiled = s.gpu->profile.has_residue_gemm;
+    const bool tiled = s.gpu->profile.has_wgmma;
     const int64_t depth = round_up(A.cols, RESIDUE_DEPTH_STEP);
     const piece largest =
         count ? largest_piece(C, scratch / plane_count, depth, tiled ? 1 : sizeof(int32_t)) : (piece){0};

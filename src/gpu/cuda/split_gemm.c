@@ -8,6 +8,7 @@ bool split_gemm(gpu_stream s, matrix C, matrix A, matrix B)
     const matrix real_shape = {.rows = C.rows * parts, .cols = C.cols};
     const piece largest = largest_piece(real_shape, (int64_t)s.scratch->operand_bytes,
                                         split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
+    const tensor_cores cores = {s.gpu->profile.has_wgmma, s.gpu->profile.truncation};
     if (largest.cols == 0) return false;
     for (int64_t i = 0; i < C.rows; i += largest.rows / parts)
         for (int64_t j = 0; j < C.cols && !has_failed(s.gpu->failure); j += largest.cols) {
@@ -15,7 +16,7 @@ bool split_gemm(gpu_stream s, matrix C, matrix A, matrix B)
                           cols = imin(largest.cols, C.cols - j);
             cuda_ok(s.gpu,
                     launch_split_gemm(queue_of(s), split_tiling(s.gpu->profile, depth, rows * parts * cols),
-                                      s.scratch->operands, block(C, i, j, rows, cols),
+                                      cores, s.scratch->operands, block(C, i, j, rows, cols),
                                       block(A, i, 0, rows, A.cols), block(B, 0, j, B.rows, cols)),
                     "gemm");
         }

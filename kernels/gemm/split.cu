@@ -29,8 +29,12 @@ template <Format F> constexpr int TOP_EXPONENT = F == Format::HALF ? 14 : 55;
 
 __device__ float rounded_to_tf32(float x)
 {
-    unsigned bits;
+    unsigned bits = __float_as_uint(x);
+#if __CUDA_ARCH__ >= 900
     asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
+#else // the older instruction rounds ties away from zero, which is a bias
+    bits = (bits + 0xfff + (bits >> 13 & 1)) >> 13 << 13;
+#endif
     return __uint_as_float(bits);
 }
 
@@ -117,7 +121,11 @@ __device__ void strike_out_facts(const T (&x)[COUNT], unsigned top, int depth, C
                            (has_below(-14 - for_half) ? NONE_FAINT : 0) |
                            (fits(TOP_EXPONENT<Format::TF32> + 63) ? 0 : FITS_TF32) |
                            (for_tf32 >= 13 ? 0 : MODEST) | (has_below(-63 - for_tf32) ? NONE_TINY : 0);
+#if __CUDA_ARCH__ >= 800
     const unsigned in_warp = __reduce_or_sync(ALL_LANES, wrong);
+#else
+    const unsigned in_warp = wrong; // never launched
+#endif
     if (lane_index() == 0 && in_warp != 0) atomicAnd(facts, ~in_warp);
 }
 

@@ -7,7 +7,8 @@
 // native arithmetic. The GPU decides, from facts that packing finds, so the host never waits.
 #pragma once
 
-#include "pipeline.cuh"
+#include "kernels/common/launch.cuh"
+#include "tile.cuh"
 
 enum class Format { HALF, TF32, NATIVE };
 
@@ -50,3 +51,14 @@ struct Packed {
 // B is given transposed, so that its lines are rows too.
 cudaError_t launch_split(queue q, int multiprocessors, matrix A, matrix B, Packed a, Packed b,
                          unsigned *facts);
+
+// C -= A B in real numbers, unless the facts ask for native arithmetic.
+struct SplitProduct {
+    View<float> C;
+    Packed a, b;
+    TileOrder order;
+    float truncation;
+    const unsigned *facts;
+};
+cudaError_t launch_split_mma(queue q, SplitProduct p);
+cudaError_t launch_split_wgmma(queue q, int tiles_each, SplitProduct p);
