@@ -35,8 +35,10 @@ template <int LANES, class Integer> __device__ Integer group_max(Integer x)
         x = __reduce_max_sync(ALL_LANES, x);
     else
 #endif
+    { // CUDA 12.1 refuses a pragma straight after `else`
         STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)
             x = max(x, __shfl_xor_sync(ALL_LANES, x, distance));
+    }
     return x;
 }
 
