@@ -10,7 +10,7 @@ add_executable(dlu_bench main.c options.c table.c probe.c measure.c report.c hos
                          routines.c large.c workspace.c batched/batched.c batched/libdlu.c
                          interfaces/interfaces.c interfaces/calls.c
                          accuracy/accuracy.c accuracy/families.c accuracy/market.c accuracy/tasks.c)
-target_link_libraries(dlu_bench PRIVATE accuracy_measures PkgConfig::cpu_blas ${CMAKE_DL_LIBS})
+target_link_libraries(dlu_bench PRIVATE accuracy_measures reference_lapack ${CMAKE_DL_LIBS})
 if(DLU_HAS_CUDA)
   target_sources(dlu_bench PRIVATE cusolver.c gpu_machine.c batched/cublas.c)
   target_link_libraries(dlu_bench PRIVATE CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cudart_static)

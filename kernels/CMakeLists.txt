@@ -10,3 +10,7 @@ target_compile_options(dlu_hopper_kernels PRIVATE -gencode=arch=compute_90a,code
 set_target_properties(dlu_kernels dlu_hopper_kernels PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}/include"
   CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+
+# In the toolkit's default mode, which every driver of its major version reads. Other modes need CUDA 12.4's.
+target_compile_options(dlu_kernels PRIVATE -Xfatbin=-compress-all)
+target_compile_options(dlu_hopper_kernels PRIVATE -Xfatbin=-compress-all)

@@ -9,44 +9,52 @@ target_include_directories(dlu_core PUBLIC . ../include)
 target_compile_definitions(dlu_core PRIVATE _GNU_SOURCE DLU_VERSION_STRING="${PROJECT_VERSION}")
 find_package(Threads REQUIRED)
 target_link_libraries(dlu_core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+set_property(SOURCE cpu/blas.c PROPERTY COMPILE_DEFINITIONS BLAS_PATH="${blas_folder}/${blas_soname}"
+             BLAS_SONAME="${blas_soname}" BLAS_DEPENDENCIES=${blas_dependencies})
 
-# cpu/blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
-execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${blas_file} OUTPUT_VARIABLE blas_headers COMMAND_ERROR_IS_FATAL ANY)
-if(NOT blas_headers MATCHES "SONAME +([^\n]+)")
-  message(FATAL_ERROR "libdlu needs its BLAS as a shared library, but found ${blas_file}")
-endif()
-set(blas_soname ${CMAKE_MATCH_1})
-cmake_path(REPLACE_FILENAME blas_file ${blas_soname} OUTPUT_VARIABLE blas_path)
-string(REGEX MATCHALL "NEEDED +[^\n]+" blas_dependencies "${blas_headers}")
-list(TRANSFORM blas_dependencies REPLACE "NEEDED +(.+)" "\"\\1\"")
-list(JOIN blas_dependencies , blas_dependencies)
-set_property(SOURCE cpu/blas.c PROPERTY COMPILE_DEFINITIONS BLAS_PATH="${blas_path}" BLAS_SONAME="${blas_soname}"
-                                                            BLAS_DEPENDENCIES=${blas_dependencies})
-target_include_directories(dlu_core SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
-
-add_library(dlu SHARED)
-add_library(dlu::dlu ALIAS dlu)
-target_link_libraries(dlu PRIVATE dlu_core)
-target_include_directories(dlu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_options(dlu PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
-target_link_options(dlu PRIVATE LINKER:-z,nodelete) # so that it loads its BLAS only once
-set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
-
+add_library(dlu_gpu OBJECT)
+target_include_directories(dlu_gpu PRIVATE . .. ../include)
+target_compile_definitions(dlu_gpu PRIVATE _GNU_SOURCE)
+set(system_libraries -pthread -ldl -lm)
 if(DLU_HAS_CUDA)
   add_subdirectory(../kernels ../kernels)
   file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/cuda/*.c)
-  target_include_directories(dlu PRIVATE ..)
-  target_link_libraries(dlu PRIVATE dlu_kernels CUDA::cudart_static)
-  # gpu/cuda/load_cublas.c loads cuBLAS at run time.
-  target_include_directories(dlu SYSTEM PRIVATE $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
-  cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder)
-  set_property(SOURCE gpu/cuda/load_cublas.c PROPERTY COMPILE_DEFINITIONS CUBLAS_FOLDER="${cublas_folder}")
+  target_sources(dlu_gpu PRIVATE ${gpu_sources})
+  target_include_directories(dlu_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+                                                    $<TARGET_PROPERTY:CUDA::cublas,INTERFACE_INCLUDE_DIRECTORIES>)
+  cmake_path(GET CUDA_cublas_LIBRARY PARENT_PATH cublas_folder) # it is loaded at run time
+  target_compile_definitions(dlu_gpu PRIVATE CUBLAS_FOLDER="${cublas_folder}")
+  set(archives dlu_kernels CUDA::cudart_static)
+  list(APPEND system_libraries -lstdc++ -lrt)
 else()
-  set(gpu_sources gpu/none.c)
+  target_sources(dlu_gpu PRIVATE gpu/none.c)
+  set(archives "")
 endif()
-target_sources(dlu PRIVATE ${gpu_sources})
+
+if(BUILD_SHARED_LIBS)
+  add_library(dlu SHARED)
+  target_link_libraries(dlu PRIVATE dlu_core dlu_gpu ${archives})
+  target_link_options(dlu PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
+  target_link_options(dlu PRIVATE LINKER:-z,nodelete) # so that it loads its BLAS only once
+  set_target_properties(dlu PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
+else()
+  # One object, with its own CUDA runtime, in which only the dlu_ names stay global, as in the shared library.
+  # Its groups are dissolved, or the linker would discard those that the program has too.
+  target_compile_options(dlu_core PRIVATE -fno-lto)
+  target_compile_options(dlu_gpu PRIVATE -fno-lto)
+  list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+  set(parts $<TARGET_OBJECTS:dlu_core> $<TARGET_OBJECTS:dlu_gpu> ${archives})
+  add_custom_command(OUTPUT dlu.o DEPENDS dlu_core dlu_gpu ${parts} COMMAND_EXPAND_LISTS VERBATIM
+                     COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o dlu.o ${parts}
+                     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=dlu_* dlu.o)
+  add_library(dlu STATIC dlu.o)
+  set_target_properties(dlu PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(dlu INTERFACE ${system_libraries})
+endif()
+add_library(dlu::dlu ALIAS dlu)
+target_include_directories(dlu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                      $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
 install(TARGETS dlu EXPORT dlu)
 install(FILES ../include/dlu.h TYPE INCLUDE)
@@ -58,5 +66,6 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/dlu-config-version.cmake DESTINATION $
 
 # Relative paths, since `cmake --install --prefix` may choose another place.
 file(RELATIVE_PATH includedir_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN system_libraries " " private_libraries)
 configure_file(dlu.pc.in dlu.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/dlu.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

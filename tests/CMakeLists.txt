@@ -14,7 +14,7 @@ list(REMOVE_ITEM suite_sources ${simulator_tests} ${gpu_tests})
 add_library(suite OBJECT ${suite_sources})
 target_include_directories(suite PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(suite PUBLIC _GNU_SOURCE)
-target_link_libraries(suite PUBLIC PkgConfig::cmocka PkgConfig::cpu_blas Threads::Threads m)
+target_link_libraries(suite PUBLIC PkgConfig::cmocka reference_lapack Threads::Threads m)
 
 add_executable(test_cpu backends/cpu.c)
 target_link_libraries(test_cpu PRIVATE suite dlu)

@@ -1,4 +1,4 @@
-/* Loads OpenBLAS so that its calls to itself stay within it. Every build of OpenBLAS exports the same inner
+/* Loads the BLAS so that its calls to itself stay within it. Every build of OpenBLAS exports the same inner
  * names, even one whose public names have a prefix, and builds cannot be mixed. */
 #include "blas.h"
 
@@ -61,7 +61,8 @@ static void *load_copy_of(void *library)
 static bool is_bound_to_another(void *library, const void *first_in_scope)
 {
     void *const *kernels = (void *const *)dlsym(library, "gotoblas");
-    return (first_in_scope && first_in_scope != dlsym(library, INNER_NAME)) || (kernels && !*kernels);
+    const void *own = dlsym(library, INNER_NAME); /* NULL in any other BLAS */
+    return (own && first_in_scope && first_in_scope != own) || (kernels && !*kernels);
 }
 
 /* The program shares it, now or later, so it is bound as usual wherever that is sound. RTLD_DEEPBIND would

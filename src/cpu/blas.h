@@ -5,11 +5,28 @@
 
 #include "base/failure.h"
 
-#include <cblas.h>
+/* The CBLAS standard fixes these, but not the name of the header that has them. */
+typedef enum { CblasRowMajor = 101, CblasColMajor } CBLAS_ORDER;
+typedef enum { CblasNoTrans = 111, CblasTrans, CblasConjTrans } CBLAS_TRANSPOSE;
+typedef enum { CblasUpper = 121, CblasLower } CBLAS_UPLO;
+typedef enum { CblasNonUnit = 131, CblasUnit } CBLAS_DIAG;
+typedef enum { CblasLeft = 141, CblasRight } CBLAS_SIDE;
 
-typedef void laswp_function(const int *n, void *A, const int *lda, const int *k1, const int *k2,
-                            const int32_t *ipiv, const int *incx);
-laswp_function slaswp_, dlaswp_, claswp_, zlaswp_;
+#define DECLARE_ROUTINES(t, scalar)                                                                          \
+    void cblas_##t##gemm(CBLAS_ORDER, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int m, int n, int k, scalar alpha,   \
+                         const void *A, int lda, const void *B, int ldb, scalar beta, void *C, int ldc);     \
+    void cblas_##t##gemv(CBLAS_ORDER, CBLAS_TRANSPOSE, int m, int n, scalar alpha, const void *A, int lda,   \
+                         const void *x, int incx, scalar beta, void *y, int incy);                           \
+    void cblas_##t##trsm(CBLAS_ORDER, CBLAS_SIDE, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_DIAG, int m, int n,     \
+                         scalar alpha, const void *A, int lda, void *B, int ldb);                            \
+    void cblas_##t##trsv(CBLAS_ORDER, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_DIAG, int n, const void *A,         \
+                         int lda, void *x, int incx);                                                        \
+    void t##laswp_(const int *n, void *A, const int *lda, const int *k1, const int *k2, const int32_t *ipiv, \
+                   const int *incx);
+DECLARE_ROUTINES(s, float)
+DECLARE_ROUTINES(d, double)
+DECLARE_ROUTINES(c, const float *)
+DECLARE_ROUTINES(z, const double *)
 
 /* In OpenBLAS these call no other BLAS or LAPACK routine by its public name. Most of LAPACK does. */
 #define FOR_EACH_ROUTINE(X, t)                                                                               \

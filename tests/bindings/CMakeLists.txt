@@ -1,4 +1,4 @@
-# The drop-in, the Fortran module and the PETSc plug-in, as whole programs.
+# The drop-in, dlu-info, the Fortran module and the PETSc plug-in, as whole programs.
 find_package(Threads REQUIRED)
 set(expect ${CMAKE_CURRENT_SOURCE_DIR}/expect_output.sh)
 set(drop_in $<TARGET_FILE:dlu_lapack>)
@@ -39,6 +39,17 @@ function(skip name missing)
   add_test(NAME ${name} COMMAND echo "Skipped: this test needs ${missing}.")
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endfunction()
+
+set(info $<TARGET_FILE:dlu-info>)
+set(must_fail sh -c "! \"$@\"" sh)
+add_library(wrong_solver MODULE wrong_solver.c)
+add_test_on(host info ${expect} "^4 right, 0 wrong" ${info} 300)
+add_test_on(host info_bad_size ${expect} "^Usage" ${must_fail} ${info} 3x)
+add_test_on(host info_wrong_result LD_PRELOAD=$<TARGET_FILE:wrong_solver> ${expect} WRONG ${must_fail} ${info} 300)
+add_test_on(simulator info ${expect} "^20 right, 0 wrong" ${info} 300)
+add_test_on(simulator info_broken_gpu FAIL_FIRST_GPU_OPERATION=1 ${expect} "FAILED: .*the simulator failed"
+            ${must_fail} ${info} 300)
+add_test_on(gpu info ${expect} "dlu_solve +complex double .*: ok" ${info})
 
 add_executable(test_drop_in drop_in.c ../support/report.c)
 target_include_directories(test_drop_in PRIVATE ..)
@@ -88,7 +99,7 @@ else()
 endif()
 
 # The 64-bit one is the reference LAPACK, whose gesv calls getrf and getrs back through the drop-in.
-find_library(DLU_LAPACK_32 libopenblas.so.0 HINTS ${cpu_blas_LIBRARY_DIRS})
+set(DLU_LAPACK_32 ${DLU_OPENBLAS})
 find_library(DLU_LAPACK_64 liblapack64.so.3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lapack64 NO_DEFAULT_PATH)
 
 set(DLU_TEST_PYTHONS /usr/bin/python3 CACHE STRING "Pythons whose NumPy and SciPy are tested on the drop-in")

@@ -94,7 +94,6 @@ endforeach()
 add_library(dlu_moved SHARED ${PROJECT_SOURCE_DIR}/src/cpu/blas.c ${PROJECT_SOURCE_DIR}/src/gpu/none.c)
 target_compile_definitions(dlu_moved PRIVATE BLAS_PATH="/absent/libabsent.so.0" BLAS_SONAME="libabsent.so.0"
                                              BLAS_DEPENDENCIES="libm.so.6")
-target_include_directories(dlu_moved SYSTEM PRIVATE ${openblas_INCLUDE_DIRS})
 target_link_libraries(dlu_moved PRIVATE $<FILTER:$<TARGET_OBJECTS:dlu_core>,EXCLUDE,/cpu/blas\\.c>
                                         Threads::Threads m ${CMAKE_DL_LIBS})
 add_dependencies(dlu_moved dlu_core)
@@ -114,5 +113,5 @@ add_case(without_cublas_on_gpu $<TARGET_FILE:process_without_cublas> gpu)
 set_tests_properties(process_without_cublas_on_gpu PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(test_estimator estimator.c ${PROJECT_SOURCE_DIR}/src/cpu/lacn2.c)
-target_link_libraries(test_estimator PRIVATE process_report PkgConfig::cpu_blas m)
+target_link_libraries(test_estimator PRIVATE process_report reference_lapack m)
 add_test(NAME estimator COMMAND test_estimator)

@@ -1,0 +1,31 @@
+# src/cpu/blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
+if(NOT BLA_VENDOR)
+  set(BLA_VENDOR OpenBLAS)
+endif()
+set(BLA_SIZEOF_INTEGER 4)
+set(BLA_STATIC OFF)
+find_package(BLAS REQUIRED)
+list(FILTER BLAS_LIBRARIES EXCLUDE REGEX "^-")
+list(LENGTH BLAS_LIBRARIES blas_count)
+if(NOT blas_count EQUAL 1)
+  message(FATAL_ERROR "libdlu loads its BLAS at run time, so it needs one library, but found '${BLAS_LIBRARIES}'. "
+                      "For MKL, that is BLA_VENDOR=Intel10_64_dyn.")
+endif()
+file(REAL_PATH ${BLAS_LIBRARIES} blas_file)
+
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p -T ${blas_file} OUTPUT_VARIABLE blas_headers ERROR_QUIET)
+if(NOT (blas_headers MATCHES " cblas_dgemm\n" AND blas_headers MATCHES " dlaswp_\n"
+        AND blas_headers MATCHES "SONAME +([^\n]+)"))
+  message(FATAL_ERROR "libdlu needs a shared library with CBLAS and LAPACK's laswp, which ${blas_file} is not")
+endif()
+set(blas_soname ${CMAKE_MATCH_1})
+cmake_path(GET blas_file PARENT_PATH blas_folder)
+string(REGEX MATCHALL "NEEDED +[^\n]+" blas_needs "${blas_headers}")
+list(TRANSFORM blas_needs REPLACE "NEEDED +" "")
+set(blas_dependencies "")
+foreach(name IN LISTS blas_needs)
+  if(EXISTS ${blas_folder}/${name}) # as in conda, whose libgfortran may be newer than the system's
+    string(APPEND blas_dependencies "\"${blas_folder}/${name}\",")
+  endif()
+  string(APPEND blas_dependencies "\"${name}\",")
+endforeach()
