@@ -33,7 +33,8 @@ endfunction()
 
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 set(pack "${CMAKE_CPACK_COMMAND} --config '${PROJECT_BINARY_DIR}/CPackConfig.cmake'")
-check_source(installed ${out}/prefix ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${out}/prefix)
+check_source(installed ${out}/prefix sh -c "rm -rf prefix && \
+                                            ${CMAKE_COMMAND} --install '${PROJECT_BINARY_DIR}' --prefix prefix")
 check_source(tarball ${out}/tgz sh -c "rm -rf tgz && ${pack} -G TGZ -B '${out}/tgz' && \
                                        tar -xf tgz/*.tar.gz -C tgz --strip-components=1")
 find_program(DLU_DPKG_DEB dpkg-deb)
