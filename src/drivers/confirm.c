@@ -22,7 +22,7 @@ double confirm_rcond(const context *c, const refiner *v, const linear_system *sy
     if (!prepare_solve(&solve, c, LU, system->ipiv, d)) return rcond;
     for (int i = 0; i < MAX_STEPS && rcond > unit_roundoff(LU.type); i++) {
         const double size = of_y->sum;
-        if (size < first_size / VANISHED) break;
+        if (size < first_size / (double)VANISHED) break;
 
         /* d = L U \ (-S y);  y += d */
         overwrite(c, r, ZEROS);
