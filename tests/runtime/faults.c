@@ -123,9 +123,14 @@ static void trimming(problem p)
     const host_state before = simulated_host;
     CHECK(dlu_create(&p.handle, DLU_CURRENT_DEVICE) == DLU_OK);
     p = solving(all_in(p, PAGEABLE), GESV, 400, 1);
-    check_problem(p);
+    problem queued = all_in(p, DEVICE);
+    queued.options.no_wait = 1;
+    open_problem(&queued);
+    send_inputs(&queued);
+    call_library(&queued);
     simulator.failing_operation = 1;
     CHECK(dlu_trim(p.handle) == DLU_GPU_ERROR);
+    close_problem(&queued);
     check_problem(p);
     destroy_without_leak(p.handle, before);
 }

@@ -39,7 +39,6 @@ gpu *gpu_create(int device, failure *f)
     }
     gpu *g = needed(malloc(sizeof *g));
     *g = (gpu){.failure = f};
-    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++) g->streams[id] = open_queue();
     return g;
 }
 
@@ -48,7 +47,7 @@ void gpu_destroy(gpu *g)
     EXPECT(!g->has_begun, "gpu_destroy before gpu_end");
     EXPECT(g->live_allocations == 0 || g->resets != simulator.resets, "%d allocations leaked",
            g->live_allocations);
-    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS; id++) close_queue(g->streams[id]);
+    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS && g->has_started; id++) close_queue(g->streams[id]);
     free(g);
 }
 
@@ -93,6 +92,8 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream)
     if (!is_present(g->failure) || !survives(g)) return false;
     if (!g->has_started && is_due(&simulator.failing_allocation))
         return fail(g->failure, DLU_NO_MEMORY, "the simulator cannot allocate what it needs to start");
+    for (stream_id id = PANEL_STREAM; id < ALL_STREAMS && !g->has_started; id++)
+        g->streams[id] = open_queue();
     simulator.begins++;
     if (g->resets != simulator.resets) g->live_allocations = 0;
     g->resets = simulator.resets, g->emulated_products = simulator.emulated_products;
