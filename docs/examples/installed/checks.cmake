@@ -1,7 +1,8 @@
 # Tests of what a user gets: from `cmake --install`, from each of CPack's packages, and from FetchContent.
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(build_and_run ${CMAKE_CTEST_COMMAND} --build-generator ${CMAKE_GENERATOR} --build-and-test)
-set(same_compiler -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_C_FLAGS=${CMAKE_C_FLAGS})
+set(same_compiler -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER} -DCMAKE_C_FLAGS=${CMAKE_C_FLAGS}
+                  -DCMAKE_Fortran_COMPILER=${CMAKE_Fortran_COMPILER})
 if(NOT BUILD_SHARED_LIBS)
   set(static --static)
 endif()
