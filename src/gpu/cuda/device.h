@@ -7,7 +7,10 @@
 #include "kernels/common/launchers.h"
 
 #include <cublas_v2.h>
+#pragma GCC diagnostic push /* conda's CFLAGS make it no system header */
+#pragma GCC diagnostic ignored "-Wpedantic"
 #include <nvtx3/nvToolsExt.h>
+#pragma GCC diagnostic pop
 
 enum { BLAS_STACK_BYTES = 8 << 20 };
 
