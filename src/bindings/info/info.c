@@ -13,8 +13,7 @@
 #include <string.h>
 #include <time.h>
 
-/* ISO C has no cast from dlsym's result to a function pointer. */
-#define FIND(library, function) (*(void **)&(function) = dlsym(library, #function))
+#define FIND(library, function) find(library, #function, (void **)&(function))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { DEFAULT_SIZE = 2048, MAX_SIZE = 65536, EXIT_USAGE = 2 };
@@ -153,6 +152,13 @@ static void try_device(trial *s, int device, const path *paths, size_t count)
     if (dlu_create(&handle, device) != DLU_OK) printf("  missing: %s\n", dlu_last_error(NULL));
     for (size_t k = 0; handle && k < count && try_path(handle, s, paths[k]);) k++;
     dlu_destroy(handle);
+}
+
+/* ISO C has no cast from dlsym's result to a function pointer. */
+static bool find(void *library, const char *name, void **function)
+{
+    *function = dlsym(library, name);
+    return *function;
 }
 
 /* Returns how many there are. The functions are declared here, so that no CUDA is needed to build or start.
