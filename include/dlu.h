@@ -75,6 +75,8 @@ typedef struct dlu_options {
 /* clang-format on */
 
 /* Streams and workspace for one GPU. One thread at a time; handles are independent.
+ * A call works in its stream's CUDA context, and in the default floating-point environment; it leaves the
+ * thread's as they were. In another context, or after a device reset, the handle starts afresh.
  * A handle's calls run in the order made, whatever their streams. A captured graph stays valid until
  * dlu_trim or dlu_destroy; the caller keeps its replays apart from the handle's other work. */
 typedef struct dlu_handle dlu_handle;
@@ -130,7 +132,8 @@ DLU_API dlu_status dlu_solve(dlu_handle *handle, dlu_type type, dlu_trans trans,
 
 /* dlu_solve in two steps. The object holds a copy of A and its factors, on the GPU if they fit, until
  * dlu_free_factors; A itself is not used after dlu_factor returns. *factors is set with DLU_OK and with
- * DLU_INACCURATE, and is otherwise NULL. It serves any handle of the same GPU, one call at a time. */
+ * DLU_INACCURATE, and is otherwise NULL. It serves any handle of the same GPU, one call at a time. Factors
+ * that a device reset has destroyed are a bad argument to a solve. */
 typedef struct dlu_factors dlu_factors;
 DLU_API dlu_status dlu_factor(dlu_handle *handle, dlu_type type, int64_t n, const void *A, int64_t lda,
                               dlu_factors **factors, dlu_report *report, const dlu_options *options);
