@@ -40,13 +40,15 @@ if(BUILD_SHARED_LIBS)
                                        LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dlu.map)
 else()
   # One object, with its own CUDA runtime, in which only the dlu_ names stay global, as in the shared library.
-  # Its groups are dissolved, or the linker would discard those that the program has too.
+  # Its groups are dissolved, or the linker would discard those that the program has too. libcu++ has "unique"
+  # symbols, which can be made local only once they are weak.
   target_compile_options(dlu_core PRIVATE -fno-lto)
   target_compile_options(dlu_gpu PRIVATE -fno-lto)
   list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
   set(parts $<TARGET_OBJECTS:dlu_core> $<TARGET_OBJECTS:dlu_gpu> ${archives})
   add_custom_command(OUTPUT dlu.o DEPENDS dlu_core dlu_gpu ${parts} COMMAND_EXPAND_LISTS VERBATIM
                      COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o dlu.o ${parts}
+                     COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_ZN4cuda* dlu.o
                      COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=dlu_* dlu.o)
   add_library(dlu STATIC dlu.o)
   set_target_properties(dlu PROPERTIES LINKER_LANGUAGE C)
