@@ -16,8 +16,7 @@ static context context_of(dlu_handle *h)
 bool open_call(context *c, dlu_handle *handle, const char *routine_name)
 {
     *c = handle ? context_of(handle) : (context){.failure = failure_without_handle()};
-    fegetenv(&c->callers_environment);
-    fesetenv(FE_DFL_ENV);
+    enter_default_floating_point(&c->callers_state);
     if (handle && handle->logs) c->log = start_log(&handle->log, routine_name);
     /* A kernel that never ran may have left the mailbox full, so this call is to get a new one. */
     if (handle && c->failure->status == DLU_GPU_ERROR) handle->workspace.for_step.bytes[MAILBOX_AREA] = 0;
@@ -29,10 +28,9 @@ bool open_call(context *c, dlu_handle *handle, const char *routine_name)
 static void report_progress(double fraction, void *call)
 {
     context *c = call;
-    fesetenv(&c->callers_environment);
+    restore_floating_point(&c->callers_state);
     c->callers_progress(fraction, c->callers_progress_context);
-    fegetenv(&c->callers_environment);
-    fesetenv(FE_DFL_ENV);
+    enter_default_floating_point(&c->callers_state);
 }
 
 void wrap_progress(context *c)
@@ -52,7 +50,7 @@ dlu_status finish_call(const context *c)
     if (c->blocks && c->options.progress && c->failure->status >= DLU_OK)
         c->options.progress(1, c->options.progress_context);
     if (c->log) write_log(c->log, c->failure);
-    fesetenv(&c->callers_environment);
+    restore_floating_point(&c->callers_state);
     return c->failure->status;
 }
 

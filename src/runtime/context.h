@@ -4,11 +4,10 @@
 #ifndef DLU_RUNTIME_CONTEXT_H
 #define DLU_RUNTIME_CONTEXT_H
 
+#include "base/floating_point.h"
 #include "base/thread_pool.h"
 #include "log.h"
 #include "workspace.h"
-
-#include <fenv.h>
 
 struct dlu_handle {
     gpu *gpu;
@@ -46,7 +45,7 @@ typedef struct context {
 
     /* Not in a step. */
     call_log *log; /* NULL unless the handle logs */
-    fenv_t callers_environment;
+    floating_point_state callers_state;
     void (*callers_progress)(double fraction, void *progress_context);
     void *callers_progress_context;
 } context;

@@ -96,13 +96,15 @@ static number infinite_entries(const problem *p, int64_t i, int64_t j)
 
 static number zeros(const problem *p, int64_t i, int64_t j) { return (void)p, (void)i, (void)j, 0; }
 
+/* The arrays are pageable, since the test's own calls to CUDA could raise flags. */
 static void every_routine(problem p)
 {
+    p = all_in(p, PAGEABLE);
     generator *const families[] = {NULL, subnormal_entries, infinite_entries, zeros};
     for (int i = 0; i < COUNT(families) * ENTRY_POINTS; i++) {
         const entry_point e = (entry_point)(i / COUNT(families));
         p.entries = families[i % COUNT(families)];
-        if (e != CALL_SOLVE_FACTORED && falls_to(p, i, needs_gpu(p.options.mode) ? 56 : 3))
+        if (e != CALL_SOLVE_FACTORED && falls_to(p, i, needs_gpu(p.options.mode) ? 7 : 3))
             expect_same_results(scenario_of(p, (sketch){e, i % 3 ? 40 : 1, 3, 5}));
     }
 }

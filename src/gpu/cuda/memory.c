@@ -83,18 +83,21 @@ void gpu_free(gpu *g, memory_kind kind, void *memory)
     driver()->set_current(before);
 }
 
-/* CUDA refuses a copy that starts in one registration of host memory and runs past its end. */
 static int64_t reach(gpu *g, const char *pointer)
 {
     const int64_t pinned = gpu_pinned_bytes(g, pointer);
     return pinned > 0 ? pinned : INT64_MAX;
 }
 
+/* CUDA refuses, at once, a copy that starts in one registration of host memory and runs past its end. Asking
+ * beforehand would slow every small call. */
 static cudaError_t copy_run(gpu *g, cudaStream_t stream, char *to, const char *from, int64_t bytes)
 {
-    const int64_t part = imin(bytes, imin(reach(g, to), reach(g, from)));
-    const cudaError_t error = cudaMemcpyAsync(to, from, (size_t)part, cudaMemcpyDefault, stream);
-    return error || part == bytes ? error : copy_run(g, stream, to + part, from + part, bytes - part);
+    cudaError_t error = cudaMemcpyAsync(to, from, (size_t)bytes, cudaMemcpyDefault, stream);
+    const int64_t part = error == cudaErrorInvalidValue ? imin(reach(g, to), reach(g, from)) : bytes;
+    if (part >= bytes) return error;
+    error = copy_run(g, stream, to, from, part);
+    return error ? error : copy_run(g, stream, to + part, from + part, bytes - part);
 }
 
 static cudaError_t copy_columns(gpu *g, cudaStream_t stream, matrix to, matrix from)
@@ -102,11 +105,12 @@ static cudaError_t copy_columns(gpu *g, cudaStream_t stream, matrix to, matrix f
     const int64_t size = element_bytes(to.type), half = to.cols / 2;
     if (to.cols == 1 || (to.ld == to.rows && from.ld == to.rows))
         return copy_run(g, stream, to.data, from.data, packed_bytes(to));
-    if (imax(to.ld, from.ld) * size <= INT32_MAX && /* CUDA's limit on a pitch */
-        span_bytes(to) <= reach(g, to.data) && span_bytes(from) <= reach(g, from.data))
-        return cudaMemcpy2DAsync(to.data, (size_t)(to.ld * size), from.data, (size_t)(from.ld * size),
-                                 (size_t)(to.rows * size), (size_t)to.cols, cudaMemcpyDefault, stream);
-    const cudaError_t error = copy_columns(g, stream, left(to, half), left(from, half));
+    cudaError_t error = cudaErrorInvalidValue;
+    if (imax(to.ld, from.ld) * size <= INT32_MAX) /* CUDA's limit on a pitch */
+        error = cudaMemcpy2DAsync(to.data, (size_t)(to.ld * size), from.data, (size_t)(from.ld * size),
+                                  (size_t)(to.rows * size), (size_t)to.cols, cudaMemcpyDefault, stream);
+    if (error != cudaErrorInvalidValue) return error;
+    error = copy_columns(g, stream, left(to, half), left(from, half));
     return error ? error : copy_columns(g, stream, beyond(to, half), beyond(from, half));
 }
 
