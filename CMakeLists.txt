@@ -27,7 +27,7 @@ if(DLU_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 
-include(cmake/blas.cmake)
+include(src/cpu/blas.cmake)
 
 if(DLU_CUDA)
   find_program(CMAKE_CUDA_COMPILER NAMES $ENV{CUDACXX} nvcc PATHS /usr/local/cuda/bin)
@@ -88,7 +88,7 @@ if(PROJECT_IS_TOP_LEVEL)
   if(BUILD_SHARED_LIBS)
     add_subdirectory(src/bindings/petsc)
   endif()
-  include(cmake/packages.cmake)
+  include(src/packages.cmake)
   include(CTest)
 endif()
 

@@ -107,8 +107,9 @@ static void load_matrix(matrix A, const char *path, int family, int64_t seed)
 }
 
 /* For a file or else a family. A forward error is often one random number times a
- * fixed vector, so two equally good libraries can differ by any factor on one matrix. A variant that misses
- * is therefore judged on more matrices, and on all of them. */
+ * fixed vector, so two equally good libraries can differ by any factor on one matrix. So can the largest
+ * backward error of a badly scaled one. A variant that misses is therefore judged on more matrices, and on
+ * all of them, at most twice over. */
 static void judge(bench *b, const arrays *a, const char *name, const char *path, int family)
 {
     const int64_t first_seeds = current(b->settings, SEEDS), columns = current(b->settings, COLUMNS);
@@ -117,12 +118,13 @@ static void judge(bench *b, const arrays *a, const char *name, const char *path,
     for (int64_t seeds = 1, left_to_do = b->variant_count; left_to_do > 0; seeds++) {
         load_matrix(a->A, path, family, seeds - 1);
         add_findings(&peer, run_tasks(a, b->peer, (problem){0}, b->tasks, columns));
-        const bool is_last = seeds == first_seeds * MORE_SEEDS;
+        const bool is_last = seeds == first_seeds * MORE_SEEDS * MORE_SEEDS;
+        const bool may_stop = seeds == first_seeds || seeds == first_seeds * MORE_SEEDS;
         for (int v = 0; v < b->variant_count; v++) {
             if (is_done[v]) continue;
             add_findings(&ours[v], run_tasks(a, &libdlu_contender, b->variants[v], b->tasks, columns));
             const bool passed = passes(b, &ours[v], &peer);
-            is_done[v] = is_last || (seeds == first_seeds && passed);
+            is_done[v] = is_last || (may_stop && passed);
             if (!is_done[v]) continue;
             print_lines(b, a->A, name, b->variants[v], &ours[v], &peer);
             b->has_failed |= !passed;
@@ -210,5 +212,7 @@ const subcommand accuracy_subcommand = {
      [PEERS] = {"cusolver", "openblas", "cusolver,openblas", "Without a GPU, cusolver gives exit status 77."},
      [FAMILY] = {"", .note = "The default is all of these, or none if there are files:"},
      [COLUMNS] = {"16", .note = "Of the factors that are checked."},
-     [SEEDS] = {"1", .note = "Matrices of each family or file. After a miss, 8 times as many are judged."}},
+     [SEEDS] =
+         {"1",
+          .note = "Matrices of each family or file. After a miss, 8 and then 64 times as many are judged."}},
     .run = run};

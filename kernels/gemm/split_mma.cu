@@ -1,8 +1,9 @@
 // The split product on any GPU from capability 8.0 on. A block has a tile of C, and each of its eight warps
 // 32 rows and 64 columns of that.
 //
-// Stages come through three buffers in shared memory. The one barrier of a step says both that its stage has
-// arrived, and that every warp has left the buffer which is filled next.
+// Stages come through three buffers in shared memory. The one barrier of a step says both that the next stage
+// has arrived, and that every warp has read the buffer which is filled next. It stands before the step's last
+// products, so that those hide the next step's first loads.
 #include "split_sums.cuh"
 
 #include <cuda_pipeline_primitives.h>
@@ -55,55 +56,86 @@ template <Format F> __device__ void multiply(float *d, const uint4 (&a)[2], uint
     multiply<F>(d, a[1], b.z, b.w);
 }
 
-template <Format F> __device__ void add_stage(const Stage &stage, int row, int column, Sums &sum, Sums &small)
+struct Rows {
+    uint4 high[ROW_GROUPS][2], low[ROW_GROUPS][2];
+};
+
+struct Columns {
+    uint4 high, low;
+};
+
+__device__ Rows load_rows(const Stage &stage, int first)
 {
-    uint4 a_high[ROW_GROUPS][2], a_low[ROW_GROUPS][2];
+    Rows a;
     STATIC_FOR (int i = 0; i < ROW_GROUPS; i++)
         STATIC_FOR (int k = 0; k < 2; k++) {
-            const int line = row + 16 * i + lane_index() % 16, chunk = 2 * k + lane_index() / 16;
-            a_high[i][k] = load_fragment(stage.a, line, chunk),
-            a_low[i][k] = load_fragment(stage.a, line, LOW + chunk);
+            const int line = first + 16 * i + lane_index() % 16, chunk = 2 * k + lane_index() / 16;
+            a.high[i][k] = load_fragment(stage.a, line, chunk);
+            a.low[i][k] = load_fragment(stage.a, line, LOW + chunk);
         }
-    STATIC_FOR (int j = 0; j < COLUMN_GROUPS; j++) {
-        const int line = column + 8 * j + lane_index() % 8, chunk = lane_index() / 8;
-        const uint4 b_high = load_fragment(stage.b, line, chunk),
-                    b_low = load_fragment(stage.b, line, LOW + chunk);
-        STATIC_FOR (int i = 0; i < ROW_GROUPS; i++) {
-            float run[4] = {};
-            multiply<F>(run, a_high[i], b_high);
-            multiply<F>(&small[i][4 * j], a_low[i], b_high);
-            multiply<F>(&small[i][4 * j], a_high[i], b_low);
-            STATIC_FOR (int s = 0; s < 4; s++) sum[i][4 * j + s] += run[s];
-        }
+    return a;
+}
+
+__device__ Columns load_columns(const Stage &stage, int first)
+{
+    const int line = first + lane_index() % 8, chunk = lane_index() / 8;
+    return {load_fragment(stage.b, line, chunk), load_fragment(stage.b, line, LOW + chunk)};
+}
+
+template <Format F> __device__ void add_products(Sums &sum, Sums &small, int group, const Rows &a, Columns b)
+{
+    STATIC_FOR (int i = 0; i < ROW_GROUPS; i++) {
+        float run[4] = {};
+        multiply<F>(run, a.high[i], b.high);
+        multiply<F>(&small[i][4 * group], a.low[i], b.high);
+        multiply<F>(&small[i][4 * group], a.high[i], b.low);
+        STATIC_FOR (int s = 0; s < 4; s++) sum[i][4 * group + s] += run[s];
     }
 }
 
 template <Format F> __device__ void subtract_tile(const SplitProduct &p, int2 tile)
 {
+    constexpr int PARTS_OF_STAGE = STAGE_CHUNKS / THREADS;
     extern __shared__ Stage buffers[];
     const int stages = p.a.steps * Packed::stages_in_step(F), row = warp_index() % 4 * 32,
               column = warp_index() / 4 * 64;
-    const auto *a = reinterpret_cast<const uint4 *>(p.a.stage(F, tile.x, 0)) + threadIdx.x,
-               *b = reinterpret_cast<const uint4 *>(p.b.stage(F, tile.y, 0)) + threadIdx.x;
-    const auto request = [&](int s, Stage &to) {
-        if (s < stages) {
-            STATIC_FOR (int c = 0; c < STAGE_CHUNKS; c += THREADS) {
-                __pipeline_memcpy_async(&to.a[c + threadIdx.x], &a[s * STAGE_CHUNKS + c], CHUNK_BYTES);
-                __pipeline_memcpy_async(&to.b[c + threadIdx.x], &b[s * STAGE_CHUNKS + c], CHUNK_BYTES);
-            }
-        }
-        __pipeline_commit();
+    const auto *from_a = reinterpret_cast<const uint4 *>(p.a.stage(F, tile.x, 0)) + threadIdx.x,
+               *from_b = reinterpret_cast<const uint4 *>(p.b.stage(F, tile.y, 0)) + threadIdx.x;
+    const auto request = [&](int s, int part) {
+        Stage &to = buffers[s % BUFFERS];
+        const int c = part * THREADS;
+        if (s < stages)
+            __pipeline_memcpy_async(&to.a[c + threadIdx.x], &from_a[s * STAGE_CHUNKS + c], CHUNK_BYTES);
+        if (s < stages)
+            __pipeline_memcpy_async(&to.b[c + threadIdx.x], &from_b[s * STAGE_CHUNKS + c], CHUNK_BYTES);
     };
 
     Sums sum = {}, small = {};
-    STATIC_FOR (int s = 0; s < BUFFERS - 1; s++) request(s, buffers[s]);
+    STATIC_FOR (int s = 0; s < BUFFERS - 1; s++) {
+        STATIC_FOR (int part = 0; part < PARTS_OF_STAGE; part++) request(s, part);
+        __pipeline_commit();
+    }
     prefetch_tile(p.C, tile);
-    ROLLED_FOR (int s = 0; s < stages; s++) {
+    __pipeline_wait_prior(BUFFERS - 2);
+    __syncthreads();
+    Rows a = load_rows(buffers[0], row);
+    Columns b = load_columns(buffers[0], column);
+    const auto step = [&](int s) {
+        STATIC_FOR (int j = 0; j < COLUMN_GROUPS - 1; j++) {
+            const Columns next_b = load_columns(buffers[s % BUFFERS], column + 8 * (j + 1));
+            if (j < PARTS_OF_STAGE) request(s + BUFFERS - 1, j);
+            add_products<F>(sum, small, j, a, b);
+            b = next_b;
+        }
+        __pipeline_commit();
         __pipeline_wait_prior(BUFFERS - 2);
         __syncthreads();
-        request(s + BUFFERS - 1, buffers[(s + BUFFERS - 1) % BUFFERS]);
-        add_stage<F>(buffers[s % BUFFERS], row, column, sum, small);
-    }
+        const Rows next_a = load_rows(buffers[(s + 1) % BUFFERS], row);
+        const Columns next_b = load_columns(buffers[(s + 1) % BUFFERS], column);
+        add_products<F>(sum, small, COLUMN_GROUPS - 1, a, b);
+        a = next_a, b = next_b;
+    };
+    ROLLED_FOR (int s = 0; s < stages; s += 2) step(s), step(s + 1); // two sets of registers take turns
     STATIC_FOR (int i = 0; i < ROW_GROUPS; i++) {
         STATIC_FOR (int s = 0; s < 4 * COLUMN_GROUPS; s++)
             sum[i][s] = combined(sum[i][s], small[i][s], p.truncation);

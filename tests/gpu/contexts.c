@@ -47,6 +47,7 @@ static void made_by_the_program(problem p)
 {
     unsigned flags = 0;
     int is_primary_active = 1;
+    check_problem(solving(p, GESV, 5, 1)); /* the reset is of a context that the test has used */
     backend.reset();
     CUcontext own = create_context();
     CHECK(dlu_create(&p.handle, 0) == DLU_OK);

@@ -99,14 +99,14 @@ static int read_load_count(struct dl_phdr_info *object, size_t size, void *unuse
 
 static int load_count(void) { return dl_iterate_phdr(read_load_count, NULL); }
 
-/* An OpenBLAS that came after libdlu is libdlu's, not the program's. */
+/* A BLAS that came after libdlu is libdlu's, not the program's. */
 static own_lapack search_all_objects(const symbol *s)
 {
     own_lapack first = examine(s, NULL);
     const void *of_libdlu = NULL;
     nth_object object;
     for (int n = 0; object.n = n, dl_iterate_phdr(name_nth_object, &object); n++) {
-        if (look_in(object.name, "dlu_create")) of_libdlu = look_in("libopenblas.so.0", s->name);
+        if (look_in(object.name, "dlu_create")) of_libdlu = look_in(BLAS_SONAME, s->name);
         void *function = look_in(object.name, s->name);
         if (function == of_libdlu || function == first.function) continue;
         const own_lapack found = examine(s, function);

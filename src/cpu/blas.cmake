@@ -1,4 +1,4 @@
-# src/cpu/blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
+# blas.c loads the BLAS at run time, so it is told what the linker would have recorded.
 if(NOT BLA_VENDOR)
   set(BLA_VENDOR OpenBLAS)
 endif()

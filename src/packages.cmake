@@ -4,7 +4,7 @@ set(CPACK_PACKAGE_CONTACT "The libdlu authors")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 if(BLA_VENDOR STREQUAL OpenBLAS)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0 (>= 0.3.21)") # the oldest that libdlu has been tested with
 endif()
 if(DLU_HAS_CUDA) # cuBLAS need not come from a package. NVIDIA and Debian name theirs differently.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS
