@@ -57,6 +57,14 @@ void dlu_destroy(dlu_handle *handle)
     free(handle);
 }
 
+/* Device memory is of no use without cuBLAS, which must also find its own first. */
+static bool begin_for(context *c, dlu_memory kind)
+{
+    const bool on_device = kind == DLU_DEVICE_MEMORY;
+    return (!on_device || gpu_has_blas(c->gpu)) && begin_gpu(c) && check_may_wait(c) &&
+           (!on_device || gpu_start_blas(c->gpu));
+}
+
 static void *allocate(const context *c, memory_kind kind, size_t bytes)
 {
     const workspace *w = &c->handle->workspace;
@@ -83,7 +91,7 @@ dlu_status dlu_malloc(dlu_handle *handle, dlu_memory kind, int64_t bytes, void *
     if (kind != DLU_DEVICE_MEMORY && kind != DLU_PINNED_MEMORY)
         fail(c.failure, DLU_BAD_ARGUMENT, "kind = %d is not a dlu_memory", (int)kind);
     if (bytes < 0) fail(c.failure, DLU_BAD_ARGUMENT, "bytes = %" PRId64 " is negative", bytes);
-    if (is_open && memory && is_sound(&c) && bytes > 0 && begin_gpu(&c) && check_may_wait(&c))
+    if (is_open && memory && is_sound(&c) && bytes > 0 && begin_for(&c, kind))
         *memory = allocate(&c, kind == DLU_DEVICE_MEMORY ? DEVICE : PINNED, (size_t)bytes);
     return finish_call(&c);
 }
@@ -96,8 +104,8 @@ dlu_status dlu_free(dlu_handle *handle, void *memory)
     const memory_kind kind = gpu_memory_kind(c.gpu, memory);
     if (kind != DEVICE && kind != PINNED) {
         fail(c.failure, DLU_BAD_ARGUMENT, "memory is not from dlu_malloc on this GPU, or is already freed");
-    } else if (begin_gpu(&c) && check_may_wait(&c)) {
-        wait_for_gpu(&c);
+    } else {
+        gpu_drain(c.gpu);
         gpu_free(c.gpu, kind, memory);
     }
     return finish_call(&c);

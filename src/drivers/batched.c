@@ -114,5 +114,5 @@ void run_batch(context *c, batch_call *k)
     }
     const bool pays =
         !on_host || pays_to_send_batch(k->each.factors, k->operands[OPERAND_A], k->operands[OPERAND_B].shape);
-    run_routine(c, &(routine){k, pays, on_host, lay_out, run});
+    run_routine(c, &(routine){k, pays, on_host, .lay_out = lay_out, run});
 }

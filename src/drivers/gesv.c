@@ -209,7 +209,7 @@ static routine routine_of(planned_call *k)
     const matrix *operands = k->call->operands;
     const memory_kind kind = k->call->kinds[OPERAND_A];
     return (routine){k, prefers_gpu(k->call->factors, operands[OPERAND_A], kind, operands[OPERAND_B]),
-                     is_on_host(kind), lay_out, run};
+                     is_on_host(kind), .lay_out = lay_out, run};
 }
 
 bool place_gesv(context *c, const lu_call *call, gesv_plan *plan)

@@ -118,5 +118,5 @@ static void run(void *steps, context *c)
 void run_steps(context *c, routine_of_steps r)
 {
     c->blocks = true;
-    run_routine(c, &(routine){&r, r.prefers_gpu, r.side != DEVICE_SIDE, lay_out, run});
+    run_routine(c, &(routine){&r, r.prefers_gpu, r.side != DEVICE_SIDE, .lay_out = lay_out, run});
 }

@@ -39,7 +39,8 @@ typedef struct gpu_stream {
 /* None of these starts the GPU or makes a context. gpu_create returns NULL on failure. */
 gpu *gpu_create(int device, failure *f);
 void gpu_destroy(gpu *g);
-void gpu_drain(gpu *g); /* the host waits for earlier calls */
+void gpu_drain(gpu *g);    /* the host waits for earlier calls */
+bool gpu_has_blas(gpu *g); /* fails with DLU_NO_GPU if not */
 
 memory_kind gpu_memory_kind(gpu *g, const void *pointer);
 int64_t gpu_pinned_bytes(gpu *g, const void *pointer); /* from there to the end of its registration, or 0 */
@@ -54,6 +55,9 @@ void gpu_free(gpu *g, memory_kind kind, void *memory); /* no queued work may sti
  * leaves all the work ordered on `stream`, without waiting for it, and restores the thread's context. */
 bool gpu_begin(gpu *g, struct CUstream_st *stream);
 void gpu_end(gpu *g);
+
+/* Products need it, and it needs gpu_has_blas first. Copies need neither. */
+bool gpu_start_blas(gpu *g);
 
 uint64_t gpu_context_id(const gpu *g); /* when it changes, earlier allocations cannot be used */
 bool gpu_has_emulated(const gpu *g);   /* a product, since gpu_begin */

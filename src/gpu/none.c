@@ -31,9 +31,11 @@ memory_kind gpu_memory_kind(gpu *g, const void *pointer) { return PAGEABLE; }
 void gpu_drain(gpu *g) {}
 int64_t gpu_pinned_bytes(gpu *g, const void *pointer) { return 0; }
 uint64_t gpu_allocation_id(gpu *g, const void *pointer) { return 0; }
+bool gpu_has_blas(gpu *g) { return refuse(g->failure); }
 bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); }
 
 void gpu_end(gpu *g) {}
+bool gpu_start_blas(gpu *g) { return false; }
 uint64_t gpu_context_id(const gpu *g) { return 0; }
 bool gpu_has_emulated(const gpu *g) { return false; }
 device_profile gpu_profile(const gpu *g) { return (device_profile){0}; }

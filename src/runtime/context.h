@@ -59,6 +59,7 @@ typedef struct routine {
      * smallest. It is called again if a store has had to grow. */
     void (*lay_out)(void *call, context *c, size_t budget);
     void (*run)(void *call, context *c);
+    bool only_copies;
 } routine;
 
 /* Clears the last error. With no handle, it leaves a refusal in the thread's own record. Either way the call

@@ -48,8 +48,10 @@ static bool reserve(context *c, const routine *r, dlu_mode mode)
     const size_t cap = c->options.max_device_bytes ? c->options.max_device_bytes : SIZE_MAX;
     c->mode = mode;
     if (c->log) c->log->mode = mode;
+    const bool multiplies = mode != DLU_CPU && !r->only_copies;
+    if (multiplies && !gpu_has_blas(c->gpu)) return false;
     if ((mode != DLU_CPU || c->involves_gpu || c->options.stream) && !begin_gpu(c)) return false;
-    if (!lay_out(c, r, cap)) return false;
+    if ((multiplies && !gpu_start_blas(c->gpu)) || !lay_out(c, r, cap)) return false;
     if (total(device_bytes, m) > cap)
         return fail(c->failure, DLU_NO_MEMORY,
                     "the call needs %zu bytes of device memory, but max_device_bytes = %zu",

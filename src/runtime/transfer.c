@@ -47,7 +47,7 @@ void run_copy(context *c, matrix B, matrix A)
     if (c->log && c->options.mode == DLU_CPU)
         fail(&c->log->why_not_gpu, DLU_NO_GPU, "both arrays are pageable");
     c->options.progress = NULL;
-    if (!is_empty(A)) run_routine(c, &(routine){&k, .lay_out = lay_out, run});
+    if (!is_empty(A)) run_routine(c, &(routine){&k, .lay_out = lay_out, run, .only_copies = true});
 }
 
 void transfer(const context *c, matrix to, matrix from)
@@ -64,5 +64,5 @@ void transfer(const context *c, matrix to, matrix from)
     context step = step_of(c);
     step.options.mode = DLU_NATIVE;
     step.blocks = !is_on_device(c);
-    run_routine(&step, &(routine){&k, .lay_out = lay_out, run});
+    run_routine(&step, &(routine){&k, .lay_out = lay_out, run, .only_copies = true});
 }

@@ -98,9 +98,17 @@ static void green(problem p)
         else
             DRIVER(cuGreenCtxStreamCreate, &q.options.stream, g, CU_STREAM_NON_BLOCKING, 0);
         check_calls(q);
+        q.options.no_wait = 1; /* which leaves the handle an event to wait for */
+        q = factoring(q, 50, 50);
+        open_problem(&q);
+        send_inputs(&q);
+        call_library(&q);
+        backend.finish(q.options.stream);
+        close_problem(&q);
         if (q.options.stream) DRIVER(cuStreamDestroy, q.options.stream);
         DRIVER(cuCtxSetCurrent, primary);
         DRIVER(cuGreenCtxDestroy, g);
+        CHECK(i % 2 || dlu_trim(p.handle) == DLU_OK);
         check_problem(solving(p, GESV, 100, 1));
     }
 }

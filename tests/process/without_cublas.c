@@ -30,6 +30,14 @@ int main(int argc, char **argv)
     EXPECT(!has_gpu || strstr(dlu_last_error(h), "need libcublas.so"), "%s", dlu_last_error(h));
     CHECK(dlu_dgesv(h, N, 1, A[0], N, ipiv, b, N, NULL, NULL) == DLU_OK);
     for (int i = 0; i < N; i++) CHECK(2 * b[i] == N - 1 - i);
+
+    void *pinned = NULL;
+    if (has_gpu &&
+        HOLDS(dlu_malloc(h, DLU_PINNED_MEMORY, sizeof b, &pinned) == DLU_OK, "%s", dlu_last_error(h))) {
+        double *x = memcpy(pinned, b, sizeof b);
+        CHECK(dlu_dgetrs(h, DLU_NO_TRANS, N, 1, A[0], N, ipiv, x, N, NULL, NULL) == DLU_OK && 4 * x[1] == 1);
+    }
+    CHECK(dlu_free(h, pinned) == DLU_OK);
     dlu_destroy(h);
     return take_failures() > 0;
 }

@@ -86,6 +86,14 @@ void reset_simulator(void)
     simulator.device_bytes = 0;
 }
 
+bool gpu_has_blas(gpu *g)
+{
+    return is_present(g->failure) &&
+           (!simulator.has_no_blas || fail(g->failure, DLU_NO_GPU, "the simulator has no BLAS"));
+}
+
+bool gpu_start_blas(gpu *g) { return is_in_call(g, __func__) && REQUIRES(!simulator.has_no_blas); }
+
 bool gpu_begin(gpu *g, struct CUstream_st *stream)
 {
     EXPECT(!g->has_begun, "gpu_begin twice");

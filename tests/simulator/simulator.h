@@ -7,7 +7,7 @@
 
 typedef struct simulator_state {
     /* For tests to set. The nth from now fails, counting from 1; 0 is never. */
-    bool has_no_gpu;
+    bool has_no_gpu, has_no_blas;
     int failing_allocation, failing_operation;
     size_t capacity; /* of the device, for what handles hold; 0 is unlimited */
 

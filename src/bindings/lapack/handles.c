@@ -58,7 +58,7 @@ static void start_afresh(void)
 {
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&changed, NULL);
-    for (shared_handle *h = handles; h; h = h->next) h->device = NO_DEVICE - 1;
+    for (shared_handle *h = handles; h; h = h->next) h->purpose.device = -1;
     users = 0;
 }
 
@@ -76,26 +76,32 @@ __attribute__((constructor)) static void start(void)
     if (gettid() == getpid()) __cxa_thread_atexit_impl(end_main_thread, NULL, &users);
 }
 
-/* The oldest free one, so that the others take workspace only for calls that overlap. */
-static shared_handle **find_place(int device)
+/* The oldest free one, so that the others take workspace only for calls that overlap. One from another
+ * context has to start afresh, and is the last resort. */
+static shared_handle **find_place(purpose p)
 {
     static long cpus;
     if (!cpus) cpus = sysconf(_SC_NPROCESSORS_ONLN);
-    shared_handle **place = &handles;
-    long taken = 0;
-    for (; *place && ((*place)->device != device || (*place)->is_taken); place = &(*place)->next)
-        taken += (*place)->device == device;
-    return taken < (device == NO_DEVICE ? cpus : HANDLES_PER_GPU) ? place : NULL;
+    shared_handle **place = &handles, **of_other_context = NULL;
+    long count = 0;
+    for (; *place; place = &(*place)->next) {
+        const shared_handle *h = *place;
+        if (h->purpose.device != p.device || h->purpose.is_for_cpu != p.is_for_cpu) continue;
+        count++;
+        if (!h->is_taken && h->purpose.context == p.context) return place;
+        if (!h->is_taken) of_other_context = place;
+    }
+    return count < (p.is_for_cpu ? cpus : HANDLES_PER_GPU) ? place : of_other_context;
 }
 
-shared_handle *take_handle(int device)
+shared_handle *take_handle(purpose p)
 {
     shared_handle **place = NULL;
     pthread_mutex_lock(&lock);
-    while (!(place = find_place(device))) pthread_cond_wait(&changed, &lock);
+    while (!(place = find_place(p))) pthread_cond_wait(&changed, &lock);
     if (!*place) *place = calloc(1, sizeof **place);
     shared_handle *h = *place;
-    if (h) h->device = device, h->is_taken = true;
+    if (h) h->purpose = p, h->is_taken = true;
     pthread_mutex_unlock(&lock);
     return h;
 }

@@ -14,16 +14,21 @@ void end_use(void);
 /* For an exit by another thread than the main one. It must be called after CUDA has started. */
 void watch_for_exit(void);
 
+typedef struct purpose {
+    int device;
+    bool is_for_cpu;
+    unsigned long long context; /* the id of the thread's CUDA context */
+} purpose;
+
 typedef struct shared_handle {
     dlu_handle *handle; /* NULL until its first user creates it */
-    int device;
+    purpose purpose;
     bool is_taken;
     struct shared_handle *next;
 } shared_handle;
 
 /* Waits if the device's handles are all taken. NULL if there is no memory. */
-enum { NO_DEVICE = -1 };
-shared_handle *take_handle(int device);
+shared_handle *take_handle(purpose p);
 void give_back_handle(shared_handle *h);
 
 #endif

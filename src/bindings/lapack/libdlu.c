@@ -23,17 +23,28 @@ static struct {
 
 static char why_no_libdlu[256];
 static const char *_Atomic why_no_gpu;
-static int (*current_device)(int *);
+
+static struct {
+    int (*init)(unsigned flags);
+    int (*current_device)(int *);
+    int (*context_id)(void *context, unsigned long long *);
+} driver;
+
+static void find_driver(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+    if (!library) return;
+    FIND(driver.init, library, "cuInit");
+    FIND(driver.current_device, library, "cuCtxGetDevice");
+    FIND(driver.context_id, library, "cuCtxGetId");
+}
 
 static void abandon_gpu(void) { why_no_gpu = "a forked child cannot use its parent's GPU"; }
 
 /* The driver is asked first, so that a machine with no GPU does not load libdlu's BLAS. */
 static void start_driver(void)
 {
-    int (*init)(unsigned flags) = NULL;
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
-    if (driver) FIND(init, driver, "cuInit"), FIND(current_device, driver, "cuCtxGetDevice");
-    if (!init || init(0) != 0)
+    if (!driver.init || driver.init(0) != 0)
         why_no_gpu = "there is no usable GPU";
     else
         pthread_atfork(NULL, NULL, abandon_gpu);
@@ -89,14 +100,12 @@ static outcome call_with_64_bit_pivots(dlu_handle *h, const request *r, const dl
 
 static outcome call_with_handle(const request *r, const dlu_options *options)
 {
-    int device = NO_DEVICE;
-    if (options->mode != DLU_CPU && (!current_device || current_device(&device) != 0)) device = 0;
-    shared_handle *h = take_handle(device);
+    purpose p = {.is_for_cpu = options->mode == DLU_CPU}; /* with no context, the rest stays 0 */
+    if (driver.context_id && driver.current_device(&p.device) == 0) driver.context_id(NULL, &p.context);
+    shared_handle *h = take_handle(p);
     if (!h) return (outcome){DLU_NO_MEMORY, .cause = "no host memory for a handle"};
 
-    outcome o = {.status = h->handle
-                               ? DLU_OK
-                               : dlu.create(&h->handle, device == NO_DEVICE ? DLU_CURRENT_DEVICE : device)};
+    outcome o = {.status = h->handle ? DLU_OK : dlu.create(&h->handle, DLU_CURRENT_DEVICE)};
     if (o.status != DLU_OK)
         o.cause = dlu.last_error(NULL);
     else
@@ -108,8 +117,9 @@ static outcome call_with_handle(const request *r, const dlu_options *options)
 
 static outcome load_and_call(const request *r, const dlu_options *options)
 {
-    static pthread_once_t driver_once = PTHREAD_ONCE_INIT, libdlu_once = PTHREAD_ONCE_INIT,
-                          exit_once = PTHREAD_ONCE_INIT;
+    static pthread_once_t find_once = PTHREAD_ONCE_INIT, driver_once = PTHREAD_ONCE_INIT,
+                          libdlu_once = PTHREAD_ONCE_INIT, exit_once = PTHREAD_ONCE_INIT;
+    pthread_once(&find_once, find_driver);
     if (options->mode != DLU_CPU) {
         pthread_once(&driver_once, start_driver);
         if (why_no_gpu) return (outcome){DLU_NO_GPU, .cause = why_no_gpu};

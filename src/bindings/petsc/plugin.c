@@ -194,12 +194,12 @@ static PetscErrorCode destroy(Mat F)
     factors *f = F->data;
 
     PetscFunctionBegin;
-    PetscCall(f->on_gpu ? check(f, dlu_free(f->handle, f->LU)) : PetscFree(f->LU));
+    const PetscErrorCode freed = f->on_gpu ? check(f, dlu_free(f->handle, f->LU)) : PetscFree(f->LU);
     dlu_destroy(f->handle);
     PetscCall(PetscFree(f->ipiv));
     PetscCall(PetscFree(F->data));
     PetscCall(PetscObjectComposeFunction((PetscObject)F, "MatFactorGetSolverType_C", NULL));
-    PetscFunctionReturn(0);
+    PetscFunctionReturn(freed);
 }
 
 static PetscErrorCode get_factor(Mat A, MatFactorType type, Mat *made)

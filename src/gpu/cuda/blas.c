@@ -45,9 +45,14 @@ static bool blas_ok(gpu *g, cublasStatus_t status, const char *doing)
            fail(g->failure, DLU_GPU_ERROR, "%s: %s", doing, cublas()->status_string(status));
 }
 
-bool start_blas(gpu *g)
+bool gpu_start_blas(gpu *g)
 {
+    if (g->blas) return true;
+    if (g->capturing)
+        return fail(g->failure, DLU_UNSUPPORTED,
+                    "cuBLAS cannot start during graph capture: make the same call once before");
     const cublasStatus_t status = cublas()->create(&g->blas);
+    if (status != CUBLAS_STATUS_SUCCESS) g->blas = NULL;
     /* The device works by now, so what cuBLAS lacks is memory, whichever status it gives. */
     return status == CUBLAS_STATUS_SUCCESS ||
            fail(g->failure, DLU_NO_MEMORY, "cannot start cuBLAS: %s", cublas()->status_string(status));

@@ -52,7 +52,9 @@ void gpu_drain(gpu *g)
 {
     if (!g->left_work_queued || !is_alive(g)) return;
     CUcontext before = enter_owner(g->token);
-    cuda_ok(g, cudaEventSynchronize(g->ended), "waiting for the GPU");
+    /* The event may have ended with a green context, whose memory is the primary one's. */
+    if (cudaEventSynchronize(g->ended) != cudaSuccess)
+        cuda_ok(g, cudaDeviceSynchronize(), "waiting for the GPU");
     g->left_work_queued = false;
     driver()->set_current(before);
 }
@@ -126,7 +128,7 @@ static bool start(gpu *g, uint64_t context_id)
               start_ok(g, cudaEventCreateWithFlags(&g->ended, cudaEventDisableTiming));
     g->token_id = gpu_allocation_id(g, g->token);
     for (stream_id id = 0; id < ALL_STREAMS && ok; id++) ok = create_stream(g, id, highest);
-    ok = ok && learn_profile(g) && start_blas(g);
+    ok = ok && learn_profile(g);
     if (ok)
         g->context_id = context_id;
     else
@@ -147,6 +149,15 @@ static void leave_context(const gpu *g)
     if (current != g->callers_context) driver()->set_current(g->callers_context);
 }
 
+/* The drivers of CUDA 12 give that of a green stream only in two steps. */
+static bool find_context_of(cudaStream_t stream, CUcontext *context)
+{
+    void *green = NULL;
+    return driver()->stream_context(stream, context) == CUDA_SUCCESS ||
+           (driver()->stream_green(stream, &green) == CUDA_SUCCESS && green &&
+            driver()->from_green(context, green) == CUDA_SUCCESS);
+}
+
 /* Enters the stream's context, which for a default stream is the thread's. If there is none on this device,
  * the primary one serves. Returns a number that no other context has had, or 0. */
 static uint64_t enter_context(gpu *g, cudaStream_t stream)
@@ -155,8 +166,7 @@ static uint64_t enter_context(gpu *g, cudaStream_t stream)
     CUcontext context = g->callers_context;
     unsigned long long id = 0;
     CUdevice device = -1;
-    if (!is_default && driver()->stream_context(stream, &context) == CUDA_SUCCESS &&
-        context != g->callers_context)
+    if (!is_default && find_context_of(stream, &context) && context != g->callers_context)
         driver()->set_current(context);
     if (context && driver()->context_id(context, &id) == CUDA_SUCCESS) {
         if (id + 1 == g->context_id) return id + 1;
@@ -165,8 +175,6 @@ static uint64_t enter_context(gpu *g, cudaStream_t stream)
     if (device >= 0 && device != g->device && !is_default)
         return fail(g->failure, DLU_BAD_ARGUMENT, "options.stream is of another GPU than the handle's");
 
-    int count = 0;
-    if (!g->context_id && !(start_ok(g, cudaGetDeviceCount(&count)) && check_cublas(g->failure))) return 0;
     if (device == g->device) return id + 1;
     const cudaError_t error = cudaSetDevice(g->device);
     if (!(g->context_id ? cuda_ok(g, error, "choosing the device") : start_ok(g, error))) return 0;
@@ -190,6 +198,13 @@ static bool join_stream(gpu *g, cudaStream_t stream, uint64_t context_id)
     g->has_emulated = false;
     return g->capturing || !g->left_work_queued ||
            cuda_ok(g, cudaStreamWaitEvent(stream, g->ended, 0), "waiting for the previous call");
+}
+
+/* With no GPU, that is the better reason to give, and cuBLAS need not be loaded. */
+bool gpu_has_blas(gpu *g)
+{
+    int count = 0;
+    return g->blas || (start_ok(g, cudaGetDeviceCount(&count)) && check_cublas(g->failure));
 }
 
 bool gpu_begin(gpu *g, struct CUstream_st *stream)

@@ -56,7 +56,6 @@ typedef struct cublas_functions {
 } cublas_functions;
 bool check_cublas(failure *f);
 const cublas_functions *cublas(void);
-bool start_blas(gpu *g);
 
 /* Calls `function` with a cuBLAS handle that works on the stream. */
 typedef cublasStatus_t blas_function(cublasHandle_t blas, const void *context);

@@ -29,6 +29,8 @@ static void find_functions(void)
     find((void *)&functions.current_device, library, "cuCtxGetDevice");
     find((void *)&functions.context_id, library, "cuCtxGetId");
     find((void *)&functions.stream_context, library, "cuStreamGetCtx");
+    find((void *)&functions.stream_green, library, "cuStreamGetGreenCtx");
+    find((void *)&functions.from_green, library, "cuCtxFromGreenCtx");
     find((void *)&functions.context_resource, library, "cuCtxGetDevResource");
 }
 

@@ -20,6 +20,8 @@ typedef struct driver_functions {
     CUresult (*current_device)(CUdevice *);
     CUresult (*context_id)(CUcontext, unsigned long long *);
     CUresult (*stream_context)(CUstream, CUcontext *);
+    CUresult (*stream_green)(CUstream, void **green);
+    CUresult (*from_green)(CUcontext *, void *green);
     CUresult (*context_resource)(CUcontext, sm_resource *, int type);
 } driver_functions;
 
