@@ -18,7 +18,7 @@ int main(int argc, char **argv)
     const subcommand *named = NULL;
     for (int i = 0; argc > 1 && SUBCOMMANDS[i]; i++)
         if (strcmp(argv[1], SUBCOMMANDS[i]->name) == 0) named = SUBCOMMANDS[i];
-    const subcommand *chosen = named ? named : SUBCOMMANDS[0];
+    const subcommand *chosen = named ? named : &routines_subcommand;
     if (chosen->prepare) chosen->prepare(argv);
 
     const machine *gpu = open_gpu();

@@ -10,8 +10,8 @@
 enum { MAX_COLUMNS = 48, LONGEST_CELL = 256 };
 
 static struct cell {
-    destination where;
     const char *column;
+    destination where;
     int width;
     char text[LONGEST_CELL];
 } row[MAX_COLUMNS];
@@ -50,7 +50,7 @@ void put_in(destination where, const char *column, int width, const char *format
     if (cell_count == MAX_COLUMNS) die("the table has too many columns");
     const int needed = (int)imax(abs(width), (int64_t)strlen(column));
     struct cell *c = &row[cell_count++];
-    *c = (struct cell){where, column, width < 0 ? -needed : needed, ""};
+    *c = (struct cell){column, where, width < 0 ? -needed : needed, ""};
     va_list arguments;
     va_start(arguments, format);
     if (format) vsnprintf(c->text, sizeof c->text, format, arguments);

@@ -31,9 +31,9 @@ __device__ inline int interchanged(int row, int j, int pivot)
 template <int LANES, class Integer> __device__ Integer group_max(Integer x)
 {
 #if __CUDA_ARCH__ >= 800
-    if constexpr (LANES == WARP)
+    if constexpr (LANES == WARP) {
         x = __reduce_max_sync(ALL_LANES, x);
-    else
+    } else
 #endif
     { // CUDA 12.1 refuses a pragma straight after `else`
         STATIC_FOR (int distance = LANES / 2; distance > 0; distance /= 2)

@@ -39,7 +39,7 @@ static inline matrix fetch_panel(out_of_core *s, matrix panel)
 
 /* A goes through `slab`, which has its height and either layout. If that holds all of A, the factors stay
  * there too; if not, the panel buffers and host_pivots are needed. */
-void getrf_out_of_core(out_of_core *s, const getrf_setup *setup, matrix A, matrix slab, pivots p);
+void getrf_out_of_core(out_of_core *all, const getrf_setup *setup, matrix A, matrix slab, pivots p);
 
 /* B is on the device. If it is the resident B, it has only the earlier slabs' U left to meet. */
 void getrs_out_of_core(out_of_core *s, dlu_trans trans, matrix LU, pivots p, matrix B);

@@ -47,6 +47,7 @@ static void copy_on_host(const staging *s, matrix slot, exchange t)
                        copy_portions, &h);
 }
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): only the first has a name */
 static stream_id stream_of(int slot) { return (stream_id)(FIRST_COPY_STREAM + slot); }
 
 /* Column-major, like the host's side of every piece. */

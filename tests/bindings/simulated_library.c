@@ -13,9 +13,9 @@ static atomic_int calls_under_way;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage): the
  * linker's */
-__typeof__(open_call) __real_open_call;
-__typeof__(finish_call) __real_finish_call;
-__typeof__(gpu_create) __real_gpu_create;
+bool __real_open_call(context *c, dlu_handle *handle, const char *routine_name);
+dlu_status __real_finish_call(const context *c);
+gpu *__real_gpu_create(int device, failure *f);
 
 bool __wrap_open_call(context *c, dlu_handle *handle, const char *routine_name)
 {
@@ -35,7 +35,8 @@ dlu_status __wrap_finish_call(const context *c)
 gpu *__wrap_gpu_create(int device, failure *f)
 {
     const char *most = getenv("MOST_HANDLES");
-    EXPECT(!most || ++handles <= strtol(most, NULL, 10), "%d handles were created", handles);
+    handles++;
+    EXPECT(!most || handles <= strtol(most, NULL, 10), "%d handles were created", handles);
     return __real_gpu_create(device, f);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,misc-use-internal-linkage) */

@@ -45,14 +45,14 @@ CUcontext enter_owner(const void *memory);
 
 /* cuBLAS is loaded when the GPU is first wanted. The check comes before any other use. */
 typedef struct cublas_functions {
-    __typeof__(cublasCreate_v2) *create;
-    __typeof__(cublasDestroy_v2) *destroy;
-    __typeof__(cublasSetStream_v2) *set_stream;
-    __typeof__(cublasSetWorkspace_v2) *set_workspace;
-    __typeof__(cublasGetStatusString) *status_string;
-    __typeof__(cublasGemmEx_64) *gemm;
-    __typeof__(cublasGemmBatchedEx_64) *gemm_listed;
-    __typeof__(cublasGemmStridedBatchedEx_64) *gemm_strided;
+    __typeof__(&cublasCreate_v2) create;
+    __typeof__(&cublasDestroy_v2) destroy;
+    __typeof__(&cublasSetStream_v2) set_stream;
+    __typeof__(&cublasSetWorkspace_v2) set_workspace;
+    __typeof__(&cublasGetStatusString) status_string;
+    __typeof__(&cublasGemmEx_64) gemm;
+    __typeof__(&cublasGemmBatchedEx_64) gemm_listed;
+    __typeof__(&cublasGemmStridedBatchedEx_64) gemm_strided;
 } cublas_functions;
 bool check_cublas(failure *f);
 const cublas_functions *cublas(void);
