@@ -30,9 +30,10 @@ record_accuracy() {
     local type
     for type in s,d c,z; do
         record "accuracy-1500-${type/,/}" 300 accuracy --type "$type" --sizes 1500 --mode native,hybrid,cpu &
-        if [[ $matrices ]]; then
-            record "accuracy-files-${type/,/}" 300 accuracy --type "$type" --mode native,hybrid,cpu "$matrices"/*.mtx &
-        fi
+    done
+    for type in s,d c z; do
+        [[ $matrices ]] || break
+        record "accuracy-files-${type/,/}" 300 accuracy --type "$type" --mode native,hybrid,cpu "$matrices"/*.mtx &
     done
     for type in s d c z; do
         record "accuracy-8192-$type" 300 accuracy --type "$type" --sizes 8192 &
