@@ -11,6 +11,11 @@ set_target_properties(dlu_kernels dlu_hopper_kernels PROPERTIES
   INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR};${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}/include"
   CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
 
-# In the toolkit's default mode, which every driver of its major version reads. Other modes need CUDA 12.4's.
-target_compile_options(dlu_kernels PRIVATE -Xfatbin=-compress-all)
-target_compile_options(dlu_hopper_kernels PRIVATE -Xfatbin=-compress-all)
+# Code for several GPUs is compressed. A first call pays to unpack it, so it takes the quick mode, which was the only one
+# before CUDA 12.8.
+set(machine_code ${CMAKE_CUDA_ARCHITECTURES})
+list(FILTER machine_code EXCLUDE REGEX virtual)
+if(machine_code MATCHES ";|^all")
+  target_compile_options(dlu_kernels PRIVATE -Xfatbin=-compress-all
+                         $<$<VERSION_GREATER_EQUAL:${CMAKE_CUDA_COMPILER_VERSION},12.8>:--compress-mode=speed>)
+endif()

@@ -27,6 +27,7 @@ INLINED int64_t pivot_row(matrix A, int64_t j)
 /* Rows from `first` to `end` of Y(:, k) -= those of X(:, j), times a */
 INLINED void subtract_multiple(matrix Y, int64_t k, matrix X, int64_t j, number a, int64_t first, int64_t end)
 {
+#pragma omp simd /* the two columns are apart */
     for (int64_t i = first; i < end; i++) put(Y, i, k, get(Y, i, k) - product(Y.type, get(X, i, j), a));
 }
 

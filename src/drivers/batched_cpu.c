@@ -34,9 +34,13 @@ static findings *findings_of(const batch_call *k, int thread)
 static int32_t run_member(const shares *s, const cpu_team *team, int64_t i)
 {
     const batch_call *k = s->call;
-    const matrix A = member_of(k->operands[OPERAND_A], i), B = member_of(k->operands[OPERAND_B], i);
+    const matrix A = member_of(k->operands[OPERAND_A], i);
     const pivots p = pivots_of(s->p, i);
-    if (k->each.factors) getrf_recursive((executor){.team = team}, A, p);
+    if (k->each.factors) {
+        getrf_recursive((executor){.team = team}, A, p);
+        return cpu_find_info(A, (pivots){0});
+    }
+    const matrix B = member_of(k->operands[OPERAND_B], i);
     const int32_t info = cpu_find_info(A, p);
     if (info == 0) getrs((executor){.avoids_blas = pays_to_avoid_blas(B)}, k->each.trans, A, p, B);
     return info;

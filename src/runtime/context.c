@@ -73,7 +73,11 @@ static memory_kind of_whole(const context *c, memory_kind of_first, const void *
 
 memory_kind kind_of_array(const context *c, const void *data, int64_t bytes)
 {
-    return bytes == 0 ? PAGEABLE : of_whole(c, gpu_memory_kind(c->gpu, data), data, bytes);
+    /* Asking takes as long as a small step, whose arrays are mostly the call's own. */
+    const store *own = c->memory.for_call.store;
+    if (bytes == 0 || (uintptr_t)data - (uintptr_t)own->start[HOST_AREA] < own->bytes[HOST_AREA])
+        return PAGEABLE;
+    return of_whole(c, gpu_memory_kind(c->gpu, data), data, bytes);
 }
 
 memory_kind locate_bytes(context *c, const char *name, const void *data, int64_t bytes)

@@ -43,7 +43,7 @@ static state enter(oddity o)
     if (o == TRAPS) feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW);
     if (o == FLUSHES) flush_to_zero();
     if (o == ROUNDS_UP) fesetround(FE_UPWARD);
-    if (o == HAS_FLAGS) feraiseexcept(FE_DIVBYZERO);
+    if (o == HAS_FLAGS) feraiseexcept(FE_DIVBYZERO | FE_OVERFLOW); /* on x86, one in each unit */
     return current_state();
 }
 
