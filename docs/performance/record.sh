@@ -11,7 +11,8 @@ The parts are: ${times[*]}
   times      all of those, in under four minutes on an H100 that is otherwise idle
   largest    getrf in double at n = 65536, which needs 35 GB on the GPU
   accuracy   the families, and the Matrix Market files in the folder MATRICES
-The default is all three. A command that fails keeps the rows that it wrote, and is named at the end.
+  portable   single precision, for a DLU_BENCH from a build with -DCMAKE_CUDA_ARCHITECTURES=80-virtual
+The default is the first three. A command that fails keeps the rows that it wrote, and is named at the end.
 END
     exit 2
 }
@@ -53,6 +54,7 @@ record_part() {
         record first-call 20 --sizes 4096 --first-call --peers cusolver
         ;;
     largest) record getrf-65536 45 --sizes 65536 --peers cusolver ;;
+    portable) record portable 300 --type s,c --sizes 16384,32768 --peers cusolver ;;
     sizes) record sizes 35 --layout col,row --sizes 1023,1063,4095,8191,16383,random:4:37:14000:5 --peers cusolver ;;
     shapes)
         record shapes 40 --type d,z --layout col,row --peers cusolver \
@@ -100,7 +102,7 @@ program=$(realpath "$1") folder=$2
 shift 2
 (($#)) || set -- times largest accuracy
 for part; do
-    [[ " ${times[*]} times largest accuracy " == *" $part "* ]] || usage
+    [[ " ${times[*]} times largest accuracy portable " == *" $part "* ]] || usage
 done
 [[ -x $program ]] || usage
 mkdir -p "$folder" || exit
