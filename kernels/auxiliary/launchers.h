@@ -13,10 +13,12 @@ extern "C" {
 cudaError_t launch_measure(queue q, int sharers, extent *columns, scaled S);
 cudaError_t launch_subtract_with_sizes(queue q, int sharers, matrix R, matrix W, scaled S, matrix Y,
                                        bool is_precise);
-cudaError_t launch_compare(queue q, int sharers, backward_error *errors, matrix R, matrix W,
-                           const margin *margins);
+cudaError_t launch_assess(queue q, int sharers, assessment out, matrix R, matrix W, matrix Y,
+                          const margin *margins);
 cudaError_t launch_orthogonalize(queue q, int sharers, matrix V, matrix Q, int64_t rows);
 cudaError_t launch_convert(queue q, matrix to, conversion how, scaled from);
+cudaError_t launch_convert_each(queue q, const assignment *list, int count);
+cudaError_t launch_gather_rows(queue q, matrix to, matrix from, const int32_t *rows);
 cudaError_t launch_overwrite(queue q, matrix A, blank pattern);
 
 #ifdef __cplusplus

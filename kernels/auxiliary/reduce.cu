@@ -70,10 +70,6 @@ struct Share {
         return combine(x, [](double a, double b) { return a + b; });
     }
     __device__ Complex<double> sum(Complex<double> x) const { return {sum(x.re), sum(x.im)}; }
-    __device__ double largest(double x) const
-    {
-        return combine(x, [](double a, double b) { return fmax(a, b); });
-    }
 };
 
 __device__ double modulus(double x) { return fabs(x); }
@@ -87,10 +83,8 @@ __device__ Complex<double> minus_sizes(Complex<double> c, Complex<double> a, Com
             minus_sizes(minus_sizes(c.im, a.re, b.im), a.im, b.re)};
 }
 
-template <class T>
-__global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *columns, ScaledView<T> S)
+template <class T> __device__ extent extent_of(const Share &share, const ScaledView<T> &S)
 {
-    const Share share(S.A, sharers);
     extent e = {0, NO_EXPONENT, -NO_EXPONENT};
     share.walk(S, [&](int64_t, Fetched<T> a, Wide<T> value) {
         e.sum += modulus(value);
@@ -105,7 +99,16 @@ __global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *colum
             e.lowest = min(e.lowest, exponent), e.highest = max(e.highest, exponent);
         }
     });
-    e = {share.sum(e.sum), -int(share.largest(-e.lowest)), int(share.largest(e.highest))};
+    return share.combine(e, [](extent a, extent b) {
+        return extent{a.sum + b.sum, min(a.lowest, b.lowest), max(a.highest, b.highest)};
+    });
+}
+
+template <class T>
+__global__ void __launch_bounds__(THREADS, 2) measure(int sharers, extent *columns, ScaledView<T> S)
+{
+    const Share share(S.A, sharers);
+    const extent e = extent_of(share, S);
     if (share.writes) columns[share.col] = e;
 }
 
@@ -123,14 +126,19 @@ template <bool PRECISE> struct Dot {
             rounded = fma(-a, b, rounded);
         }
     }
+};
 
-    __device__ Dot shared_by(const Share &share) const
+// Of one part of a residual.
+template <bool PRECISE> struct Totals {
+    Dot<PRECISE> dot;
+    double sizes;
+
+    __device__ Totals shared_by(const Share &share) const
     {
-        const auto add = [](Dot x, Dot y) {
-            x.subtract(-1, y.rounded), x.lost += y.lost;
+        return share.combine(*this, [](Totals x, Totals y) {
+            x.dot.subtract(-1, y.dot.rounded), x.dot.lost += y.dot.lost, x.sizes += y.sizes;
             return x;
-        };
-        return PRECISE ? share.combine(*this, add) : Dot{share.sum(rounded), 0};
+        });
     }
 };
 
@@ -175,8 +183,7 @@ __global__ void __launch_bounds__(THREADS, K * sizeof(Wide<T>) > (PRECISE ? 16 :
     });
     STATIC_FOR (int k = 0; k < K; k++)
         STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
-            const Dot<PRECISE> sum = r[k][p].shared_by(share);
-            const double sizes = share.sum(part_of(w[k], p));
+            const auto [sum, sizes] = Totals<PRECISE>{r[k][p], part_of(w[k], p)}.shared_by(share);
             if (!share.writes || k >= Y.cols) continue;
             double &residual = part_of(R(share.col, k), p);
             residual = (residual + sum.rounded) + sum.lost;
@@ -192,13 +199,10 @@ template <class T, bool PRECISE> auto residual_kernel(int64_t cols)
 }
 
 template <class T>
-__global__ void __launch_bounds__(THREADS)
-    compare(int sharers, backward_error *errors, View<T> R, Scales W, const margin *margins)
+__device__ backward_error error_of(const Share &share, const View<T> &R, const Scales &W, margin m)
 {
-    const Share share(R, sharers);
-    const margin m = margins[share.col];
     double ratio = 0, largest_r = 0, largest_w = 0, least_w = INFINITY;
-    BATCHED_FOR (int64_t i = share.place; i < R.rows; i += sharers) {
+    BATCHED_FOR (int64_t i = share.place; i < R.rows; i += share.sharers) {
         T entry = R(i, share.col);
         STATIC_FOR (int p = 0; p < PARTS<T>; p++) {
             const double r = W.by_parts ? fabs(part_of(entry, p)) : size_of(entry),
@@ -207,10 +211,28 @@ __global__ void __launch_bounds__(THREADS)
             largest_r = fmax(largest_r, r), largest_w = fmax(largest_w, w), least_w = fmin(least_w, w);
         }
     }
-    ratio = share.largest(ratio), largest_w = share.largest(largest_w);
-    const double normwise = share.largest(fmax(largest_r / largest_w, m.doubt / least_w));
-    if (share.writes)
-        errors[share.col] = isfinite(ratio) ? backward_error{ratio, normwise} : backward_error{NAN, NAN};
+    struct Extremes {
+        double ratio, largest_r, largest_w, least_w;
+    };
+    const Extremes all =
+        share.combine(Extremes{ratio, largest_r, largest_w, least_w}, [](Extremes a, Extremes b) {
+            return Extremes{fmax(a.ratio, b.ratio), fmax(a.largest_r, b.largest_r),
+                            fmax(a.largest_w, b.largest_w), fmin(a.least_w, b.least_w)};
+        });
+    const double normwise = fmax(all.largest_r / all.largest_w, m.doubt / all.least_w);
+    return isfinite(all.ratio) ? backward_error{all.ratio, normwise} : backward_error{NAN, NAN};
+}
+
+template <class T>
+__global__ void __launch_bounds__(THREADS)
+    assess(int sharers, assessment out, ScaledView<T> R, Scales W, ScaledView<T> Y, const margin *margins)
+{
+    const Share share(R.A, sharers);
+    const margin m = margins[share.col];
+    const extent residual = extent_of(share, R), solution = extent_of(share, Y);
+    const backward_error error = error_of(share, R.A, W, m);
+    if (!share.writes) return;
+    out.residuals[share.col] = residual, out.solutions[share.col] = solution, out.errors[share.col] = error;
 }
 
 template <class T>
@@ -264,12 +286,13 @@ cudaError_t launch_subtract_with_sizes(queue q, int sharers, matrix R, matrix W,
     });
 }
 
-cudaError_t launch_compare(queue q, int sharers, backward_error *errors, matrix R, matrix W,
-                           const margin *margins)
+cudaError_t launch_assess(queue q, int sharers, assessment out, matrix R, matrix W, matrix Y,
+                          const margin *margins)
 {
     return with_type(R.type, [&](auto x) {
         using T = Wide<decltype(x)>;
-        return launch_sums(compare<T>, R.cols, q, sharers, errors, View<T>(R), Scales(W), margins);
+        return launch_sums(assess<T>, R.cols, q, sharers, out, ScaledView<T>(unscaled(R)), Scales(W),
+                           ScaledView<T>(unscaled(Y)), margins);
     });
 }
 

@@ -32,7 +32,7 @@ __device__ inline Complex<double> shifted(Complex<double> x, int by)
     return {shifted(x.re, by), shifted(x.im, by)};
 }
 
-__device__ inline int shift_at(shifts s, int64_t i) { return s.by ? s.sign * __ldg(s.by + i) : 0; }
+__device__ inline int shift_at(shifts s, int64_t i) { return s.by ? s.sign * __ldg(s.by + i) : s.shared; }
 
 // An entry before its scaling. Fetching several first keeps their loads clear of the branches that follow.
 template <class T> struct Fetched {

@@ -4,11 +4,18 @@
 
 #include "matrix.h"
 
-/* Entry i is multiplied by 2^(sign by[i]), or by 1 if `by` is NULL. */
+/* Entry i is multiplied by 2^(sign by[i]), or by 2^shared if `by` is NULL. */
 typedef struct shifts {
     const int32_t *by;
     int sign;
+    int32_t shared;
 } shifts;
+
+static inline shifts shared_shift(int32_t by)
+{
+    const shifts s = {NULL, 0, by};
+    return s;
+}
 
 /* A view with its rows and columns scaled. Since exponents are added, nothing overflows on the way. A may be
  * conjugated in any layout. */
@@ -19,7 +26,7 @@ typedef struct scaled {
 
 static inline scaled unscaled(matrix A)
 {
-    const scaled S = {A, {NULL, 0}, {NULL, 0}};
+    const scaled S = {A, shared_shift(0), shared_shift(0)};
     return S;
 }
 
@@ -54,6 +61,14 @@ typedef enum conversion {
     ASSIGN_MINUS_PARTS /* -|re| - |im| i */
 } conversion;
 
+/* The arguments of one conversion in a list. */
+enum { MAX_ASSIGNMENTS = 5 };
+typedef struct assignment {
+    matrix to;
+    conversion how;
+    scaled from;
+} assignment;
+
 typedef struct margin {
     double doubt, floor;
 } margin;
@@ -63,6 +78,12 @@ typedef struct margin {
 typedef struct backward_error {
     double componentwise, normwise;
 } backward_error;
+
+/* Lists with an entry for each column of a refinement. */
+typedef struct assessment {
+    extent *residuals, *solutions;
+    backward_error *errors;
+} assessment;
 
 typedef enum blank { ZEROS, IDENTITY, ZERO_BELOW_DIAGONAL, ZERO_UPPER_PART /* with the diagonal */ } blank;
 

@@ -254,6 +254,11 @@ void cpu_convert(thread_pool *pool, matrix to, conversion how, scaled from)
     share_out(pool, (pass){CONVERTING, from, .how = how, .to = to});
 }
 
+void cpu_convert_each(thread_pool *pool, const assignment *list, int count)
+{
+    for (int k = 0; k < count; k++) cpu_convert(pool, list[k].to, list[k].how, list[k].from);
+}
+
 void cpu_subtract_with_sizes(thread_pool *pool, matrix R, matrix W, scaled S, matrix Y)
 {
     for (int64_t j = 0; j < Y.cols; j += GROUP) {
@@ -266,7 +271,7 @@ void cpu_subtract_with_sizes(thread_pool *pool, matrix R, matrix W, scaled S, ma
 
 static double larger(double x, double y) { return y > x ? y : x; } /* fmax would be a call */
 
-void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins)
+static void compare(backward_error *errors, matrix R, matrix W, const margin *margins)
 {
     for (int64_t j = 0; j < R.cols; j++) {
         const margin m = margins[j];
@@ -285,6 +290,13 @@ void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margi
         errors[j] = isfinite(ratio) ? (backward_error){ratio, larger(largest_r / largest_w, m.doubt / min_w)}
                                     : (backward_error){NAN, NAN};
     }
+}
+
+void cpu_assess(thread_pool *pool, assessment out, matrix R, matrix W, matrix Y, const margin *margins)
+{
+    cpu_measure(pool, out.residuals, unscaled(R));
+    cpu_measure(pool, out.solutions, unscaled(Y));
+    compare(out.errors, R, W, margins);
 }
 
 void cpu_orthogonalize(matrix V, matrix Q, int64_t rows)

@@ -7,8 +7,9 @@
 
 void cpu_measure(thread_pool *pool, extent *columns, scaled S);
 void cpu_convert(thread_pool *pool, matrix to, conversion how, scaled from);
+void cpu_convert_each(thread_pool *pool, const assignment *list, int count);
 void cpu_subtract_with_sizes(thread_pool *pool, matrix R, matrix W, scaled S, matrix Y); /* always precise */
-void cpu_compare(backward_error *errors, matrix R, matrix W, const margin *margins);
+void cpu_assess(thread_pool *pool, assessment out, matrix R, matrix W, matrix Y, const margin *margins);
 void cpu_orthogonalize(matrix V, matrix Q, int64_t rows);
 void cpu_overwrite(matrix A, blank pattern);
 

@@ -66,13 +66,13 @@ INLINED void move_run(dlu_type wide, run *x, matrix column, bool reads)
         move_entries(wide, x, column, wide, DLU_COL_MAJOR, reads);
 }
 
-INLINED int32_t shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : 0; }
+INLINED int32_t shift_at(shifts s, int64_t i) { return s.by ? s.sign * s.by[i] : s.shared; }
 
 /* Returns the largest, in size. */
 INLINED int32_t spell_out(int32_t *list, shifts s, int64_t count)
 {
     int32_t reach = 0;
-    for (int64_t i = 0; s.by && i < count; i++) {
+    for (int64_t i = 0; (s.by || s.shared) && i < count; i++) {
         list[i] = shift_at(s, i);
         reach = (int32_t)imax(reach, abs(list[i]));
     }

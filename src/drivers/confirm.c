@@ -16,7 +16,7 @@ double confirm_rcond(const context *c, const refiner *v, const linear_system *sy
 
     convert(c, y, ASSIGN, unscaled(witness));
     measure(c, v->solutions, unscaled(y));
-    if (!wait_for_gpu(c)) return rcond;
+    if (!wait_for_passes(c)) return rcond;
     const double first_size = of_y->sum, of_factors = rcond;
     step solve;
     if (!prepare_solve(&solve, c, LU, system->ipiv, d)) return rcond;
@@ -28,11 +28,11 @@ double confirm_rcond(const context *c, const refiner *v, const linear_system *sy
         overwrite(c, r, ZEROS);
         subtract_with_sizes(c, r, left(v->bound, 1), system->S, y, true);
         convert(c, d, ASSIGN, unscaled(r));
-        solve_again(&solve, DLU_NO_TRANS);
+        solve_for(&solve, DLU_NO_TRANS, d, 1);
         convert(c, y, ADD, unscaled(d));
         measure(c, v->residuals, unscaled(d));
         measure(c, v->solutions, unscaled(y));
-        if (!wait_for_gpu(c)) break;
+        if (!wait_for_passes(c)) break;
 
         /* What is left of the witness will be multiplied by size / |d| in all. */
         rcond = fmin(rcond, of_factors * of_d->sum / size * fmax(first_size / size, 1));

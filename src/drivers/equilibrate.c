@@ -1,13 +1,17 @@
 #include "equilibrate.h"
 
+#include "tuning/careful.h"
+
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 equilibrator take_equilibrator(arena *a, arena *lasting, int64_t n)
 {
     equilibrator e = {.rows = take_shifts(a, lasting, n)};
     e.cols = take_shifts(a, lasting, n);
-    e.lines = take_host_visible(a, n * (int64_t)sizeof(extent));
+    e.of_rows = take_host_visible(a, n * (int64_t)sizeof(extent));
+    e.of_cols = take_host_visible(a, n * (int64_t)sizeof(extent));
     return e;
 }
 
@@ -36,7 +40,21 @@ static choice choose_shifts(int32_t *chosen, const extent *lines, int64_t n)
 static bool survey(const context *c, extent *columns, scaled S)
 {
     measure(c, columns, S);
-    return wait_for_gpu(c);
+    return wait_for_passes(c);
+}
+
+/* The extents that the columns would have with these shifts. Fails, and spoils them, if a sum may have
+ * overflowed or lost bits to underflow, or would do so. */
+static bool shift_extents(extent *columns, const int32_t *by, int64_t n)
+{
+    enum { SAFE_EXPONENT = 900 };
+    for (int64_t j = 0; j < n; j++) {
+        const extent e = columns[j];
+        if (e.highest == -NO_EXPONENT) continue;
+        if (abs(e.highest) > SAFE_EXPONENT || abs(e.highest + by[j]) > SAFE_EXPONENT) return false;
+        columns[j] = (extent){ldexp(e.sum, by[j]), e.lowest + by[j], e.highest + by[j]};
+    }
+    return true;
 }
 
 static void describe_columns(linear_system *system, const extent *columns, int64_t n)
@@ -57,20 +75,24 @@ void equilibrate(const context *c, equilibrator e, linear_system *system, matrix
 {
     const int64_t n = A.rows;
     scaled S = unscaled(A);
-    if (!survey(c, e.lines, flipped(S))) return;
-    const choice rows = choose_shifts(e.rows.chosen, e.lines, n);
+    const bool is_ahead = is_on_device(c) && pays_to_measure_ahead(A);
+    if (is_ahead) measure(c, e.of_cols, S);
+    if (!survey(c, e.of_rows, flipped(S))) return;
+    const choice rows = choose_shifts(e.rows.chosen, e.of_rows, n);
     S.rows = send_shifts(c, e.rows, n);
 
-    if (!survey(c, e.lines, S)) return;
-    const choice cols = choose_shifts(e.cols.chosen, e.lines, n);
+    /* A shift that all rows share is one that all columns share. */
+    const bool are_known = is_ahead && !rows.differ && shift_extents(e.of_cols, e.rows.chosen, n);
+    if (!are_known && !survey(c, e.of_cols, S)) return;
+    const choice cols = choose_shifts(e.cols.chosen, e.of_cols, n);
     if (cols.differ) {
         S.cols = send_shifts(c, e.cols, n);
-        if (!survey(c, e.lines, S)) return;
+        if (!shift_extents(e.of_cols, e.cols.chosen, n) && !survey(c, e.of_cols, S)) return;
     }
     system->S = S;
     system->min_row_shift = rows.min_shift;
     system->min_col_shift = cols.differ ? cols.min_shift : 0;
     system->is_finite = rows.is_finite;
     system->is_equilibrated = rows.differ || cols.differ;
-    describe_columns(system, e.lines, n);
+    describe_columns(system, e.of_cols, n);
 }

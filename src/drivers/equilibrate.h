@@ -16,13 +16,13 @@ typedef struct linear_system {
 
 typedef struct equilibrator {
     shift_list rows, cols;
-    extent *lines;
+    extent *of_rows, *of_cols;
 } equilibrator;
 
 /* The shifts go into `lasting`. */
 equilibrator take_equilibrator(arena *a, arena *lasting, int64_t n);
 
-/* Sets all but the factors. */
+/* Sets all but the factors. The host waits. */
 void equilibrate(const context *c, equilibrator e, linear_system *system, matrix A);
 
 #endif

@@ -38,8 +38,11 @@ static double rcond_of(const gecon_call *k, const context *c, int32_t *info)
     if (isnan(k->anorm) || !is_sound(c)) return NAN;
 
     double rcond = 0;
-    if (*info == 0 && k->anorm > 0 && k->anorm <= DBL_MAX)
-        rcond = estimate_rcond(c, k->estimator, k->norm == DLU_INFINITY_NORM, k->LU, k->ipiv, k->anorm);
+    if (*info == 0 && k->anorm > 0 && k->anorm <= DBL_MAX) {
+        estimation s =
+            open_estimation(c, k->estimator, k->norm == DLU_INFINITY_NORM, k->LU, k->ipiv, k->anorm);
+        rcond = finish_estimation(&s);
+    }
     return rcond == 0 && isnan(one_norm(c, k->columns, k->LU)) ? NAN : rcond;
 }
 

@@ -1,6 +1,5 @@
 #include "rcond.h"
 
-#include "cpu/lacn2.h"
 #include "lu/getrs.h"
 #include "tuning/careful.h"
 
@@ -19,61 +18,123 @@ estimator take_estimator(context *c, matrix A, bool may_invert)
     return e;
 }
 
-static bool forms_inverse(estimator e) { return e.B.cols > 1; }
+static bool inverts(const estimation *s) { return forms_inverse(s->e) && !s->shift; }
+static matrix inverse_of(const estimation *s) { return packed_like(s->LU, s->e.B.data, 1); }
+static matrix column_at(const estimation *s, void *data) { return packed_like(left(s->LU, 1), data, 1); }
 
-/* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
-static double estimate_norm(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv,
-                            int32_t shift)
-{
-    const matrix x = packed_like(left(LU, 1), e.x, 1), b = packed_like(x, e.B.data, 1);
-    lacn2_state state = {0};
-    step solve;
-    if (!prepare_solve(&solve, c, LU, ipiv, b)) return NAN;
+static void ask_lacn2(estimation *s) { lacn2(&s->state, column_at(s, s->e.x), s->e.v, s->e.signs); }
 
-    for (lacn2(&state, x, e.v, e.signs); state.kase != FINISHED; lacn2(&state, x, e.v, e.signs)) {
-        if (shift) cpu_convert(NULL, x, ASSIGN, (scaled){x, .cols = {&shift, 1}});
-        transfer(c, b, x);
-        solve_again(&solve, (state.kase == WANTS_ADJOINT) != transposes ? DLU_CONJ_TRANS : DLU_NO_TRANS);
-        transfer(c, x, b);
-        if (!wait_for_gpu(c)) return NAN;
-
-        extent solution = {0};
-        cpu_measure(NULL, &solution, unscaled(x));
-        if (!isfinite(solution.sum)) return NAN;
-    }
-    return state.estimate;
-}
-
-/* The interchanges would change neither norm. */
-static double norm_of_inverse(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv)
-{
-    const matrix X = packed_like(LU, e.B.data, 1);
-    step for_scratch;
-    if (!prepare_solve(&for_scratch, c, LU, ipiv, X)) return NAN;
-    overwrite(c, X, IDENTITY);
-    for (int upper = 0; upper <= 1; upper++)
-        trsm(executor_in(&for_scratch), factor_of(transposes ? DLU_TRANS : DLU_NO_TRANS, LU, upper), X);
-    return one_norm(c, e.columns, X);
-}
-
-double estimate_rcond(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv, double norm)
+estimation open_estimation(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv,
+                           double norm)
 {
     /* The right-hand sides take half of A's scale, so that both they and the solutions are far from the ends
      * of the type's range. */
-    const int32_t shift = abs(ilogb(norm)) > 32 ? ilogb(norm) / 2 : 0;
-    const double found = forms_inverse(e) && !shift ? norm_of_inverse(c, e, transposes, LU, ipiv)
-                                                    : estimate_norm(c, e, transposes, LU, ipiv, shift);
-    return found > 0 ? 1 / found / ldexp(norm, -shift) : 0;
+    const int exponent = norm > 0 && isfinite(norm) ? ilogb(norm) : 0;
+    estimation s = {c, e, transposes, LU, ipiv, norm, .shift = abs(exponent) > 32 ? exponent / 2 : 0};
+    if (!inverts(&s)) ask_lacn2(&s);
+    return s;
 }
 
-matrix witness_of(const context *c, estimator e, matrix LU)
+/* D may have no columns. */
+static void queue_inverse(estimation *s, step *solve, dlu_trans trans, matrix D)
 {
-    if (!forms_inverse(e)) {
-        const matrix v = packed_like(left(LU, 1), e.v, 1), b = packed_like(v, e.B.data, 1);
-        transfer(c, b, v);
+    const context *c = s->c;
+    const matrix X = inverse_of(s);
+    overwrite(c, X, IDENTITY);
+    gpu_wait(c->gpu, PANEL_STREAM, MAIN_STREAM); /* the factors and the identity are there */
+    getrs_partly_permuted(on_stream(c->gpu, PANEL_STREAM, solve->plan.scratch),
+                          s->transposes ? DLU_TRANS : DLU_NO_TRANS, s->LU, (pivots){0}, X, 0);
+    solve_for(solve, trans, D, D.cols);
+    gpu_wait(c->gpu, MAIN_STREAM, PANEL_STREAM); /* the inverse is there */
+    measure(c, s->e.columns, unscaled(X));
+    s->is_pending = true;
+}
+
+static dlu_trans wanted_trans(const estimation *s)
+{
+    return (s->state.kase == WANTS_ADJOINT) != s->transposes ? DLU_CONJ_TRANS : DLU_NO_TRANS;
+}
+
+/* The solve that lacn2 wants, together with that for D, which may have no columns. */
+static void queue_product(estimation *s, step *solve, matrix D)
+{
+    const context *c = s->c;
+    const matrix x = column_at(s, s->e.x), b = column_at(s, s->e.B.data);
+    const matrix all = D.cols > 0 ? left(D, D.cols + 1) : b;
+    if (s->shift) cpu_convert(NULL, x, ASSIGN, (scaled){x, .cols = shared_shift(s->shift)});
+    transfer(c, b, x);
+    if (D.cols > 0) convert(c, beyond(all, D.cols), ASSIGN, unscaled(b));
+    solve_for(solve, wanted_trans(s), all, D.cols);
+    if (D.cols > 0) convert(c, b, ASSIGN, unscaled(beyond(all, D.cols)));
+    transfer(c, x, b);
+    s->is_pending = true;
+}
+
+/* Hands lacn2 the pending solution, if there is one. Returns whether it wants another. */
+static bool wants_product(estimation *s)
+{
+    if (s->is_pending) {
+        extent solution = {.sum = NAN};
+        if (wait_for_passes(s->c)) cpu_measure(NULL, &solution, unscaled(column_at(s, s->e.x)));
+        if (isfinite(solution.sum))
+            ask_lacn2(s);
+        else
+            s->state = (lacn2_state){FINISHED, .estimate = NAN};
+    }
+    s->is_pending = false;
+    return s->state.kase != FINISHED;
+}
+
+matrix widest_solve(const estimation *s, matrix D)
+{
+    if (!inverts(s)) return left(D, D.cols + 1);
+    return D.cols > s->LU.cols ? D : inverse_of(s);
+}
+
+void solve_beside(estimation *s, step *solve, dlu_trans trans, matrix D)
+{
+    if (trans == DLU_TRANS && !is_complex(D.type)) trans = DLU_CONJ_TRANS;
+    if (inverts(s)) {
+        s->is_pending ? solve_for(solve, trans, D, D.cols) : queue_inverse(s, solve, trans, D);
+        return;
+    }
+    if (s->is_wanted && wants_product(s) && wanted_trans(s) != trans) queue_product(s, solve, left(D, 0));
+    if (wants_product(s) && wanted_trans(s) == trans)
+        queue_product(s, solve, D);
+    else
+        solve_for(solve, trans, D, D.cols);
+}
+
+/* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
+static double norm_of_inverse(estimation *s)
+{
+    const matrix none = left(s->LU, 0);
+    step solve;
+    if (inverts(s)) {
+        if (!s->is_pending && prepare_solve(&solve, s->c, s->LU, s->ipiv, inverse_of(s)))
+            queue_inverse(s, &solve, DLU_NO_TRANS, none);
+        return wait_for_passes(s->c) ? largest_sum(s->e.columns, s->LU.cols) : NAN;
+    }
+    if (!prepare_solve(&solve, s->c, s->LU, s->ipiv, column_at(s, s->e.B.data))) return NAN;
+    while (wants_product(s)) queue_product(s, &solve, none);
+    return s->state.estimate;
+}
+
+double finish_estimation(estimation *s)
+{
+    const double found = norm_of_inverse(s);
+    return found > 0 ? 1 / found / ldexp(s->norm, -s->shift) : 0;
+}
+
+matrix witness_of(const estimation *s)
+{
+    const extent *columns = s->e.columns;
+    if (!inverts(s)) {
+        const matrix b = column_at(s, s->e.B.data);
+        transfer(s->c, b, column_at(s, s->e.v));
         return b;
     }
     int64_t largest = 0;
-    for (int64_t j = 0; j < LU.cols; j++) largest = e.columns[j].sum > e.columns[largest].sum ? j : largest;
-    return block(packed_like(LU, e.B.data, 1), 0, largest, LU.rows, 1);
+    for (int64_t j = 0; j < s->LU.cols; j++) largest = columns[j].sum > columns[largest].sum ? j : largest;
+    return block(inverse_of(s), 0, largest, s->LU.rows, 1);
 }

@@ -2,6 +2,7 @@
 #ifndef DLU_DRIVERS_RCOND_H
 #define DLU_DRIVERS_RCOND_H
 
+#include "cpu/lacn2.h"
 #include "steps.h"
 
 /* Buffers for work on factors like A, of its type or a narrower one. */
@@ -14,12 +15,37 @@ typedef struct estimator {
 
 estimator take_estimator(context *c, matrix A, bool may_invert);
 
-/* 1 / (norm |op(A)^-1|_1), for P A = L U with no zero pivot and a finite norm above 0. It is 0 if a solve
- * gives NaN or Inf. */
-double estimate_rcond(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv, double norm);
+static inline bool forms_inverse(estimator e) { return e.B.cols > 1; }
 
-/* After estimate_rcond of an equilibrated matrix: the solution that showed the inverse's norm, as a column on
- * the compute side. */
-matrix witness_of(const context *c, estimator e, matrix LU);
+/* An estimate under way, of 1 / (norm |op(A)^-1|_1) for P A = L U. The interchanges would change neither
+ * norm, so its solves need not make them. */
+typedef struct estimation {
+    const context *c;
+    estimator e;
+    bool transposes;
+    matrix LU, ipiv;
+    double norm;
+    int32_t shift; /* of the right-hand sides */
+    lacn2_state state;
+    bool is_pending; /* a solution, or the inverse, has been queued but not looked at */
+    bool is_wanted;  /* the factors look good enough to spend whole solves on, besides those that it joins */
+} estimation;
+
+/* It queues nothing, so the factors need not be there yet. */
+estimation open_estimation(const context *c, estimator e, bool transposes, matrix LU, matrix ipiv,
+                           double norm);
+
+/* A solve for a few columns is bound by its chain of rows, and leaves most of the GPU idle. So the estimation
+ * can go on beside the solves for another matrix D: on the panel stream if it forms the inverse, and
+ * otherwise in one more column of D's buffer. The step is on the device, and prepared for widest_solve. */
+matrix widest_solve(const estimation *s, matrix D);
+void solve_beside(estimation *s, step *solve, dlu_trans trans, matrix D);
+
+/* For factors with no zero pivot, and a finite norm above 0. It is 0 if a solve gives NaN or Inf. */
+double finish_estimation(estimation *s);
+
+/* After that, for an equilibrated matrix: the solution that showed the inverse's norm, as a column on the
+ * compute side. */
+matrix witness_of(const estimation *s);
 
 #endif

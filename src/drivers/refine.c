@@ -4,7 +4,7 @@
 #include "cpu/blas.h"
 #include "tuning/careful.h"
 
-enum { MAX_STEPS = 20, VANISHING = -8192 /* a shift that makes any number zero */ };
+enum { VANISHING = -8192 /* a shift that makes any number zero */ };
 
 /* The most by which refinement may change the size of the probe's solution. */
 static const double PROBE_GROWTH = 16;
@@ -32,12 +32,14 @@ refiner take_refiner(arena *a, matrix B, bool mixed, int64_t depth)
     v.B = take_matrix(a, wide, DLU_COL_MAJOR, n, cols);
     v.state = take_matrix(a, wide, DLU_COL_MAJOR, 2 * n, cols);
     v.bound = take_matrix(a, by_parts ? wide : DLU_F64, DLU_COL_MAJOR, n, cols);
-    v.history = take_matrix(a, wide, DLU_COL_MAJOR, 2 * n, mixed ? MAX_STEPS * cols : 0);
+    v.history = take_matrix(a, wide, DLU_COL_MAJOR, 2 * n, mixed ? MAX_REFINEMENT_STEPS * cols : 0);
     v.tile = take_matrix(a, wide, DLU_COL_MAJOR, n, depth);
     v.tile_sizes = take_matrix(a, DLU_F64, DLU_COL_MAJOR, n, depth);
     v.sizes = take_matrix(a, DLU_F64, DLU_COL_MAJOR, depth, cols);
     v.correction = take_compute_side(a, n * cols * element_bytes(B.type));
     v.probe = take_host_visible(a, n * element_bytes(wide));
+    v.row_order = take_compute_side(a, mixed ? n * (int64_t)sizeof(int32_t) : 0);
+    v.row_numbers = take_host_visible(a, mixed ? n * (int64_t)sizeof(int32_t) : 0);
     v.b_shifts = take_shifts(a, a, cols);
     v.step_shifts = take_shifts(a, a, cols);
     v.residuals = take_host_visible(a, cols * (int64_t)sizeof(extent));
@@ -59,15 +61,17 @@ double tolerance(matrix A)
 typedef struct refinement {
     const context *c;
     step *solve; /* for D */
+    estimation *beside;
     const refiner *v;
     const linear_system *system;
     dlu_trans trans;
     bool is_mixed;
     scaled S;
+    shifts b_shifts;
     matrix X, B, state, R, Y, bound, D;
 } refinement;
 
-static shifts undone(shifts s) { return (shifts){s.by, -s.sign}; }
+static shifts undone(shifts s) { return (shifts){s.by, -s.sign, -s.shared}; }
 
 /* The shift that centres a column's exponents in the type's range, with a margin for a solve's growth. */
 static int32_t centring_shift(extent e, dlu_type type)
@@ -103,50 +107,61 @@ static void make_probe(matrix b, uint64_t seed)
     }
 }
 
-static void scale_right_sides(const refinement *r, matrix B)
+void fetch_right_sides(const context *c, const refiner *v, matrix B)
 {
-    const refiner *v = r->v;
-    scaled given = {r->X, .rows = r->S.rows};
-    transfer(r->c, r->X, B);
-    measure(r->c, v->residuals, given);
-    if (!wait_for_gpu(r->c)) return;
-    if (r->B.cols > B.cols) {
-        const matrix probe = packed_like(left(r->B, 1), v->probe, 1);
-        make_probe(probe, r->system->seed);
-        transfer(r->c, beyond(r->B, B.cols), probe);
-        v->residuals[B.cols] = (extent){.lowest = -1, .highest = 0};
-    }
-    for (int64_t j = 0; j < r->B.cols; j++) {
-        extent *b = &v->residuals[j];
-        const int32_t shift = v->b_shifts.chosen[j] = centring_shift(*b, r->B.type);
-        b->lowest += shift, b->highest += shift;
-        v->margins[j] = (margin){.floor = j < B.cols ? floor_for(r, *b, shift) : 0};
-        v->histories[j] = (column_history){.b = *b};
-    }
-    given.cols = send_shifts(r->c, v->b_shifts, r->B.cols);
-    convert(r->c, left(r->B, B.cols), ASSIGN, given);
+    transfer(c, left(v->X, B.cols), B);
+    measure(c, v->residuals, unscaled(left(v->X, B.cols)));
 }
 
-/* Y = or += op(L U) \ R, in the factors' precision. A finished column stays as it is. */
-static void correct(const refinement *r, conversion how, matrix R)
+static void scale_right_sides(refinement *r)
+{
+    const refiner *v = r->v;
+    const int64_t cols = r->X.cols;
+    const shifts rows = r->S.rows;
+    if (rows.by) { /* a shared shift only moves the exponents that are known */
+        measure(r->c, v->residuals, (scaled){r->X, .rows = rows});
+        if (!wait_for_passes(r->c)) return;
+    }
+    const matrix probe = packed_like(beyond(r->B, cols), v->probe, 1);
+    if (probe.cols > 0) make_probe(probe, r->system->seed);
+    for (int64_t j = 0; j < r->B.cols; j++) {
+        extent b = j < cols ? v->residuals[j] : (extent){.lowest = -1, .highest = 0};
+        if (j < cols && has_exponents(b)) b.lowest += rows.shared, b.highest += rows.shared;
+        const int32_t shift = v->b_shifts.chosen[j] = centring_shift(b, r->B.type);
+        b.lowest += shift, b.highest += shift;
+        v->margins[j] = (margin){.floor = j < cols ? floor_for(r, b, shift) : 0};
+        v->histories[j] = (column_history){.b = b};
+    }
+    r->b_shifts = lend_shifts(r->c, v->b_shifts, r->X);
+    const assignment both[] = {{left(r->B, cols), ASSIGN, {r->X, rows, r->b_shifts}},
+                               {beyond(r->B, cols), ASSIGN, unscaled(probe)}};
+    convert_each(r->c, both, 2);
+}
+
+/* Returns the update Y = or += op(L U) \ R, in the factors' precision. A finished column stays as it is. */
+static assignment correct(const refinement *r, conversion how, matrix R)
 {
     const refiner *v = r->v;
     const matrix LU = r->system->LU, D = r->D;
     for (int64_t j = 0; j < R.cols; j++)
         v->step_shifts.chosen[j] =
             v->histories[j].is_active ? centring_shift(v->residuals[j], LU.type) : VANISHING;
-    const shifts centred = send_shifts(r->c, v->step_shifts, R.cols);
+    const shifts centred = lend_shifts(r->c, v->step_shifts, R);
 
+    if (r->solve->is_traced) { /* the bound is free until the next residual, and has R's type */
+        gpu_gather_rows(r->c->gpu, r->bound, R, v->row_order);
+        R = r->bound;
+    }
     convert(r->c, D, ASSIGN, (scaled){R, .cols = centred});
-    solve_again(r->solve, r->trans);
-    convert(r->c, r->Y, how, (scaled){D, .cols = undone(centred)});
+    r->beside ? solve_beside(r->beside, r->solve, r->trans, D) : solve_for(r->solve, r->trans, D, D.cols);
+    return (assignment){r->Y, how, {D, .cols = undone(centred)}};
 }
 
-static void solve_for_b(const refinement *r)
+static assignment solve_for_b(const refinement *r)
 {
     for (int64_t j = 0; j < r->B.cols; j++)
         r->v->residuals[j] = r->v->histories[j].b, r->v->histories[j].is_active = true;
-    correct(r, ASSIGN, r->B);
+    return correct(r, ASSIGN, r->B);
 }
 
 static void subtract_by_products(const refinement *r)
@@ -170,29 +185,33 @@ static void subtract_by_products(const refinement *r)
     }
 }
 
-/* Rounds Y to what X can hold, and finds the backward errors of that. */
-static bool evaluate(const refinement *r)
+/* Updates Y, rounds it to what X can hold, and finds the backward errors of that. */
+static bool evaluate(const refinement *r, assignment update)
 {
     const context *c = r->c;
     const refiner *v = r->v;
-    convert(c, r->X, ASSIGN, (scaled){left(r->Y, r->X.cols), r->S.cols, {v->b_shifts.sent, -1}});
-    convert(c, left(r->Y, r->X.cols), ASSIGN, (scaled){r->X, undone(r->S.cols), {v->b_shifts.sent, 1}});
-
     const bool by_parts = is_complex(r->bound.type);
-    convert(c, r->R, ASSIGN, unscaled(r->B));
-    convert(c, r->bound, by_parts ? ASSIGN_MINUS_PARTS : ASSIGN_MINUS_SIZE, unscaled(r->B));
+    const matrix Y = left(r->Y, r->X.cols);
+    const assignment all[MAX_ASSIGNMENTS] = {
+        update,
+        {r->X, ASSIGN, {Y, r->S.cols, undone(r->b_shifts)}},
+        {Y, ASSIGN, {r->X, undone(r->S.cols), r->b_shifts}},
+        {r->R, ASSIGN, unscaled(r->B)},
+        {r->bound, by_parts ? ASSIGN_MINUS_PARTS : ASSIGN_MINUS_SIZE, unscaled(r->B)}};
+    convert_each(c, all, MAX_ASSIGNMENTS);
     if (!by_parts && residual_depth(is_on_device(c), r->R.cols) > 0)
         subtract_by_products(r);
     else
         subtract_with_sizes(c, r->R, r->bound, r->S, r->Y, !r->is_mixed);
 
-    measure(c, v->residuals, unscaled(r->R));
-    measure(c, v->solutions, unscaled(r->Y));
     /* The residual misses what underflowed in S: at most the least subnormal number in each entry. */
-    if (r->system->may_underflow && wait_for_gpu(c))
+    if (r->system->may_underflow) {
+        measure(c, v->solutions, unscaled(r->Y));
+        if (!wait_for_passes(c)) return false;
         for (int64_t j = 0; j < r->R.cols; j++) v->margins[j].doubt = DBL_TRUE_MIN * v->solutions[j].sum;
-    compare(c, v->errors, r->R, r->bound, v->margins);
-    return wait_for_gpu(c);
+    }
+    assess(c, (assessment){v->residuals, v->solutions, v->errors}, r->R, r->bound, r->Y, v->margins);
+    return wait_for_passes(c);
 }
 
 /* Generalized conjugate residuals: the state becomes the one with the least residual that the steps so far
@@ -259,7 +278,7 @@ static bool goes_on(const refinement *r, int iteration)
         any_active |= h->is_active;
         any_hopeless |= r->is_mixed && is_hopeless(h, iteration, error, r->S.A);
     }
-    return any_active && !any_hopeless && iteration < MAX_STEPS;
+    return any_active && !any_hopeless && iteration < MAX_REFINEMENT_STEPS;
 }
 
 /* Componentwise, unless only rows that meet nothing but tiny entries of the solution fall short, as in the
@@ -277,13 +296,18 @@ static void iterate(const refinement *r, outcome *o)
 {
     const int64_t probe = r->X.cols;
     const bool probes = probe < r->B.cols;
-    solve_for_b(r);
-    for (double first_size = 0; evaluate(r); o->steps++) {
+    /* Single-precision factors take many solves, and each would trace the same interchanges again. */
+    if (r->is_mixed && r->trans == DLU_NO_TRANS)
+        trace_interchanges(r->solve, r->v->row_order, r->v->row_numbers);
+    assignment update = solve_for_b(r);
+    for (double first_size = 0; evaluate(r, update); o->steps++) {
         if (probes && o->steps == 0) first_size = r->v->solutions[probe].sum;
         if (probes) o->probe_growth = r->v->solutions[probe].sum / first_size;
         if (!goes_on(r, o->steps) || (r->is_mixed && !is_plausible(o->probe_growth))) break;
         if (r->is_mixed) accelerate(r, o->steps);
-        correct(r, ADD, r->R);
+        if (r->beside && r->v->errors[probe].componentwise < r->v->histories[probe].first_error / 16)
+            r->beside->is_wanted = true;
+        update = correct(r, ADD, r->R);
     }
     if (!probes || !is_sound(r->c)) return;
     o->probe_first_error = r->v->histories[probe].first_error;
@@ -301,13 +325,13 @@ static void return_to_best_steps(const refinement *r)
                      !(v->errors[j].normwise <= v->histories[j].min_normwise);
     if (!any_worse) return;
 
-    solve_for_b(r);
-    for (int iteration = 0; evaluate(r); iteration++) {
+    assignment update = solve_for_b(r);
+    for (int iteration = 0; evaluate(r, update); iteration++) {
         bool any_active = false;
         for (int64_t j = 0; j < r->B.cols; j++)
             any_active |= v->histories[j].is_active = j < r->X.cols && iteration < v->histories[j].best_step;
         if (!any_active) return;
-        correct(r, ADD, r->R);
+        update = correct(r, ADD, r->R);
     }
 }
 
@@ -324,32 +348,37 @@ static void summarize(const refinement *r, outcome *o)
     }
 }
 
-outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
-               bool probes)
+outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, int64_t cols,
+               bool probes, estimation *beside)
 {
-    const int64_t n = B.rows, cols = B.cols + probes;
-    const matrix state = left(v->state, cols);
+    const int64_t n = v->X.rows, width = cols + probes;
+    const bool is_mixed = system->LU.type != v->X.type;
+    const matrix state = left(v->state, width);
+    /* In single precision, the correction's buffer has room for the estimation's column. */
+    const matrix buffer = packed_like(left(system->LU, width + (is_mixed && beside)), v->correction, 1);
     step solve;
     refinement r = {c,
                     &solve,
+                    beside,
                     v,
                     system,
                     trans,
-                    .is_mixed = system->LU.type != B.type,
+                    is_mixed,
                     .S = trans == DLU_NO_TRANS ? system->S : flipped(system->S),
-                    .X = left(v->X, B.cols),
-                    .B = left(v->B, cols),
+                    .X = left(v->X, cols),
+                    .B = left(v->B, width),
                     .state = state,
                     .R = top(state, n),
                     .Y = below(state, n),
-                    .bound = left(v->bound, cols),
-                    .D = packed_like(left(system->LU, cols), v->correction, 1)};
+                    .bound = left(v->bound, width),
+                    .D = left(buffer, width)};
     r.S.A.conjugated = trans == DLU_CONJ_TRANS;
     if (!r.is_mixed) r.bound.type = DLU_F64;
     outcome o = {.probe_growth = 1};
 
-    scale_right_sides(&r, B);
-    if (prepare_solve(&solve, c, system->LU, system->ipiv, r.D)) iterate(&r, &o);
+    scale_right_sides(&r);
+    if (prepare_solve(&solve, c, system->LU, system->ipiv, beside ? widest_solve(beside, r.D) : r.D))
+        iterate(&r, &o);
     if (is_sound(c) && !r.is_mixed) return_to_best_steps(&r);
     if (is_sound(c)) summarize(&r, &o);
     return o;

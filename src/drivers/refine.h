@@ -3,6 +3,9 @@
 #define DLU_DRIVERS_REFINE_H
 
 #include "equilibrate.h"
+#include "rcond.h"
+
+enum { MAX_REFINEMENT_STEPS = 20 };
 
 /* The vectors of a refinement. All but X and the correction are in double, and in the scaled system's units.
  * After X's columns they have one more, for the probe. */
@@ -14,6 +17,7 @@ typedef struct refiner {
     matrix history;  /* states, for single-precision factors of a double-precision matrix; or empty */
     matrix tile, tile_sizes, sizes; /* for residuals by products; or empty */
     void *correction, *probe;
+    int32_t *row_order, *row_numbers; /* for trace_interchanges, with single-precision factors */
     shift_list b_shifts, step_shifts;
     extent *residuals, *solutions;
     margin *margins;
@@ -39,9 +43,14 @@ typedef struct outcome {
 /* The largest backward error that counts as stable. */
 double tolerance(matrix A);
 
-/* Solves op(A) X = B into the first B.cols columns of v->X. B may be anywhere. */
-outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, matrix B,
-               bool probes);
+/* Brings B, which may be anywhere, into the first columns of v->X, and measures it. */
+void fetch_right_sides(const context *c, const refiner *v, matrix B);
+
+/* Solves op(A) X = B in place, once the host has waited for B's `cols` columns to be fetched. With a probe,
+ * `beside`, unless it is NULL, goes on beside the solves: with an inverse, or with single-precision factors.
+ */
+outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, int64_t cols,
+               bool probes, estimation *beside);
 
 /* The rcond of the matrix itself, from that of its factors and from `witness`, the solution that showed the
  * norm of their inverse. It works in the refiner's first column, and keeps X. */

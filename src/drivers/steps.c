@@ -26,15 +26,30 @@ shift_list take_shifts(arena *for_chosen, arena *for_sent, int64_t count)
     return (shift_list){take_host_visible(for_chosen, bytes), take_compute_side(for_sent, bytes)};
 }
 
+static bool are_equal(const int32_t *list, int64_t count)
+{
+    for (int64_t i = 1; i < count; i++)
+        if (list[i] != list[0]) return false;
+    return count > 0;
+}
+
 shifts send_shifts(const context *c, shift_list list, int64_t count)
 {
+    if (are_equal(list.chosen, count)) return shared_shift(list.chosen[0]);
     transfer(c, words(list.sent, count), words(list.chosen, count));
-    return (shifts){list.sent, 1};
+    return (shifts){list.sent, .sign = 1};
+}
+
+shifts lend_shifts(const context *c, shift_list list, matrix A)
+{
+    if (is_tiny_pass(A)) list.sent = list.chosen;
+    return send_shifts(c, list, A.cols);
 }
 
 void open_step(step *s, const context *c, lu_call call)
 {
     s->c = step_of(c);
+    s->is_traced = false;
     s->is_direct = is_on_device(c) || c->mode == DLU_CPU;
     if (s->is_direct) s->c.options.mode = s->c.mode = c->mode;
     if (!call.factors) s->c.options.progress = NULL; /* it would start from 0 each time */
@@ -54,14 +69,30 @@ executor executor_in(const step *s)
     return s->is_direct && s->c.mode != DLU_CPU ? on_stream(s->c.gpu, MAIN_STREAM, s->plan.scratch) : THE_CPU;
 }
 
-void solve_again(step *s, dlu_trans trans)
+static pivots step_pivots(const step *s)
 {
-    const matrix *operands = s->call.operands;
-    const pivots p = {(int32_t *)operands[OPERAND_IPIV].data, .count = operands[OPERAND_IPIV].rows};
+    const matrix ipiv = s->call.operands[OPERAND_IPIV];
+    return (pivots){(int32_t *)ipiv.data, .count = ipiv.rows};
+}
+
+void solve_for(step *s, dlu_trans trans, matrix B, int64_t permuted)
+{
     s->call.trans = trans;
     if (!is_sound(&s->c)) return;
-    s->is_direct ? getrs(executor_in(s), trans, operands[OPERAND_A], p, operands[OPERAND_B])
-                 : (void)compute_step(s);
+    if (s->is_direct)
+        getrs_partly_permuted(executor_in(s), trans, s->call.operands[OPERAND_A], step_pivots(s), B,
+                              s->is_traced ? 0 : permuted);
+    else
+        compute_step(s);
+}
+
+void trace_interchanges(step *s, int32_t *rows, int32_t *buffer)
+{
+    const pivots p = step_pivots(s);
+    for (int32_t i = 0; i < p.count; i++) buffer[i] = i;
+    gpu_copy(s->c.gpu, MAIN_STREAM, words(rows, p.count), words(buffer, p.count));
+    permute_rows(executor_in(s), words(rows, p.count), p, FORWARD);
+    s->is_traced = true;
 }
 
 int32_t find_info(const context *c, matrix LU, matrix ipiv, matrix info)

@@ -36,6 +36,7 @@ typedef struct step {
     lu_call call;
     gesv_plan plan;
     bool is_direct; /* it has an executor on the compute side */
+    bool is_traced; /* its solves leave the interchanges to the caller */
 } step;
 
 static inline lu_call solving(dlu_trans trans, matrix LU, matrix ipiv, matrix B)
@@ -51,8 +52,14 @@ static inline int32_t compute_step(const step *s) { return compute_gesv(&s->c, &
 /* Opens and places a solve, which may then be repeated. */
 bool prepare_solve(step *s, const context *c, matrix LU, matrix ipiv, matrix B);
 
-/* For factors with no zero pivot, and with ipiv in range. Like a pass, it may return while queued. */
-void solve_again(step *s, dlu_trans trans);
+/* For ipiv in range. Like a pass, it may return while queued. A direct step takes any B that is no wider than
+ * its own, and interchanges the rows of only the first `permuted` columns. Any other takes its own B, and
+ * interchanges them in all. */
+void solve_for(step *s, dlu_trans trans, matrix B, int64_t permuted);
+
+/* For a prepared solve on the device. Row i of P B is then row rows[i] of B, and the caller is to move them.
+ * `buffer` is as long, and pinned. */
+void trace_interchanges(step *s, int32_t *rows, int32_t *buffer);
 
 /* With the scratch of a placed step. */
 executor executor_in(const step *s);
@@ -67,5 +74,8 @@ typedef struct shift_list {
 
 shift_list take_shifts(arena *for_chosen, arena *for_sent, int64_t count);
 shifts send_shifts(const context *c, shift_list list, int64_t count);
+
+/* For the columns of matrices like A. Passes may read the chosen list itself, so it must stay as it is. */
+shifts lend_shifts(const context *c, shift_list list, matrix A);
 
 #endif

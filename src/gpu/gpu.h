@@ -137,17 +137,25 @@ void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, 
 /* `columns` may be pinned. */
 void gpu_measure(gpu *g, extent *columns, scaled S);
 
-/* Between any layouts and precisions. The two may be the same matrix. */
+/* Between any layouts and precisions. The two may be the same matrix. The source and its shifts may be
+ * pinned. */
 void gpu_convert(gpu *g, matrix to, conversion how, scaled from);
+
+/* At most MAX_ASSIGNMENTS conversions, one after another, whose sources are all real or all complex. */
+void gpu_convert_each(gpu *g, const assignment *list, int count);
+
+/* Row i of `to` becomes row rows[i] of `from`. Both are in double, and column-major. */
+void gpu_gather_rows(gpu *g, matrix to, matrix from, const int32_t *rows);
 
 /* R -= S Y and W -= size(S) size(Y), in one pass over S for a few columns. R, W and Y are in double,
  * and column-major. A complex W gets the sizes of the terms of R's real and imaginary parts apart.
  * With `is_precise`, the sums carry about twice S's precision, for an S whose parts are below 2. */
 void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise);
 
-/* With margins[j] for column j. The residuals are the sizes of R's entries, or of their parts if W is
- * complex. R and W are in double, and the two lists may be pinned. */
-void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins);
+/* Measures R and Y, and compares R with W, with margins[j] for column j. The residuals are the sizes of R's
+ * entries, or of their parts if W is complex. All three have one shape, and are in double and column-major.
+ * The lists may be pinned. */
+void gpu_assess(gpu *g, assessment out, matrix R, matrix W, matrix Y, const margin *margins);
 
 /* Each column of V loses the multiple of Q's that makes their first `rows` entries orthogonal, if there is
  * one. Both are in double, and column-major. */

@@ -64,8 +64,10 @@ void gpu_gemm_batched(gpu_stream s, batch C, batch A, batch B, char **lists) {}
 void gpu_getrs_batched(gpu_stream s, dlu_trans trans, batch LU, batch_pivots p, batch B, batch_info out) {}
 void gpu_measure(gpu *g, extent *columns, scaled S) {}
 void gpu_convert(gpu *g, matrix to, conversion how, scaled from) {}
+void gpu_convert_each(gpu *g, const assignment *list, int count) {}
+void gpu_gather_rows(gpu *g, matrix to, matrix from, const int32_t *rows) {}
 void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, bool is_precise) {}
-void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins) {}
+void gpu_assess(gpu *g, assessment out, matrix R, matrix W, matrix Y, const margin *margins) {}
 void gpu_orthogonalize(gpu *g, matrix V, matrix Q, int64_t rows) {}
 void gpu_overwrite(gpu *g, matrix A, blank pattern) {}
 

@@ -47,13 +47,18 @@ void getrs_by(triangle_solver *solve, void *state, executor e, dlu_trans trans, 
     if (trans != DLU_NO_TRANS) permute_rows(e, B, p, BACKWARD);
 }
 
-static void solve_in_place(void *state, executor e, triangle T, matrix B)
+static void solve_whole(void *whole, executor e, triangle T, matrix permuted_part)
 {
-    (void)state;
-    trsm(e, T, B);
+    (void)permuted_part;
+    trsm(e, T, *(const matrix *)whole);
+}
+
+void getrs_partly_permuted(executor e, dlu_trans trans, matrix LU, pivots p, matrix B, int64_t permuted)
+{
+    if (!is_empty(B)) getrs_by(solve_whole, &B, e, trans, LU, p, left(B, permuted));
 }
 
 void getrs(executor e, dlu_trans trans, matrix LU, pivots p, matrix B)
 {
-    if (!is_empty(B)) getrs_by(solve_in_place, NULL, e, trans, LU, p, B);
+    getrs_partly_permuted(e, trans, LU, p, B, B.cols);
 }

@@ -15,6 +15,9 @@ typedef void triangle_solver(void *state, executor e, triangle T, matrix B);
 void getrs_by(triangle_solver *solve, void *state, executor e, dlu_trans trans, matrix LU, pivots p,
               matrix B);
 
+/* As getrs, but the interchanges apply only to B's first `permuted` columns. */
+void getrs_partly_permuted(executor e, dlu_trans trans, matrix LU, pivots p, matrix B, int64_t permuted);
+
 /* B = op(A) \ B, where P A = L U */
 void getrs(executor e, dlu_trans trans, matrix LU, pivots p, matrix B);
 

@@ -50,19 +50,25 @@ void run_copy(context *c, matrix B, matrix A)
     if (!is_empty(A)) run_routine(c, &(routine){&k, .lay_out = lay_out, run, .only_copies = true});
 }
 
-void transfer(const context *c, matrix to, matrix from)
+bool start_transfer(const context *c, matrix to, matrix from)
 {
-    if (to.data == from.data || is_empty(to) || !is_sound(c)) return;
+    if (to.data == from.data || is_empty(to) || !is_sound(c)) return false;
     copy_call k = {to, from, .target = PAGEABLE, PAGEABLE};
     if (is_on_device(c) ? pays_to_pipeline(to) : c->involves_gpu) /* or else the kinds change nothing */
         k.target = kind_of_array(c, to.data, span_bytes(to)),
         k.source = kind_of_array(c, from.data, span_bytes(from));
     if (!is_on_device(c) && k.target != DEVICE && k.source != DEVICE) {
         cpu_copy(to, from);
-        return;
+        return false;
     }
     context step = step_of(c);
     step.options.mode = DLU_NATIVE;
-    step.blocks = !is_on_device(c);
+    step.blocks = false;
     run_routine(&step, &(routine){&k, .lay_out = lay_out, run, .only_copies = true});
+    return true;
+}
+
+void transfer(const context *c, matrix to, matrix from)
+{
+    if (start_transfer(c, to, from) && !is_on_device(c)) wait_for_gpu(c);
 }

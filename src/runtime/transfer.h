@@ -11,4 +11,7 @@ void run_copy(context *c, matrix B, matrix A);
  * the two are the same. */
 void transfer(const context *c, matrix to, matrix from);
 
+/* The same, but on the host too it may still be queued. Returns whether it may be. */
+bool start_transfer(const context *c, matrix to, matrix from);
+
 #endif

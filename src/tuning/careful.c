@@ -3,13 +3,25 @@
 int column_sharers(device_profile device, matrix A)
 {
     const bool are_many = A.cols >= 16 * (int64_t)device.multiprocessors;
-    /* Across strided columns, a block reads whole cache lines. */
-    const int64_t across = imin(128 / element_bytes(A.type), 2 * power_at_most(A.cols - 1));
+    /* Across strided columns, a block reads whole cache lines: two at a time, if that leaves enough blocks.
+     */
+    const int64_t per_line = 128 / element_bytes(A.type);
+    const int64_t lines = A.cols >= 12 * per_line * device.multiprocessors ? 2 : 1;
+    const int64_t across = imin(lines * per_line, 2 * power_at_most(A.cols - 1));
     const int64_t wanted = A.layout == DLU_ROW_MAJOR ? SUMMING_THREADS / across
                            : are_many                ? 64
                                                      : SUMMING_THREADS;
-    return (int)imin(wanted, power_at_most(A.rows / 4));
+    int64_t sharers = imin(wanted, power_at_most(A.rows / 4));
+    /* A thread's rows cost a load's latency each, so idle multiprocessors take some of them. */
+    while (sharers < imin(A.rows, SUMMING_THREADS) &&
+           ceil_div(2 * sharers * A.cols, SUMMING_THREADS) <= device.multiprocessors)
+        sharers *= 2;
+    return (int)sharers;
 }
+
+bool is_tiny_pass(matrix A) { return A.rows * A.cols <= 1024; }
+
+bool pays_to_measure_ahead(matrix A) { return packed_bytes(A) <= 16 * (int64_t)MIB; }
 
 int64_t pass_threads(matrix A, int64_t available) { return imax(1, imin(A.rows * A.cols >> 18, available)); }
 

@@ -8,6 +8,12 @@
 /* How many of a block's SUMMING_THREADS share a column of A. */
 int column_sharers(device_profile device, matrix A);
 
+/* Whether a pass over A is so short that one block can make it, and read its shifts from pinned memory. */
+bool is_tiny_pass(matrix A);
+
+/* On the device, whether a pass over A takes less time than a wait for the pass before it. */
+bool pays_to_measure_ahead(matrix A);
+
 /* How many threads share a pass over A on the CPU. */
 int64_t pass_threads(matrix A, int64_t available);
 

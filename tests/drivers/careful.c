@@ -127,6 +127,36 @@ static void scalings(problem p)
     }
 }
 
+/* Sums of columns are scaled on the host if they are far from both ends of the range, and measured again if
+ * not. Either way, a power of two changes nothing. */
+static void scalings_near_the_ends(problem p)
+{
+    const int exponents[] = {0, 896, 897, 900, 901, 1019, -900, -904, -905, -1066};
+    for (int spread = 0; spread <= 1 && !is_single(p.type); spread++) {
+        double rcond = 0;
+        for (int i = 0; i < COUNT(exponents); i++) {
+            trial t = open_trial(p, 40, 1);
+            for (int64_t j = 0; j < t.p.n; j++)
+                for (int64_t k = 0; k < t.p.n; k++) { /* few bits, which even subnormal numbers hold */
+                    const number x = 4 * random_entries(&t.p, k, j);
+                    const number a = k == j ? 16 : __builtin_complex(rint(creal(x)), rint(cimag(x)));
+                    const bool is_weak = spread && j == 3;
+                    const int exponent = exponents[i] - 6 * is_weak;
+                    set_entry(t.p.A.given, k, j, ldexp(1, exponent) * (is_weak && k == 0 ? 16 : a));
+                }
+            for (int64_t k = 0; k < t.p.n; k++) set_entry(t.p.B.given, k, 0, entry(t.p.A.given, k, 0));
+            set_entry(t.p.B.given, 0, 0, ldexp(3, exponents[i]));
+            run_trial(&t);
+            expect_status(&t.p, DLU_OK, "");
+            if (i == 0) rcond = t.report.rcond;
+            EXPECT(fabs(t.report.rcond / rcond - 1) < 1e-12, "rcond is %g at 2^%d, but %g at 1",
+                   t.report.rcond, exponents[i], rcond);
+            CHECK(t.report.scaled == spread);
+            close_trial(&t);
+        }
+    }
+}
+
 static void solutions_out_of_range(problem p)
 {
     for (int sign = -1; sign <= 1; sign += 2) {
@@ -429,6 +459,7 @@ static const test TESTS[] = {
     {"careful/capped", capped, GPU_MODES | AUTO | ONCE},
     {"careful/condition_numbers", condition_numbers, NATIVE | CPU_ALONE},
     {"careful/scalings", scalings, NATIVE | CPU_ALONE},
+    {"careful/scalings_near_the_ends", scalings_near_the_ends, NATIVE | CPU_ALONE},
     {"careful/solutions_out_of_range", solutions_out_of_range, NATIVE | CPU_ALONE},
     {"careful/singular", singular, EACH_PATH},
     {"careful/pivot_growth", pivot_growth, EACH_PATH},

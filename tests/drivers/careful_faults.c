@@ -1,4 +1,4 @@
-/* The careful routines on a device that fails or is short of memory. */
+/* The careful routines on a device that fails or is short of memory, and how much they ask of one. */
 #include "simulator/simulator.h"
 #include "support/suite.h"
 #include "support/trial.h"
@@ -86,7 +86,37 @@ static void short_memory(problem p)
     }
 }
 
-static const test TESTS[] = {{"careful/failed_allocations", failed_allocations, GPU_MODES | AUTO | ONCE},
-                             {"careful/failed_operations", failed_operations, NATIVE | ONCE},
-                             {"careful/short_memory", short_memory, NATIVE | AUTO | ONCE}};
+static int operations_in(trial *t)
+{
+    enum { NEVER = 1 << 20 };
+    simulator.failing_operation = NEVER;
+    run_trial(t);
+    const int count = NEVER - simulator.failing_operation;
+    simulator.failing_operation = 0;
+    expect_solved(t);
+    return count;
+}
+
+/* With more tiny pivots than refinement has steps, single-precision factors are dropped unused. With one,
+ * only refinement shows that they do not serve. */
+static void hopeless_factors_cost_little(problem p)
+{
+    int operations[2];
+    p.type = DLU_F64;
+    p.options.arithmetic = DLU_EMULATED_ARITHMETIC;
+    for (int i = 0; i < COUNT(operations); i++) {
+        trial t = open_trial(all_in(p, DEVICE), 90, 1);
+        squash(t.p.A.given, i == 0 ? 40 : 1, 1e-11);
+        operations[i] = operations_in(&t);
+        CHECK(t.report.factor_type == DLU_F64);
+        close_trial(&t);
+    }
+    EXPECT(operations[0] + 20 < operations[1], "%d operations, against %d", operations[0], operations[1]);
+}
+
+static const test TESTS[] = {
+    {"careful/failed_allocations", failed_allocations, GPU_MODES | AUTO | ONCE},
+    {"careful/failed_operations", failed_operations, NATIVE | ONCE},
+    {"careful/hopeless_factors_cost_little", hopeless_factors_cost_little, NATIVE | ONCE},
+    {"careful/short_memory", short_memory, NATIVE | AUTO | ONCE}};
 REGISTER(TESTS)

@@ -26,6 +26,23 @@ static void is_used_as_asked(problem p)
     }
 }
 
+/* The estimator shares some of the refinement's solves, and which ones depends on trans. */
+static void rcond_is_the_same_for_each_trans(problem p)
+{
+    double first = 0;
+    p.entries = random_entries;
+    for (int i = 0; i < COUNT(TRANSES) && !is_single(p.type); i++) {
+        p.trans = TRANSES[i];
+        trial t = open_mixed(p, 120, 2);
+        run_trial(&t);
+        expect_solved(&t);
+        if (i == 0) first = t.report.rcond;
+        CHECK(is_mixed(&t) && fabs(t.report.rcond / first - 1) < 0.01);
+        expect_rcond(t.report.rcond, true_rcond(t.p.A.given));
+        close_trial(&t);
+    }
+}
+
 /* With weights that keep it out of the directions that squash shrinks. */
 static number sum_of_row(matrix A, int64_t i)
 {
@@ -150,6 +167,7 @@ static void large(problem p)
 
 static const test TESTS[] = {
     {"mixed/is_used_as_asked", is_used_as_asked, GPU_MODES},
+    {"mixed/rcond_is_the_same_for_each_trans", rcond_is_the_same_for_each_trans, NATIVE},
     {"mixed/means_the_same", means_the_same, NATIVE},
     {"mixed/outruns_plain_refinement", outruns_plain_refinement, NATIVE | ONCE},
     {"mixed/sees_a_matrix_made_for_a_probe", sees_a_matrix_made_for_a_probe, NATIVE | ONCE},

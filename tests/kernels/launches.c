@@ -74,7 +74,7 @@ static void products(problem p)
     if (is_single(p.type)) check(p, CALL_GETRF, 135, 130);
 }
 
-/* measure; convert; subtract_with_sizes; compare; orthogonalize; overwrite */
+/* measure; convert; convert_each; gather_rows; subtract_with_sizes; assess; orthogonalize; overwrite */
 static void passes(problem p)
 {
     p.options.arithmetic = DLU_EMULATED_ARITHMETIC;

@@ -4,9 +4,9 @@
 #include "simulator.h"
 #include "support/report.h"
 
-/* A scaled view takes the last three uses, and its signs the first two settings. */
+/* A scaled view takes the last three uses, and its signs and shared shifts the first four settings. */
 enum { SCALED = MAX_USES - 3, ROW_SHIFTS, COL_SHIFTS };
-enum { OWN_SETTING = 2 };
+enum { OWN_SETTING = 4 };
 
 static matrix operand(const operation *op, int k) { return contents_of(op->uses[k].view); }
 
@@ -15,13 +15,17 @@ static use uses_list(const void *data, int64_t count, size_t size, bool is_writt
     return (use){words((int32_t *)data, count * (int64_t)(size / sizeof(int32_t))), is_written, ALSO_PINNED};
 }
 
-static use reads_shifts(shifts s, int64_t count) { return reads(words((int32_t *)s.by, s.by ? count : 0)); }
+static use reads_shifts(shifts s, int64_t count)
+{
+    return uses_list(s.by, s.by ? count : 0, sizeof *s.by, false);
+}
 
 static scaled scaled_in(const operation *op)
 {
-    return (scaled){operand(op, SCALED),
-                    {(const int32_t *)operand(op, ROW_SHIFTS).data, (int)op->settings[0]},
-                    {(const int32_t *)operand(op, COL_SHIFTS).data, (int)op->settings[1]}};
+    return (scaled){
+        operand(op, SCALED),
+        {(const int32_t *)operand(op, ROW_SHIFTS).data, (int)op->settings[0], (int32_t)op->settings[2]},
+        {(const int32_t *)operand(op, COL_SHIFTS).data, (int)op->settings[1], (int32_t)op->settings[3]}};
 }
 
 static void submit_pass(gpu *g, operation op)
@@ -35,6 +39,7 @@ static void submit_scaled(gpu *g, operation op, scaled S)
     op.uses[ROW_SHIFTS] = reads_shifts(S.rows, S.A.rows);
     op.uses[COL_SHIFTS] = reads_shifts(S.cols, S.A.cols);
     op.settings[0] = S.rows.sign, op.settings[1] = S.cols.sign;
+    op.settings[2] = S.rows.shared, op.settings[3] = S.cols.shared;
     submit_pass(g, op);
 }
 
@@ -66,9 +71,33 @@ void gpu_convert(gpu *g, matrix to, conversion how, scaled from)
     if (is_empty(to) || !REQUIRES(have_one_shape(to, from.A)) ||
         !REQUIRES(how == ASSIGN_MINUS_SIZE ? to.type == DLU_F64 : widened(to.type) == widened(from.A.type)))
         return;
-    operation op = {__func__, convert, .settings[OWN_SETTING] = how};
+    operation op = {__func__, convert, .uses[SCALED].reach = ALSO_PINNED, .settings[OWN_SETTING] = how};
     op.uses[to.data == from.A.data ? SCALED : 0] = writes(to);
     submit_scaled(g, op, from);
+}
+
+void gpu_convert_each(gpu *g, const assignment *list, int count)
+{
+    for (int k = 0; k < count; k++)
+        if (REQUIRES(k < MAX_ASSIGNMENTS && widened(list[k].from.A.type) == widened(list->from.A.type)))
+            gpu_convert(g, list[k].to, list[k].how, list[k].from);
+}
+
+static void gather(const operation *op, const matrix *operands)
+{
+    (void)op;
+    const int32_t *rows = (const int32_t *)operands[2].data;
+    for (int64_t j = 0; j < operands[0].cols; j++)
+        for (int64_t i = 0; i < operands[0].rows; i++) put(operands[0], i, j, get(operands[1], rows[i], j));
+}
+
+void gpu_gather_rows(gpu *g, matrix to, matrix from, const int32_t *rows)
+{
+    if (!is_empty(to) &&
+        REQUIRES(is_plain(to) && is_plain(from) && have_one_shape(to, from) && to.type == from.type))
+        submit_pass(g,
+                    (operation){__func__, gather,
+                                .uses = {writes(to), reads(from), reads(words((int32_t *)rows, to.rows))}});
 }
 
 static void subtract(const operation *op, const matrix *operands)
@@ -86,18 +115,23 @@ void gpu_subtract_with_sizes(gpu *g, matrix R, matrix W, scaled S, matrix Y, boo
                       S);
 }
 
-static void compare(const operation *op, const matrix *operands)
+static void assess(const operation *op, const matrix *operands)
 {
-    cpu_compare((backward_error *)operands[0].data, operands[1], operands[2],
-                (const margin *)operand(op, 3).data);
+    const assessment out = {(extent *)operand(op, 3).data, (extent *)operand(op, 4).data,
+                            (backward_error *)operand(op, 5).data};
+    cpu_assess(NULL, out, operands[0], operands[1], operands[2], (const margin *)operand(op, 6).data);
 }
 
-void gpu_compare(gpu *g, backward_error *errors, matrix R, matrix W, const margin *margins)
+void gpu_assess(gpu *g, assessment out, matrix R, matrix W, matrix Y, const margin *margins)
 {
-    if (!is_empty(R) && REQUIRES(is_plain(R) && is_plain(W) && have_one_shape(R, W)))
-        submit_pass(g, (operation){__func__, compare,
-                                   .uses = {uses_list(errors, R.cols, sizeof *errors, true), reads(R),
-                                            reads(W), uses_list(margins, R.cols, sizeof *margins, false)}});
+    if (!is_empty(R) && REQUIRES(is_plain(R) && is_plain(W) && is_plain(Y)) &&
+        REQUIRES(have_one_shape(R, W) && have_one_shape(R, Y)))
+        submit_pass(g, (operation){__func__, assess,
+                                   .uses = {reads(R), reads(W), reads(Y),
+                                            uses_list(out.residuals, R.cols, sizeof(extent), true),
+                                            uses_list(out.solutions, R.cols, sizeof(extent), true),
+                                            uses_list(out.errors, R.cols, sizeof(backward_error), true),
+                                            uses_list(margins, R.cols, sizeof *margins, false)}});
 }
 
 static void orthogonalize(const operation *op, const matrix *operands)

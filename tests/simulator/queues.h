@@ -34,7 +34,7 @@ typedef struct operation {
     use uses[MAX_USES]; /* the operands, then scratch */
     int64_t first_row;  /* of its pivots */
     bool no_pivoting, upper, unit, backward;
-    int64_t settings[3]; /* of a pass */
+    int64_t settings[5]; /* of a pass */
     vector_clock after;
 } operation;
 
