@@ -46,9 +46,9 @@ double tolerance(matrix A);
 /* Brings B, which may be anywhere, into the first columns of v->X, and measures it. */
 void fetch_right_sides(const context *c, const refiner *v, matrix B);
 
-/* Solves op(A) X = B in place, once the host has waited for B's `cols` columns to be fetched. With a probe,
- * `beside`, unless it is NULL, goes on beside the solves: with an inverse, or with single-precision factors.
- */
+/* Solves op(A) X = B in place, once the host has waited for B's `cols` columns to be fetched. `beside` is
+ * NULL, or goes on beside the solves. It then needs a probe, and either an inverse or single-precision
+ * factors. */
 outcome refine(const context *c, const refiner *v, const linear_system *system, dlu_trans trans, int64_t cols,
                bool probes, estimation *beside);
 

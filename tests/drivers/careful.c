@@ -127,6 +127,17 @@ static void scalings(problem p)
     }
 }
 
+/* Even subnormal numbers hold these entries. A weak column is much smaller than the others. */
+static void fill_with_few_bits(const problem *p, int exponent, bool has_weak_column)
+{
+    for (int64_t j = 0; j < p->n; j++)
+        for (int64_t i = 0; i < p->n; i++) {
+            const number x = 4 * random_entries(p, i, j);
+            const number a = i == j ? 16 : __builtin_complex(rint(creal(x)), rint(cimag(x)));
+            set_entry(p->A.given, i, j, ldexp(1, has_weak_column && j == 3 ? exponent - 6 : exponent) * a);
+        }
+}
+
 /* Sums of columns are scaled on the host if they are far from both ends of the range, and measured again if
  * not. Either way, a power of two changes nothing. */
 static void scalings_near_the_ends(problem p)
@@ -136,14 +147,7 @@ static void scalings_near_the_ends(problem p)
         double rcond = 0;
         for (int i = 0; i < COUNT(exponents); i++) {
             trial t = open_trial(p, 40, 1);
-            for (int64_t j = 0; j < t.p.n; j++)
-                for (int64_t k = 0; k < t.p.n; k++) { /* few bits, which even subnormal numbers hold */
-                    const number x = 4 * random_entries(&t.p, k, j);
-                    const number a = k == j ? 16 : __builtin_complex(rint(creal(x)), rint(cimag(x)));
-                    const bool is_weak = spread && j == 3;
-                    const int exponent = exponents[i] - 6 * is_weak;
-                    set_entry(t.p.A.given, k, j, ldexp(1, exponent) * (is_weak && k == 0 ? 16 : a));
-                }
+            fill_with_few_bits(&t.p, exponents[i], spread);
             for (int64_t k = 0; k < t.p.n; k++) set_entry(t.p.B.given, k, 0, entry(t.p.A.given, k, 0));
             set_entry(t.p.B.given, 0, 0, ldexp(3, exponents[i]));
             run_trial(&t);
