@@ -1,5 +1,6 @@
 #include "thread_pool.h"
 
+#include "clock.h"
 #include "matrix.h"
 
 #include <pthread.h>
@@ -7,12 +8,10 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Waking a thread takes longer than most tasks, so one stays awake for the next. */
-static const double WAKEFUL_SECONDS = 2e-3;
-enum { SPINS_BEFORE_YIELDING = 256 };
+enum { WAKEFUL_MICROSECONDS = 2000, SPINS_BEFORE_YIELDING = 256 };
 
 typedef struct pool_thread {
     thread_pool *pool;
@@ -46,19 +45,13 @@ void spin_until(const atomic_uint *word, unsigned value)
     for (unsigned spins = 1; atomic_load_explicit(word, memory_order_acquire) != value; spins++) relax(spins);
 }
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void await_work(pool_thread *self)
 {
-    const double deadline = seconds_now() + WAKEFUL_SECONDS;
+    const int64_t deadline = microseconds_now() + WAKEFUL_MICROSECONDS;
     for (unsigned spins = 1; sem_trywait(&self->semaphore) != 0; spins++) {
         relax(spins);
-        if (spins % SPINS_BEFORE_YIELDING == 0 && seconds_now() > deadline && sem_wait(&self->semaphore) == 0)
+        if (spins % SPINS_BEFORE_YIELDING == 0 && microseconds_now() > deadline &&
+            sem_wait(&self->semaphore) == 0)
             return;
     }
 }

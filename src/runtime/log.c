@@ -1,22 +1,16 @@
 #include "log.h"
 
+#include "base/clock.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 bool is_log_wanted(void)
 {
     const char *value = getenv("DLU_LOG");
     return value && *value && strcmp(value, "0") != 0;
-}
-
-static int64_t microseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return 1000000 * (int64_t)now.tv_sec + now.tv_nsec / 1000;
 }
 
 call_log *start_log(call_log *log, const char *routine_name)
