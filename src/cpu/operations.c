@@ -65,18 +65,22 @@ INLINED void exchange(char *x, char *y, int64_t count, size_t size)
 }
 
 /* Whole rows if they are contiguous. If not, a column stays in the cache through all the interchanges, while
- * the next is fetched. */
-INLINED void permute(matrix B, pivots p, direction d, size_t size)
+ * the same rows of the next are fetched. */
+INLINED void permute_stored(matrix B, pivots p, direction d, size_t size, bool by_columns)
 {
-    const bool by_columns = B.layout == DLU_COL_MAJOR;
-    const int64_t step = row_step(B) * (int64_t)size, pitch = B.ld * (int64_t)size;
+    const int64_t pitch = B.ld * (int64_t)size, step = by_columns ? (int64_t)size : pitch;
     for (int64_t j = 0; j < (by_columns ? B.cols : 1); j++)
         for (int64_t done = 0; done < p.count; done++) {
             const int64_t i = d == FORWARD ? done : p.count - 1 - done, k = p.data[i] - 1 - p.first;
-            char *column = B.data + j * pitch;
-            if (by_columns) __builtin_prefetch(column + pitch + i * step, 0, 2);
-            exchange(column + i * step, column + k * step, by_columns ? 1 : B.cols, size);
+            char *const x = B.data + j * pitch + i * step, *const y = B.data + j * pitch + k * step;
+            if (by_columns) __builtin_prefetch(x + pitch, 0, 2), __builtin_prefetch(y + pitch, 0, 2);
+            exchange(x, y, by_columns ? 1 : B.cols, size);
         }
+}
+
+INLINED void permute(matrix B, pivots p, direction d, size_t size)
+{
+    B.layout == DLU_COL_MAJOR ? permute_stored(B, p, d, size, true) : permute_stored(B, p, d, size, false);
 }
 
 void cpu_permute_rows(matrix B, pivots p, direction d)
