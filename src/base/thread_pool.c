@@ -32,7 +32,7 @@ struct thread_pool {
     pool_thread all[];
 };
 
-static void relax(unsigned spins)
+void relax(unsigned spins)
 {
 #ifdef __x86_64__
     __builtin_ia32_pause();

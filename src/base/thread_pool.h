@@ -23,7 +23,8 @@ int pool_size(const thread_pool *pool); /* NULL is the caller alone */
 typedef void thread_task(const void *argument, int thread, int threads);
 void run_on_threads(thread_pool *pool, int threads, thread_task *task, const void *argument);
 
-/* For a thread that waits for another. */
+/* For a thread that waits for another: one turn of its loop, counted from 1, or the whole loop. */
+void relax(unsigned spins);
 void spin_until(const atomic_uint *word, unsigned value);
 
 #endif

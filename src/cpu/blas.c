@@ -16,6 +16,7 @@
 static const char INNER_NAME[] = "blas_memory_alloc";
 
 static blas_functions functions;
+static int (*thread_count)(void);
 static failure outcome;
 
 static void refuse(const char *reason)
@@ -91,6 +92,7 @@ static void find_functions(void)
         *slots[i].address = dlsym(library, slots[i].name);
         if (!*slots[i].address) refuse(dlerror());
     }
+    if (library) *(void **)&thread_count = dlsym(library, "openblas_get_num_threads");
 }
 
 const blas_functions *cpu_blas(void)
@@ -98,6 +100,12 @@ const blas_functions *cpu_blas(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_functions);
     return &functions;
+}
+
+int cpu_blas_threads(void)
+{
+    cpu_blas();
+    return thread_count ? thread_count() : 0;
 }
 
 bool check_cpu_blas(failure *f)

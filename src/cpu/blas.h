@@ -44,6 +44,9 @@ typedef struct blas_functions {
 bool check_cpu_blas(failure *f);
 const blas_functions *cpu_blas(void);
 
+/* As the program or its environment has set it; 0 for any library but OpenBLAS. */
+int cpu_blas_threads(void);
+
 /* clang-format off */
 /* Calls the type's routine, whose letter follows `prefix`. The arguments may use `one` and `minus_one`. */
 #define CALL_BLAS(type, prefix, routine, ...) \

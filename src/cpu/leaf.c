@@ -13,10 +13,10 @@
 #include <tgmath.h>
 
 enum {
-    CHUNK_BYTES = 128,  /* a tile's share of a column: two of the widest vectors */
-    GROUP = 4,          /* chunks that a product holds in registers */
-    STRIP = 2 * GROUP,  /* columns from one product to the next */
-    POSTED_ROWS = 2 * 2 /* a candidate and the diagonal's row, for even and for odd columns */
+    GROUP = 4,              /* chunks that a product holds in registers */
+    STRIP = 2 * GROUP,      /* columns from one product to the next */
+    BAND_BYTES = 128 * KIB, /* of the tiles that an update keeps in the cache */
+    POSTED_ROWS = 2 * 2     /* a candidate and the diagonal's row, for even and for odd columns */
 };
 
 /* A thread's candidate for a pivot. Nobody can be two columns ahead, so two notes take turns. */
@@ -95,6 +95,12 @@ static inline int find_pivot(const leaf *f, int thread, int threads, int64_t col
 #define TYPED(name) name##_z
 #include "leaf.inc"
 
+#define FOR_EACH_TYPE(name)                                                                                  \
+    {                                                                                                        \
+        [DLU_F32] = name##_s, [DLU_F64] = name##_d, [DLU_COMPLEX_F32] = name##_c,                            \
+        [DLU_COMPLEX_F64] = name##_z                                                                         \
+    }
+
 int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 {
     if (is_tiny_leaf(A)) return 0;
@@ -103,21 +109,41 @@ int64_t cpu_leaf_bytes(matrix A, int64_t threads)
     return CHUNK_BYTES + threads * share_bytes(A, ceil_div(A.rows, threads) + CHUNK_BYTES);
 }
 
+static char *aligned(char *buffer) { return buffer + -(uintptr_t)buffer % CHUNK_BYTES; }
+
+static leaf leaf_in(char *tiles, matrix A, pivots p, int threads)
+{
+    const int64_t rows_each = ceil_div(A.rows, threads);
+    return (leaf){A, p, aligned(tiles), rows_each, share_bytes(A, rows_each)};
+}
+
+static void factor_on(thread_pool *pool, char *tiles, matrix A, pivots p)
+{
+    static thread_task *const tasks[] = FOR_EACH_TYPE(factor);
+    const int threads = (int)leaf_threads(A, pool_size(pool));
+    const leaf f = leaf_in(tiles, A, p, threads);
+    for (int i = 0; i < 2 * threads; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
+    run_on_threads(pool, threads, tasks[A.type], &f);
+}
+
 void cpu_factor_leaf(const cpu_team *team, matrix A, pivots p)
 {
-    if (!team->tiles || is_tiny_leaf(A)) {
+    if (!team->tiles || is_tiny_leaf(A))
         cpu_getf2(A, p);
-        return;
-    }
-    thread_task *const tasks[] = {[DLU_F32] = factor_s,
-                                  [DLU_F64] = factor_d,
-                                  [DLU_COMPLEX_F32] = factor_c,
-                                  [DLU_COMPLEX_F64] = factor_z};
-    const int threads = (int)leaf_threads(A, pool_size(team->pool));
-    const int64_t rows_each = ceil_div(A.rows, threads);
-    char *const buffer = team->tiles + -(uintptr_t)team->tiles % CHUNK_BYTES;
-    const leaf f = {A, p, buffer, rows_each, share_bytes(A, rows_each)};
+    else
+        factor_on(team->pool, team->tiles, A, p);
+}
 
-    for (int i = 0; i < 2 * threads; i++) atomic_init(&note_of(&f, i / 2, i)->columns_searched, 0);
-    run_on_threads(team->pool, threads, tasks[A.type], &f);
+void cpu_factor_in_tiles(char *tiles, matrix A, pivots p) { factor_on(NULL, tiles, A, p); }
+
+int64_t cpu_apply_bytes(matrix U)
+{
+    return CHUNK_BYTES * (1 + chunks_for(U.cols, U.type) * chunks_in_tile(transposed(U)));
+}
+
+void cpu_apply_tiles(char *tiles, matrix panel, matrix right, char *scratch)
+{
+    static void (*const appliers[])(const leaf *, matrix, void *) = FOR_EACH_TYPE(apply);
+    const leaf f = leaf_in(tiles, panel, (pivots){0}, 1);
+    appliers[panel.type](&f, right, aligned(scratch));
 }

@@ -3,8 +3,10 @@
  * Member 0 holds the diagonal. A row that has become a pivot row is zero in its tile, like the padding, so it
  * can only stay zero or turn into NaN, and neither wins a search. */
 #define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
-#define EACH_LANE _Pragma("omp simd") for (int i = 0; i < LANES; i++)
+#define FIRST_LANES(count) _Pragma("omp simd") for (int i = 0; i < (count); i++)
+#define EACH_LANE FIRST_LANES(LANES)
 #define ROLLED _Pragma("GCC unroll 2") /* unrolled whole, a reduction would stay scalar */
+#define UNROLLED _Pragma("GCC unroll 8")
 #define IM (PARTS - 1)
 #define scalar TYPED(scalar)
 #define chunk TYPED(chunk)
@@ -53,17 +55,28 @@ INLINED REAL TYPED(size_of)(const chunk *x, int i)
     return PARTS == 1 ? fabs(x->part[0][i]) : fabs(x->part[0][i]) + fabs(x->part[IM][i]);
 }
 
-/* y -= x a */
-INLINED void TYPED(subtract)(chunk *restrict y, const chunk *restrict x, scalar a)
+/* y -= x a, in y's first lanes. x may begin at any lane of its chunk. */
+INLINED void TYPED(subtract_lanes)(chunk *restrict y, const REAL *restrict x, scalar a, int lanes)
 {
-    EACH_LANE
+    FIRST_LANES(lanes)
     {
-        y->part[0][i] -= x->part[0][i] * a.part[0];
+        y->part[0][i] -= x[i] * a.part[0];
         if (PARTS == 1) continue;
-        y->part[0][i] += x->part[IM][i] * a.part[IM];
-        y->part[IM][i] -= x->part[0][i] * a.part[IM];
-        y->part[IM][i] -= x->part[IM][i] * a.part[0];
+        y->part[0][i] += x[IM * LANES + i] * a.part[IM];
+        y->part[IM][i] -= x[i] * a.part[IM];
+        y->part[IM][i] -= x[IM * LANES + i] * a.part[0];
     }
+}
+
+INLINED void TYPED(subtract)(chunk *y, const chunk *x, scalar a)
+{
+    TYPED(subtract_lanes)(y, (const REAL *)x, a, LANES);
+}
+
+/* Assigning a whole chunk would take a slow string instruction on some CPUs. */
+INLINED void TYPED(clear_lanes)(chunk *y, int lanes)
+{
+    for (int k = 0; k < PARTS; k++) FIRST_LANES(lanes) y->part[k][i] = 0;
 }
 
 /* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first.
@@ -73,7 +86,7 @@ INLINED void TYPED(gemm)(const share *s, chunk *y, const chunk *x, int64_t x_ste
 {
     for (int64_t group = first; group < first + STRIP; group += GROUP, y += GROUP) {
         chunk sum[GROUP];
-        for (int q = 0; q < GROUP; q++) sum[q] = (chunk){0};
+        UNROLLED for (int q = 0; q < GROUP; q++) TYPED(clear_lanes)(&sum[q], LANES);
         for (int64_t k = 0; k < first; k++) {
             const int64_t i = by_rows ? group : k, j = by_rows ? k : group;
             const REAL *a =
@@ -146,10 +159,12 @@ INLINED chunk *TYPED(posted_row)(const leaf *f, const share *s, int thread, int6
 }
 
 /* The entries of a row of the tiles are a chunk apart. */
-INLINED REAL *TYPED(row_at)(const share *s, uint64_t i)
+INLINED REAL *TYPED(row_in)(const share *s, chunk *tiles, uint64_t i)
 {
-    return s->tiles[(int64_t)(i / LANES) * s->tile_pitch].part[0] + i % LANES;
+    return tiles[(int64_t)(i / LANES) * s->tile_pitch].part[0] + i % LANES;
 }
+
+INLINED REAL *TYPED(row_at)(const share *s, uint64_t i) { return TYPED(row_in)(s, s->tiles, i); }
 
 /* Copies a row of the tiles into `out`, and then replaces it by the row `in`, if any, which is cleared. */
 INLINED void TYPED(shift_row)(const share *s, chunk *out, REAL *row, REAL *in)
@@ -248,6 +263,15 @@ INLINED void TYPED(eliminate)(const share *s, int64_t j, int64_t end)
     }
 }
 
+/* u = L22 \ (u - L21 x), for a chunk of each row in the strip from `first`, and x of the rows above it */
+INLINED void TYPED(substitute)(const share *s, chunk *u, const chunk *x, int64_t x_step, int64_t first)
+{
+    TYPED(gemm)(s, u, x, x_step, first, true);
+    const REAL *l = (const REAL *)(s->top + first * s->row_pitch + first / LANES) + first % LANES;
+    UNROLLED for (int q = 0; q < STRIP; q++, l += s->row_pitch * PARTS * LANES)
+        UNROLLED for (int k = 0; k < q; k++) TYPED(subtract)(&u[q], &u[k], TYPED(scalar_at)(l + k));
+}
+
 /* U23 = L22 \ (A23 - L21 U13), for the strip of pivot rows from `first` */
 INLINED void TYPED(solve_strip)(const share *s, int64_t first)
 {
@@ -256,26 +280,32 @@ INLINED void TYPED(solve_strip)(const share *s, int64_t first)
         chunk *const rows = s->top + first * s->row_pitch + c, u[STRIP];
         const int from = (int)(end - c * LANES);
         for (int q = 0; q < STRIP; q++) u[q] = rows[q * s->row_pitch];
-        TYPED(gemm)(s, u, s->top + c, s->row_pitch, first, true);
+        TYPED(substitute)(s, u, s->top + c, s->row_pitch, first);
         for (int q = 0; q < STRIP; q++) {
             chunk *row = &rows[q * s->row_pitch];
-            for (int k = 0; k < q; k++) TYPED(subtract)(&u[q], &u[k], TYPED(in_top)(s, first + q, first + k));
             for (int k = 0; k < PARTS; k++) EACH_LANE if (i >= from) row->part[k][i] = u[q].part[k][i];
         }
     }
 }
 
+INLINED share TYPED(share_of)(const leaf *f, int thread)
+{
+    const int64_t above = thread * f->rows_each;
+    share s = {.A = block(f->A, above, 0, imin(f->rows_each, f->A.rows - above), f->A.cols),
+               .row_pitch = chunks_in_row(f->A),
+               .tile_pitch = chunks_in_tile(f->A)};
+    s.top = TYPED(posted_row)(f, &s, thread, 0, false) + POSTED_ROWS * s.row_pitch;
+    s.tiles = s.top + s.A.cols * s.row_pitch;
+    s.tile_count = ceil_div(s.A.rows, LANES);
+    return s;
+}
+
 FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *argument, int thread, int threads)
 {
     const leaf *f = argument;
-    const int64_t n = f->A.cols, above = thread * f->rows_each;
-    share s = {.A = block(f->A, above, 0, imin(f->rows_each, f->A.rows - above), n),
-               .row_pitch = chunks_in_row(f->A),
-               .tile_pitch = chunks_in_tile(f->A)};
+    const int64_t n = f->A.cols;
+    share s = TYPED(share_of)(f, thread);
     chunk *const posted = TYPED(posted_row)(f, &s, thread, 0, false);
-    s.top = posted + POSTED_ROWS * s.row_pitch;
-    s.tiles = s.top + n * s.row_pitch;
-    s.tile_count = ceil_div(s.A.rows, LANES);
 
     /* Padding takes part in the arithmetic, which stray subnormal numbers would slow down. */
     if (threads > 1) memset(posted, 0, (size_t)(POSTED_ROWS * s.row_pitch) * sizeof(chunk));
@@ -303,6 +333,8 @@ FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *argument, int thread
         (below(s.A, skipped * LANES), s.tiles + skipped * s.tile_pitch, s.tile_pitch, 1, false);
     if (thread == 0) TYPED(move_tiles)(transposed(top(s.A, n)), s.top, 1, s.row_pitch, false);
 }
+
+#include "update.inc"
 
 #undef REAL
 #undef BITS

@@ -2,6 +2,7 @@
 #include "gesv.h"
 
 #include "cpu/blas.h"
+#include "lu/getrf_cpu.h"
 #include "lu/getrs.h"
 #include "out_of_core.h"
 #include "tuning/host.h"
@@ -63,7 +64,10 @@ static int32_t compute_on_cpu(gesv g)
     const cpu_team team = team_of(g);
     if (!wait_for_gpu(g.c)) return 0;
 
-    if (g.call->factors) getrf_recursive((executor){.team = &team}, A, p);
+    if (g.plan->block_threads > 0)
+        getrf_by_blocks(&team, (int)imin(g.plan->block_threads, pool_size(team.pool)), A, p);
+    else if (g.call->factors)
+        getrf_recursive((executor){.team = &team}, A, p);
     int32_t info = cpu_find_info(A, unchecked(g, p));
     if (g.call->solves && info == 0) {
         getrs(THE_CPU, g.call->trans, A, p, B);

@@ -1,5 +1,7 @@
 #include "gesv_plan.h"
 
+#include "cpu/blas.h"
+#include "lu/getrf_cpu.h"
 #include "tuning/emulation.h"
 #include "tuning/gpu.h"
 #include "tuning/host.h"
@@ -19,6 +21,21 @@ static void plan_leaves(gesv_plan *p, const context *c, matrix A)
     const int64_t width = p->team.leaf_width = cpu_leaf_width(c->mode, A);
     p->team.tiles =
         take(&p->memory, HOST_AREA, width > 1 ? cpu_leaf_bytes(left(A, width), imax(p->threads, 1)) : 0);
+}
+
+/* A limit on the threads of the BLAS, as for several ranks on a node, is meant for these too. */
+static void plan_getrf_on_cpu(gesv_plan *p, const context *c, matrix A)
+{
+    const int64_t cores = cpu_blas_threads(), pool = pool_threads(c->options.threads);
+    if (!pays_to_use_blocks(A, cores)) {
+        plan_leaves(p, c, A);
+        return;
+    }
+    p->block_threads = imin(block_threads(A, cores), pool);
+    p->threads = p->block_threads > 1 ? pool : 0;
+    p->team.leaf_width = block_width(A, cores);
+    p->team.tiles =
+        take(&p->memory, HOST_AREA, getrf_by_blocks_bytes(A, p->team.leaf_width, p->block_threads));
 }
 
 static int64_t slab_width(int64_t cols, int64_t width)
@@ -142,7 +159,7 @@ void plan_gesv(gesv_plan *p, const context *c, const lu_call *call, size_t budge
     if (c->mode == DLU_CPU) {
         *p = (gesv_plan){.memory.store = c->memory.for_step.store};
         for (operand o = OPERAND_A; o <= OPERAND_B; o++) plan_copy(p, call, o, call->operands[o]);
-        if (call->factors) plan_leaves(p, c, call->operands[OPERAND_A]);
+        if (call->factors) plan_getrf_on_cpu(p, c, call->operands[OPERAND_A]);
     } else if (plan_for_gpu(p, c, call, WHOLE, ON_EMULATION_TOO) > budget &&
                plan_for_gpu(p, c, call, WHOLE, ON_COPIES) > budget &&
                plan_for_gpu(p, c, call, WHOLE, NOTHING) > budget) {

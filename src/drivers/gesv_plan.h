@@ -13,6 +13,7 @@ typedef struct gesv_plan {
     /* The copy on which the work is done, or an empty matrix. B's holds the columns that go together. */
     matrix copies[OPERAND_COUNT];
     cpu_team team;
+    int64_t block_threads; /* the most for getrf_by_blocks; 0 for the recursion */
 
     /* The rest is for the GPU. */
     gpu_scratch scratch[COMPUTE_STREAMS];

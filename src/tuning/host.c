@@ -2,7 +2,9 @@
 
 #include "gpu.h"
 
-enum { WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
+#include <math.h>
+
+enum { POOL_THREADS = 16, WIDEST_LEAF = 256, LARGEST_LEAF_BYTES = 256 * MIB };
 
 static int64_t clamp(int64_t x, int64_t low, int64_t high) { return imax(low, imin(x, high)); }
 
@@ -25,7 +27,7 @@ bool pays_to_use_gpu(bool factors, matrix A, matrix B)
 }
 
 /* Each core copies only a few GB/s. */
-int64_t pool_threads(int64_t asked) { return asked > 0 ? asked : 16; }
+int64_t pool_threads(int64_t asked) { return asked > 0 ? asked : POOL_THREADS; }
 int64_t copy_threads(matrix A, int64_t available)
 {
     return clamp(packed_bytes(A) / (64 * KIB), 1, available);
@@ -45,6 +47,26 @@ int64_t cpu_leaf_width(dlu_mode mode, matrix A)
     const int64_t fits = LARGEST_LEAF_BYTES / (imax(A.rows, 1) * element_bytes(A.type));
     return fits < 8 ? 1 : clamp(diagonal_length(A), 1, imin(width, fits)); /* tiles are at least 8 wide */
 }
+
+bool pays_to_use_blocks(matrix A, int64_t cores)
+{
+    const int64_t k = diagonal_length(A);
+    const int64_t smallest = cores == 1 ? WIDEST_LEAF + 1 : is_complex(A.type) ? 128 : 192;
+    /* A block is for one thread, so a tall matrix has too few; and a wide one has too many to search. */
+    if (cores == 0 || k < smallest || imax(A.rows, A.cols) > 4 * k) return false;
+    /* Large products are left to OpenBLAS if it has many more threads than the pool, or the faster kernel. */
+    if (cores > POOL_THREADS * 3 / 2) return k <= 3072;
+    return has_wide_vectors() || k <= 768 * (cores - 1);
+}
+
+/* Deep products are efficient, but the chain of panels must not outlast the updates. */
+int64_t block_width(matrix A, int64_t cores)
+{
+    const int64_t k = diagonal_length(A), efficient = clamp((int64_t)(2.5 * sqrt((double)k)), 64, 192);
+    return round_up(clamp(k / (4 * imin(cores, POOL_THREADS)), 16, efficient), tile_rows(A.type));
+}
+
+int64_t block_threads(matrix A, int64_t cores) { return clamp(diagonal_length(A) / 64, 1, cores); }
 
 int64_t blas_solve_width(matrix B)
 {

@@ -23,8 +23,31 @@ int64_t leaf_threads(matrix A, int64_t available); /* each has at least as many 
 /* Of the leaves of A on the CPU; 1 if it is too tall for a copy of a wider one. */
 int64_t cpu_leaf_width(dlu_mode mode, matrix A);
 
+/* Of a leaf's tiles: a column of one fills two of the widest vectors. */
+enum { CHUNK_BYTES = 128 };
+static inline int64_t tile_rows(dlu_type type) { return CHUNK_BYTES / element_bytes(type); }
+
+/* Whether the CPU has 32 vectors of 64 bytes. */
+static inline bool has_wide_vectors(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx512f");
+#else
+    return false;
+#endif
+}
+
+/* For DLU_CPU's getrf, where BLAS would use so many `cores`: whether it goes by blocks rather than by
+ * recursion over BLAS, their width, and how many threads share them. */
+bool pays_to_use_blocks(matrix A, int64_t cores);
+int64_t block_width(matrix A, int64_t cores);
+int64_t block_threads(matrix A, int64_t cores);
+
 /* Whether plain loops are quicker than the leaf's tiles, and than BLAS. */
-static inline bool is_tiny_leaf(matrix A) { return A.rows <= (is_complex(A.type) ? 12 : 16); }
+static inline bool is_tiny_leaf(matrix A)
+{
+    return A.rows <= (is_complex(A.type) ? (is_single(A.type) ? 12 : 20) : is_single(A.type) ? 22 : 24);
+}
 static inline bool is_tiny_trsm(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
 
 /* The most columns of B for one call to BLAS's triangular solve. */

@@ -63,6 +63,6 @@ static void cpu_mode_in_a_forked_child(problem p)
 
 static const test TESTS[] = {
     {"thread_pool/threads_do_not_change_results", threads_do_not_change_results, HYBRID},
-    {"thread_pool/keeps_to_the_affinity", keeps_to_the_affinity, HYBRID | ONCE},
+    {"thread_pool/keeps_to_the_affinity", keeps_to_the_affinity, HYBRID | CPU_ALONE | ONCE},
     {"thread_pool/cpu_mode_in_a_forked_child", cpu_mode_in_a_forked_child, HYBRID | CPU_ALONE | ONCE}};
 REGISTER(TESTS)
