@@ -63,7 +63,8 @@ bool pays_to_use_blocks(matrix A, int64_t cores)
 int64_t block_width(matrix A, int64_t cores)
 {
     const int64_t k = diagonal_length(A), efficient = clamp((int64_t)(2.5 * sqrt((double)k)), 64, 192);
-    return round_up(clamp(k / (4 * imin(cores, POOL_THREADS)), 16, efficient), tile_rows(A.type));
+    const int64_t hidden = k / (4 * imin(cores, POOL_THREADS));
+    return round_up(clamp(hidden, is_complex(A.type) ? 16 : 32, efficient), tile_rows(A.type));
 }
 
 int64_t block_threads(matrix A, int64_t cores) { return clamp(diagonal_length(A) / 64, 1, cores); }
