@@ -49,7 +49,12 @@ INLINED bool has_safe_reciprocal(dlu_type type, cpu_number x)
     return size_of(x) >= tiny && size_of(x) <= 1 / tiny;
 }
 
-INLINED cpu_number reciprocal(dlu_type type, cpu_number x) { return is_complex(type) ? 1 / x : 1 / creal(x); }
+/* C's complex division is a slow call, whose care a float's square does not need in double. */
+INLINED cpu_number reciprocal(dlu_type type, cpu_number x)
+{
+    if (type == DLU_COMPLEX_F32) return conj(x) / (creal(x) * creal(x) + cimag(x) * cimag(x));
+    return is_complex(type) ? 1 / x : 1 / creal(x);
+}
 
 /* Slow, but for any divisor: long double divides any two doubles with no overflow on the way. */
 static inline cpu_number cpu_quotient(dlu_type type, cpu_number x, cpu_number divisor)
