@@ -59,12 +59,14 @@ bool pays_to_use_blocks(matrix A, int64_t cores)
     return has_wide_vectors() || k <= 768 * (cores - 1);
 }
 
-/* Deep products are efficient, but the chain of panels must not outlast the updates. */
+/* Deep products are efficient, but the chain of panels must not outlast the updates. Row-major blocks are
+ * wider, since their threads contend for the cache lines at both ends of every row. */
 int64_t block_width(matrix A, int64_t cores)
 {
-    const int64_t k = diagonal_length(A), efficient = clamp((int64_t)(2.5 * sqrt((double)k)), 64, 192);
-    const int64_t hidden = k / (4 * imin(cores, POOL_THREADS));
-    return round_up(clamp(hidden, is_complex(A.type) ? 16 : 32, efficient), tile_rows(A.type));
+    const int64_t k = diagonal_length(A), widening = A.layout == DLU_ROW_MAJOR ? 2 : 1;
+    const int64_t narrowest = widening * (is_complex(A.type) ? 16 : 32);
+    const int64_t efficient = imin(widening * clamp((int64_t)(2.5 * sqrt((double)k)), 64, 192), WIDEST_LEAF);
+    return round_up(clamp(k / (4 * imin(cores, POOL_THREADS)), narrowest, efficient), tile_rows(A.type));
 }
 
 int64_t block_threads(matrix A, int64_t cores) { return clamp(diagonal_length(A) / 64, 1, cores); }
