@@ -125,7 +125,7 @@ int usable_threads(int64_t wanted)
 bool start_threads(thread_pool **pool, int64_t wanted, failure *f)
 {
     const int size = usable_threads(wanted);
-    if (size == pool_size(*pool)) return true;
+    if (size == pool_size(*pool) && (!*pool || (*pool)->process == getpid())) return true;
 
     stop_threads(pool);
     *pool = malloc(sizeof **pool + (size_t)size * sizeof(pool_thread));
