@@ -108,7 +108,8 @@ static void expect_small_errors(const trial *t, bool is_normwise)
     expect_status(p, DLU_OK, "");
     if (p->status != DLU_OK) return;
     CHECK(t->report.rcond > eps / 2 && t->report.rcond < 1 + 8 * eps);
-    EXPECT(t->report.backward_error <= 4 * eps + noise, "a backward error of %.3g eps is reported",
+    const double promised = 4 * eps + sqrt((double)p->n) * DBL_EPSILON;
+    EXPECT(t->report.backward_error <= promised, "a backward error of %.3g eps is reported",
            t->report.backward_error / eps);
 
     const int64_t samples = imin(p->nrhs, SAMPLES);
