@@ -1,7 +1,7 @@
 # All but the implementation of gpu.h. It has no CUDA include path, and the tests link it to their simulator.
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.c tuning/*.c cpu/*.c gpu/aligned_gemm.c lu/*.c runtime/*.c drivers/*.c api/*.c)
 add_library(dlu_core OBJECT ${core_sources})
-set_source_files_properties(cpu/leaf.c cpu/passes.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
+set_source_files_properties(cpu/leaf.c cpu/passes.c cpu/solve.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=fast")
 set_source_files_properties(cpu/plain.c PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-falign-loops=32")
 # For vector square roots and selections. gcc would also turn short copies into slow string instructions.
 set_property(SOURCE cpu/passes.c APPEND PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math

@@ -15,8 +15,6 @@ typedef enum { CblasLeft = 141, CblasRight } CBLAS_SIDE;
 #define DECLARE_ROUTINES(t, scalar)                                                                          \
     void cblas_##t##gemm(CBLAS_ORDER, CBLAS_TRANSPOSE, CBLAS_TRANSPOSE, int m, int n, int k, scalar alpha,   \
                          const void *A, int lda, const void *B, int ldb, scalar beta, void *C, int ldc);     \
-    void cblas_##t##gemv(CBLAS_ORDER, CBLAS_TRANSPOSE, int m, int n, scalar alpha, const void *A, int lda,   \
-                         const void *x, int incx, scalar beta, void *y, int incy);                           \
     void cblas_##t##trsm(CBLAS_ORDER, CBLAS_SIDE, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_DIAG, int m, int n,     \
                          scalar alpha, const void *A, int lda, void *B, int ldb);                            \
     void cblas_##t##trsv(CBLAS_ORDER, CBLAS_UPLO, CBLAS_TRANSPOSE, CBLAS_DIAG, int n, const void *A,         \
@@ -29,8 +27,7 @@ DECLARE_ROUTINES(c, const float *)
 DECLARE_ROUTINES(z, const double *)
 
 /* In OpenBLAS these call no other BLAS or LAPACK routine by its public name. Most of LAPACK does. */
-#define FOR_EACH_ROUTINE(X, t)                                                                               \
-    X(cblas_##t##gemm) X(cblas_##t##gemv) X(cblas_##t##trsm) X(cblas_##t##trsv) X(t##laswp_)
+#define FOR_EACH_ROUTINE(X, t) X(cblas_##t##gemm) X(cblas_##t##trsm) X(cblas_##t##trsv) X(t##laswp_)
 #define FOR_EACH_BLAS_FUNCTION(X)                                                                            \
     FOR_EACH_ROUTINE(X, s) FOR_EACH_ROUTINE(X, d) FOR_EACH_ROUTINE(X, c) FOR_EACH_ROUTINE(X, z)
 

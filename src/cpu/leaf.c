@@ -71,35 +71,8 @@ static inline int find_pivot(const leaf *f, int thread, int threads, int64_t col
     return winner;
 }
 
-#define REAL float
-#define BITS int32_t
-#define PARTS 1
-#define TYPED(name) name##_s
-#include "leaf.inc"
-
-#define REAL double
-#define BITS int64_t
-#define PARTS 1
-#define TYPED(name) name##_d
-#include "leaf.inc"
-
-#define REAL float
-#define BITS int32_t
-#define PARTS 2
-#define TYPED(name) name##_c
-#include "leaf.inc"
-
-#define REAL double
-#define BITS int64_t
-#define PARTS 2
-#define TYPED(name) name##_z
-#include "leaf.inc"
-
-#define FOR_EACH_TYPE(name)                                                                                  \
-    {                                                                                                        \
-        [DLU_F32] = name##_s, [DLU_F64] = name##_d, [DLU_COMPLEX_F32] = name##_c,                            \
-        [DLU_COMPLEX_F64] = name##_z                                                                         \
-    }
+#define TEMPLATE "leaf.inc"
+#include "each_type.inc"
 
 int64_t cpu_leaf_bytes(matrix A, int64_t threads)
 {

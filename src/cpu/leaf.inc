@@ -1,49 +1,16 @@
-/* A thread's work on a leaf, included by leaf.c for each type: PARTS numbers of type REAL.
+/* A thread's work on a leaf, included by leaf.c for each type.
  *
  * Member 0 holds the diagonal. A row that has become a pivot row is zero in its tile, like the padding, so it
  * can only stay zero or turn into NaN, and neither wins a search. */
-#define LANES (CHUNK_BYTES / (int)sizeof(REAL) / PARTS)
-#define FIRST_LANES(count) _Pragma("omp simd") for (int i = 0; i < (count); i++)
-#define EACH_LANE FIRST_LANES(LANES)
-#define ROLLED _Pragma("GCC unroll 2") /* unrolled whole, a reduction would stay scalar */
-#define UNROLLED _Pragma("GCC unroll 8")
-#define IM (PARTS - 1)
-#define scalar TYPED(scalar)
-#define chunk TYPED(chunk)
+#include "chunks.inc"
+
 #define share TYPED(share)
-
-typedef struct scalar {
-    REAL part[PARTS];
-} scalar;
-
-/* Real and imaginary parts lie apart, so that complex arithmetic needs no shuffles. */
-typedef struct chunk {
-    _Alignas(CHUNK_BYTES / 2) REAL part[PARTS][LANES];
-} chunk;
 
 typedef struct share {
     matrix A; /* the thread's rows */
     chunk *top, *tiles;
     int64_t row_pitch, tile_pitch, tile_count, first_live_tile;
 } share;
-
-INLINED scalar TYPED(scalar_at)(const REAL *lane)
-{
-    scalar x;
-    for (int k = 0; k < PARTS; k++) x.part[k] = lane[k * LANES];
-    return x;
-}
-
-/* Element i of a run of chunks that are `step` apart. */
-INLINED scalar TYPED(get)(const chunk *run, int64_t step, uint64_t i)
-{
-    return TYPED(scalar_at)((const REAL *)&run[(int64_t)(i / LANES) * step] + i % LANES);
-}
-
-INLINED void TYPED(put)(chunk *run, int64_t step, uint64_t i, scalar x)
-{
-    for (int k = 0; k < PARTS; k++) run[(int64_t)(i / LANES) * step].part[k][i % LANES] = x.part[k];
-}
 
 INLINED scalar TYPED(in_top)(const share *s, int64_t i, int64_t j)
 {
@@ -53,30 +20,6 @@ INLINED scalar TYPED(in_top)(const share *s, int64_t i, int64_t j)
 INLINED REAL TYPED(size_of)(const chunk *x, int i)
 {
     return PARTS == 1 ? fabs(x->part[0][i]) : fabs(x->part[0][i]) + fabs(x->part[IM][i]);
-}
-
-/* y -= x a, in y's first lanes. x may begin at any lane of its chunk. */
-INLINED void TYPED(subtract_lanes)(chunk *restrict y, const REAL *restrict x, scalar a, int lanes)
-{
-    FIRST_LANES(lanes)
-    {
-        y->part[0][i] -= x[i] * a.part[0];
-        if (PARTS == 1) continue;
-        y->part[0][i] += x[IM * LANES + i] * a.part[IM];
-        y->part[IM][i] -= x[i] * a.part[IM];
-        y->part[IM][i] -= x[IM * LANES + i] * a.part[0];
-    }
-}
-
-INLINED void TYPED(subtract)(chunk *y, const chunk *x, scalar a)
-{
-    TYPED(subtract_lanes)(y, (const REAL *)x, a, LANES);
-}
-
-/* Assigning a whole chunk would take a slow string instruction on some CPUs. */
-INLINED void TYPED(clear_lanes)(chunk *y, int lanes)
-{
-    for (int k = 0; k < PARTS; k++) FIRST_LANES(lanes) y->part[k][i] = 0;
 }
 
 /* y(q) -= sum of x(k) top(k, first + q), or of x(k) top(first + q, k), for a strip of q and all k < first.
@@ -221,26 +164,14 @@ INLINED void TYPED(pivot)(const leaf *f, const share *s, int thread, int threads
     if (thread == 0) f->p.data[j] = (int32_t)(f->p.first + row + 1);
 }
 
-INLINED cpu_number TYPED(widen)(scalar x)
-{
-    const union {
-        double parts[2];
-        cpu_number whole;
-    } wide = {{x.part[0], PARTS == 1 ? 0 : x.part[IM]}};
-    return wide.whole;
-}
-
 /* The factor by which column j is still to be multiplied. A pivot with no safe reciprocal divides it here. */
 INLINED cpu_number TYPED(prepare_scaling)(const share *s, int64_t j)
 {
     const cpu_number pivot = TYPED(widen)(TYPED(in_top)(s, j, j));
     if (has_safe_reciprocal(s->A.type, pivot)) return reciprocal(s->A.type, pivot);
     for (uint64_t i = 0; pivot != 0 && i < (uint64_t)s->A.rows; i++) {
-        scalar x = TYPED(get)(s->tiles + j, s->tile_pitch, i);
-        const cpu_number l = cpu_quotient(s->A.type, TYPED(widen)(x), pivot);
-        x.part[IM] = (REAL)cimag(l);
-        x.part[0] = (REAL)creal(l);
-        TYPED(put)(s->tiles + j, s->tile_pitch, i, x);
+        const cpu_number x = TYPED(widen)(TYPED(get)(s->tiles + j, s->tile_pitch, i));
+        TYPED(put)(s->tiles + j, s->tile_pitch, i, TYPED(narrow)(cpu_quotient(s->A.type, x, pivot)));
     }
     return 1;
 }
@@ -248,16 +179,10 @@ INLINED cpu_number TYPED(prepare_scaling)(const share *s, int64_t j)
 /* l = A(:, j) / U(j, j);  A(:, k) -= l U(j, k), for j < k < end */
 INLINED void TYPED(eliminate)(const share *s, int64_t j, int64_t end)
 {
-    const cpu_number factor = TYPED(prepare_scaling)(s, j);
-    const REAL re = (REAL)creal(factor), im = (REAL)cimag(factor);
+    const scalar factor = TYPED(narrow)(TYPED(prepare_scaling)(s, j));
     for (int64_t t = s->first_live_tile; t < s->tile_count; t++) {
         chunk *tile = s->tiles + t * s->tile_pitch, l;
-        EACH_LANE
-        {
-            const REAL x = tile[j].part[0][i], y = tile[j].part[IM][i];
-            l.part[IM][i] = x * im + y * re;
-            l.part[0][i] = PARTS == 1 ? x * re : x * re - y * im;
-        }
+        TYPED(scale)(&l, &tile[j], factor);
         tile[j] = l;
         for (int64_t k = j + 1; k < end; k++) TYPED(subtract)(&tile[k], &l, TYPED(in_top)(s, j, k));
     }
@@ -335,8 +260,3 @@ FOR_EACH_VECTOR_WIDTH static void TYPED(factor)(const void *argument, int thread
 }
 
 #include "update.inc"
-
-#undef REAL
-#undef BITS
-#undef PARTS
-#undef TYPED

@@ -92,6 +92,29 @@ void cpu_permute_rows(matrix B, pivots p, direction d)
     }
 }
 
+/* A band is exchanged with its mirror image a few columns at a time, since the lines of more could all fall
+ * into one set of the cache. The bands get shorter, so they are dealt out back and forth. */
+INLINED void transpose(matrix A, int share, int shares, dlu_type type)
+{
+    enum { BAND = 32, FEW = 8 };
+    const int64_t n = A.rows, size = element_bytes(type), pitch = A.ld * size;
+    for (int64_t first = 0; first < n; first += BAND) {
+        const int64_t turn = first / BAND % (2 * shares);
+        if (turn != share && turn != 2 * shares - 1 - share) continue;
+        for (int64_t from = first; from < n; from += FEW)
+            for (int64_t i = first; i < imin(first + BAND, n); i++) {
+                __builtin_prefetch(A.data + i * size + (from + FEW + i % FEW) * pitch);
+                for (int64_t j = imax(from, i + 1); j < imin(from + FEW, n); j++)
+                    exchange(A.data + i * size + j * pitch, A.data + j * size + i * pitch, 1, (size_t)size);
+            }
+    }
+}
+
+void cpu_transpose_share(matrix A, int share, int shares)
+{
+    WITH_CONSTANT_TYPE(A.type, transpose(A, share, shares, TYPE));
+}
+
 void cpu_laswp(matrix A, pivots p)
 {
     if (is_empty(A) || p.count == 0) return;
@@ -115,62 +138,50 @@ static CBLAS_TRANSPOSE reading(matrix input, matrix output)
     return input.layout == output.layout ? CblasNoTrans : input.conjugated ? CblasConjTrans : CblasTrans;
 }
 
-bool cpu_takes_trsm(triangle T, matrix B)
+/* BLAS multiplies by the diagonal's reciprocals, which overflow for tiny entries. */
+static bool suits_blas(triangle T)
 {
-    enum { LONGEST_SUM = 64 };
-    if (B.rows > LONGEST_SUM && blas_solve_width(B) == 1 && T.square.layout == DLU_COL_MAJOR) return false;
-    if (T.unit || is_tiny_trsm(B)) return true;
+    if (T.unit) return true;
     for (int64_t i = 0; i < T.square.rows; i++)
         if (!has_safe_reciprocal(T.square.type, get(T.square, i, i))) return false;
     return true;
 }
 
-void cpu_trsm(triangle T, matrix B)
+static void blas_trsm(triangle T, matrix B)
 {
-    if (is_empty(B) || (T.unit && B.rows == 1)) return;
-    if (is_tiny_trsm(B)) {
-        cpu_plain_trsm(T, B);
-        return;
-    }
     const CBLAS_TRANSPOSE op = reading(T.square, B);
     const CBLAS_UPLO half = T.upper == (op == CblasNoTrans) ? CblasUpper : CblasLower;
     const CBLAS_DIAG diagonal = T.unit ? CblasUnit : CblasNonUnit;
-    const int64_t width = blas_solve_width(B);
-    for (int64_t j = 0; j < B.cols; j += width) {
-        const int m = (int)B.rows, n = (int)imin(width, B.cols - j), ldt = (int)T.square.ld, ldb = (int)B.ld;
-        void *t = T.square.data, *b = element(B, 0, j);
-        if (n == 1) /* trsv, unlike trsm, does not copy the triangle first */
-            CALL_BLAS(B.type, cblas_, trsv, order_of(B), half, op, diagonal, m, t, ldt, b, (int)row_step(B));
-        else
-            CALL_BLAS(B.type, cblas_, trsm, order_of(B), CblasLeft, half, op, diagonal, m, n, one, t, ldt, b,
-                      ldb);
-    }
+    void *t = T.square.data;
+    const int m = (int)B.rows, n = (int)B.cols, ldt = (int)T.square.ld, ldb = (int)B.ld;
+    if (!pays_to_solve_by_columns(B))
+        CALL_BLAS(B.type, cblas_, trsm, order_of(B), CblasLeft, half, op, diagonal, m, n, one, t, ldt,
+                  (void *)B.data, ldb);
+    else /* trsv, unlike trsm, neither copies the triangle nor wakes threads */
+        for (int j = 0; j < n; j++)
+            CALL_BLAS(B.type, cblas_, trsv, order_of(B), half, op, diagonal, m, t, ldt,
+                      (void *)element(B, 0, j), (int)row_step(B));
 }
 
-/* For one column, which gemm would copy all of A for. gemv adds term by term, so it starts from zero. */
-static void gemv(matrix c, matrix A, matrix b)
+bool cpu_takes_trsm(triangle T, matrix B)
 {
-    enum { ROWS = 1024 };
-    const CBLAS_TRANSPOSE op = reading(A, c);
-    for (int64_t first = 0; first < c.rows; first += ROWS) {
-        cpu_number sums[ROWS];
-        const matrix sum = {(char *)sums, imin(ROWS, c.rows - first), 1, ROWS, .type = c.type};
-        const int m = (int)(op == CblasNoTrans ? sum.rows : A.cols),
-                  n = (int)(op == CblasNoTrans ? A.cols : sum.rows);
-        void *a = element(A, first, 0), *x = b.data, *y = memset(sums, 0, (size_t)packed_bytes(sum));
-        CALL_BLAS(c.type, cblas_, gemv, order_of(c), op, m, n, one, a, (int)A.ld, x, (int)row_step(b), one, y,
-                  1);
-        cpu_subtract_plainly(block(c, first, 0, sum.rows, 1), sum);
-    }
+    enum { LONGEST_SUM = 64 };
+    return B.rows <= LONGEST_SUM || !pays_to_solve_by_columns(B) || T.square.layout == DLU_ROW_MAJOR;
+}
+
+void cpu_trsm(cpu_threads threads, triangle T, matrix B)
+{
+    if (is_tiny_trsm(B))
+        cpu_plain_trsm(T, B);
+    else if (pays_to_solve_by_blas(B) && suits_blas(T))
+        blas_trsm(T, B);
+    else
+        cpu_solve(threads, T, B);
 }
 
 void cpu_gemm(matrix C, matrix A, matrix B)
 {
     if (is_empty(C) || A.cols == 0) return;
-    if (C.cols <= 2 && !B.conjugated) {
-        for (int64_t j = 0; j < C.cols; j++) gemv(beyond(C, j), A, beyond(B, j));
-        return;
-    }
     void *a = A.data, *b = B.data, *c = C.data;
     CALL_BLAS(C.type, cblas_, gemm, order_of(C), reading(A, C), reading(B, C), (int)C.rows, (int)C.cols,
               (int)A.cols, minus_one, a, (int)A.ld, b, (int)B.ld, one, c, (int)C.ld);

@@ -77,11 +77,3 @@ INLINED void trsm(triangle T, matrix B)
 
 void cpu_getf2(matrix A, pivots p) { WITH_CONSTANT_TYPE(A.type, factor(as_type(A, TYPE), p)); }
 void cpu_plain_trsm(triangle T, matrix B) { WITH_CONSTANT_TYPE(B.type, trsm(T, as_type(B, TYPE))); }
-
-INLINED void subtract(matrix y, matrix x)
-{
-    x.type = y.type, x.conjugated = y.conjugated = false;
-    for (int64_t i = 0; i < y.rows; i++) put(y, i, 0, get(y, i, 0) - get(x, i, 0));
-}
-
-void cpu_subtract_plainly(matrix y, matrix x) { WITH_CONSTANT_TYPE(y.type, subtract(as_type(y, TYPE), x)); }

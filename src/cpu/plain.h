@@ -11,6 +11,4 @@ void cpu_getf2(matrix A, pivots p);
 /* B = T \ B, for any diagonal. A zero there is passed over. */
 void cpu_plain_trsm(triangle T, matrix B);
 
-void cpu_subtract_plainly(matrix y, matrix x); /* y -= x, for columns */
-
 #endif

@@ -65,12 +65,13 @@ static int32_t compute_on_cpu(gesv g)
     if (!wait_for_gpu(g.c)) return 0;
 
     if (g.plan->block_threads > 0)
-        getrf_by_blocks(&team, (int)imin(g.plan->block_threads, pool_size(team.pool)), A, p);
+        getrf_by_blocks(&team, (int)imin(g.plan->block_threads, pool_size(team.pool)), A, p,
+                        g.plan->transposes_blocks);
     else if (g.call->factors)
         getrf_recursive((executor){.team = &team}, A, p);
     int32_t info = cpu_find_info(A, unchecked(g, p));
     if (g.call->solves && info == 0) {
-        getrs(THE_CPU, g.call->trans, A, p, B);
+        getrs((executor){.threads = {team.pool, g.c->options.threads}}, g.call->trans, A, p, B);
         stage_out(g, OPERAND_B);
     }
     stage_out(g, OPERAND_A), stage_out(g, OPERAND_IPIV);

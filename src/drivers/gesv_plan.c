@@ -33,6 +33,7 @@ static void plan_getrf_on_cpu(gesv_plan *p, const context *c, matrix A)
     }
     p->block_threads = imin(block_threads(A, cores), pool);
     p->threads = p->block_threads > 1 ? pool : 0;
+    p->transposes_blocks = pays_to_transpose_blocks(A, cores);
     p->team.leaf_width = block_width(A, cores);
     p->team.tiles =
         take(&p->memory, HOST_AREA, getrf_by_blocks_bytes(A, p->team.leaf_width, p->block_threads));
@@ -160,6 +161,9 @@ void plan_gesv(gesv_plan *p, const context *c, const lu_call *call, size_t budge
         *p = (gesv_plan){.memory.store = c->memory.for_step.store};
         for (operand o = OPERAND_A; o <= OPERAND_B; o++) plan_copy(p, call, o, call->operands[o]);
         if (call->factors) plan_getrf_on_cpu(p, c, call->operands[OPERAND_A]);
+        if (pays_to_share_solve(call->operands[OPERAND_A], call->operands[OPERAND_B]) &&
+            cpu_blas_threads() != 1)
+            p->threads = pool_threads(c->options.threads);
     } else if (plan_for_gpu(p, c, call, WHOLE, ON_EMULATION_TOO) > budget &&
                plan_for_gpu(p, c, call, WHOLE, ON_COPIES) > budget &&
                plan_for_gpu(p, c, call, WHOLE, NOTHING) > budget) {

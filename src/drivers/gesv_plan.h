@@ -14,6 +14,7 @@ typedef struct gesv_plan {
     matrix copies[OPERAND_COUNT];
     cpu_team team;
     int64_t block_threads; /* the most for getrf_by_blocks; 0 for the recursion */
+    bool transposes_blocks;
 
     /* The rest is for the GPU. */
     gpu_scratch scratch[COMPUTE_STREAMS];

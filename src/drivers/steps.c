@@ -66,7 +66,8 @@ bool prepare_solve(step *s, const context *c, matrix LU, matrix ipiv, matrix B)
 
 executor executor_in(const step *s)
 {
-    return s->is_direct && s->c.mode != DLU_CPU ? on_stream(s->c.gpu, MAIN_STREAM, s->plan.scratch) : THE_CPU;
+    if (s->is_direct && s->c.mode != DLU_CPU) return on_stream(s->c.gpu, MAIN_STREAM, s->plan.scratch);
+    return (executor){.threads = {s->c.handle->pool, s->c.options.threads}};
 }
 
 static pivots step_pivots(const step *s)

@@ -11,6 +11,7 @@
 typedef struct executor {
     gpu_stream stream;    /* with no gpu for the CPU */
     const cpu_team *team; /* takes the leaves, even a stream's; without one, the CPU goes column by column */
+    cpu_threads threads;  /* for the CPU's solves */
     bool avoids_blas;     /* in the CPU's trsm */
 } executor;
 
@@ -58,12 +59,20 @@ static inline bool is_trsm_leaf(executor e, triangle T, matrix B)
 
 static inline void trsm_leaf(executor e, triangle T, matrix B)
 {
-    is_gpu(e) ? gpu_trsm(e.stream, T, B) : (e.avoids_blas ? cpu_plain_trsm : cpu_trsm)(T, B);
+    if (is_gpu(e))
+        gpu_trsm(e.stream, T, B);
+    else
+        e.avoids_blas ? cpu_plain_trsm(T, B) : cpu_trsm(e.threads, T, B);
 }
 
 static inline void gemm(executor e, matrix C, matrix A, matrix B)
 {
-    is_gpu(e) ? gpu_gemm(e.stream, C, A, B) : cpu_gemm(C, A, B);
+    if (is_gpu(e))
+        gpu_gemm(e.stream, C, A, B);
+    else if (C.cols <= 2 && A.layout == DLU_COL_MAJOR) /* BLAS would copy all of A */
+        for (int64_t j = 0; j < C.cols; j++) cpu_gemv(e.threads, beyond(C, j), A, beyond(B, j));
+    else
+        cpu_gemm(C, A, B);
 }
 
 #endif

@@ -113,14 +113,22 @@ static void permute_left(const void *all, int thread, int threads)
                          FORWARD);
 }
 
-void getrf_by_blocks(const cpu_team *team, int threads, matrix A, pivots p)
+static void transpose(const void *square, int thread, int threads)
 {
+    cpu_transpose_share(*(const matrix *)square, thread, threads);
+}
+
+void getrf_by_blocks(const cpu_team *team, int threads, matrix A, pivots p, bool transposes)
+{
+    if (transposes) A = in_other_layout(A);
     blocks b = blocks_of(A, team->leaf_width);
     b.p = p;
     b.buffers = team->tiles;
     b.progress = (atomic_uint *)(b.buffers + buffer_bytes(&b, threads));
     for (int64_t j = 0; j < b.count; j++) atomic_init(&b.progress[j], 0);
 
+    if (transposes) run_on_threads(team->pool, threads, transpose, &A);
     run_on_threads(team->pool, threads, take_steps, &b);
     if (!p.no_pivoting) run_on_threads(team->pool, threads, permute_left, &b);
+    if (transposes) run_on_threads(team->pool, threads, transpose, &A);
 }

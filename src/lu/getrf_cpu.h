@@ -8,6 +8,7 @@
 /* What the team's tiles must hold. Its leaf_width must be a multiple of tile_rows. */
 int64_t getrf_by_blocks_bytes(matrix A, int64_t leaf_width, int64_t threads);
 
-void getrf_by_blocks(const cpu_team *team, int threads, matrix A, pivots p);
+/* With `transposes`, a square A is in the other layout meanwhile. */
+void getrf_by_blocks(const cpu_team *team, int threads, matrix A, pivots p, bool transposes);
 
 #endif

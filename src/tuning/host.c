@@ -59,24 +59,47 @@ bool pays_to_use_blocks(matrix A, int64_t cores)
     return has_wide_vectors() || k <= 768 * (cores - 1);
 }
 
-/* Deep products are efficient, but the chain of panels must not outlast the updates. Row-major blocks are
- * wider, since their threads contend for the cache lines at both ends of every row. */
+/* In a row-major A, neighbouring blocks meet in every row, so their threads contend for cache lines. */
+bool pays_to_transpose_blocks(matrix A, int64_t cores)
+{
+    return A.layout == DLU_ROW_MAJOR && A.rows == A.cols && cores >= 8;
+}
+
+/* Deep products are efficient, but the chain of panels must not outlast the updates. Blocks that stay
+ * row-major are wider, and so meet less often. */
 int64_t block_width(matrix A, int64_t cores)
 {
-    const int64_t k = diagonal_length(A), widening = A.layout == DLU_ROW_MAJOR ? 2 : 1;
+    const int64_t k = diagonal_length(A),
+                  widening = A.layout == DLU_ROW_MAJOR && !pays_to_transpose_blocks(A, cores) ? 2 : 1;
     const int64_t narrowest = widening * (is_complex(A.type) ? 16 : 32);
     const int64_t efficient = imin(widening * clamp((int64_t)(2.5 * sqrt((double)k)), 64, 192), WIDEST_LEAF);
     return round_up(clamp(k / (4 * imin(cores, POOL_THREADS)), narrowest, efficient), tile_rows(A.type));
 }
 
-int64_t block_threads(matrix A, int64_t cores) { return clamp(diagonal_length(A) / 64, 1, cores); }
+int64_t block_threads(matrix A, int64_t cores) { return clamp(diagonal_length(A) / 32, 1, cores); }
 
-int64_t blas_solve_width(matrix B)
+/* Single columns take no threads there. Many columns repay BLAS's copy of the triangle, and its threads. */
+bool pays_to_solve_by_blas(matrix B)
 {
-    if (B.cols <= 2 && B.rows <= 256) return 1; /* trsv twice, from the cache */
-    /* OpenBLAS shares out a B of this many elements, which for a small solve takes longer than the work. */
-    const int64_t shared_from = is_complex(B.type) ? 512 : 1024;
-    return B.cols <= B.rows && B.rows <= (is_complex(B.type) ? 44 : 64) ? (shared_from - 1) / B.rows : B.cols;
+    /* OpenBLAS keeps such a B to one thread too, and its kernel makes better use of narrow vectors. */
+    if (!has_wide_vectors() && !is_complex(B.type) && B.rows * B.cols < 1024) return true;
+    const bool is_small = B.rows <= (has_wide_vectors() ? 1536 : 128);
+    return pays_to_solve_by_columns(B) || B.cols > (is_small ? 256 : 32);
+}
+
+/* Each group of columns reads the triangle, and has a chain of pieces that only a few threads can share. */
+int64_t solve_threads(matrix B)
+{
+    const int64_t groups = ceil_div(B.cols, tile_rows(B.type));
+    return imax(1, groups * B.rows / 128 * imin(B.rows * element_bytes(B.type), 4 * KIB) / (4 * KIB));
+}
+
+int64_t gemv_threads(matrix A) { return imax(1, packed_bytes(A) / MIB); }
+
+bool pays_to_share_solve(matrix LU, matrix B)
+{
+    if (B.cols == 1) return gemv_threads(block(LU, 0, 0, B.rows / 2, B.rows / 2)) > 1;
+    return B.cols > 1 && !pays_to_solve_by_blas(B) && solve_threads(B) > 1;
 }
 
 bool pays_to_pipeline(matrix A) { return packed_bytes(A) >= MIB; }

@@ -42,16 +42,26 @@ static inline bool has_wide_vectors(void)
 bool pays_to_use_blocks(matrix A, int64_t cores);
 int64_t block_width(matrix A, int64_t cores);
 int64_t block_threads(matrix A, int64_t cores);
+bool pays_to_transpose_blocks(matrix A, int64_t cores); /* in place, and back */
 
 /* Whether plain loops are quicker than the leaf's tiles, and than BLAS. */
 static inline bool is_tiny_leaf(matrix A)
 {
-    return A.rows <= (is_complex(A.type) ? (is_single(A.type) ? 12 : 20) : is_single(A.type) ? 22 : 24);
+    return A.rows <= (is_complex(A.type) ? (is_single(A.type) ? 12 : 20) : is_single(A.type) ? 22 : 30);
 }
 static inline bool is_tiny_trsm(matrix B) { return B.rows == 1 || (B.rows <= 16 && B.cols <= 2); }
 
-/* The most columns of B for one call to BLAS's triangular solve. */
-int64_t blas_solve_width(matrix B);
+/* A second column finds a small triangle in the cache. */
+static inline bool pays_to_solve_by_columns(matrix B)
+{
+    return B.cols == 1 || (B.cols == 2 && B.rows <= 256);
+}
+
+/* Whether a triangular solve is left to BLAS, and how many threads share it if not. */
+bool pays_to_solve_by_blas(matrix B);
+int64_t solve_threads(matrix B);
+int64_t gemv_threads(matrix A);
+bool pays_to_share_solve(matrix LU, matrix B); /* and so to start the threads */
 
 /* Whether a host matrix goes through the staging pipeline, and the size of a slot for it. */
 bool pays_to_pipeline(matrix A);

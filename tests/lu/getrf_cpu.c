@@ -1,4 +1,4 @@
-/* The schedule by blocks, which DLU_CPU chooses from OpenBLAS's number of threads. */
+/* The work that DLU_CPU shares among as many threads as OpenBLAS has. */
 #include "support/suite.h"
 
 void openblas_set_num_threads(int count);
@@ -41,6 +41,17 @@ static void ties_and_tiny_pivots(problem p)
     check_as_on(8, factoring(p, 200, 230));
 }
 
+/* Short first pieces and strips, groups of columns that end within a vector, and products for one column. */
+static void shared_solves(problem p)
+{
+    const int64_t shapes[][2] = {{1540, 1}, {577, 2}, {520, 5}, {320, 37}, {191, 100}, {1050, 17}};
+    for (int i = 0; i < COUNT(shapes); i++) {
+        p.trans = TRANSES[(i + p.variant) % COUNT(TRANSES)];
+        check_as_on(8, solving(p, GETRS, shapes[i][0], shapes[i][1]));
+    }
+}
+
 static const test TESTS[] = {{"blocks/ragged_edges", ragged_edges, CPU_ALONE},
-                             {"blocks/ties_and_tiny_pivots", ties_and_tiny_pivots, CPU_ALONE}};
+                             {"blocks/ties_and_tiny_pivots", ties_and_tiny_pivots, CPU_ALONE},
+                             {"blocks/shared_solves", shared_solves, CPU_ALONE}};
 REGISTER(TESTS)

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-enum { N = 300, MAX_RHS = 8 }; /* enough for laswp, trsv, trsm and gemm, and for OpenBLAS's threads */
+/* One column takes trsv, and many take trsm on OpenBLAS's threads. A narrow matrix takes laswp and gemm. */
+enum { N = 300, MAX_RHS = 260, NARROW = N / 5 };
 
 typedef enum routine { GESV, SOLVE, BATCHED, ROUTINE_COUNT } routine;
 
@@ -30,6 +31,9 @@ static void solve(dlu_handle *h, routine r, matrix A, matrix B)
     dlu_status status = DLU_OK;
     pose(A, B);
     if (r == GESV) {
+        CHECK(dlu_getrf(h, A.type, N, NARROW, A.data, N, ipiv, NULL, on_cpu) == DLU_OK);
+        for (int i = 0; i < NARROW; i++) CHECK(ipiv[i] == N - i);
+        pose(A, B);
         status = dlu_gesv(h, A.type, N, B.cols, A.data, N, ipiv, B.data, N, NULL, on_cpu);
     } else if (r == SOLVE) {
         status =
@@ -56,7 +60,7 @@ int solve_systems(void)
         for (routine r = GESV; r < ROUTINE_COUNT; r++) {
             name_case("type %d, routine %d", type, r);
             solve(h, r, (matrix){a, N, N, N, type, DLU_COL_MAJOR, false},
-                  (matrix){b, N, r == GESV ? 1 : MAX_RHS, N, type, DLU_COL_MAJOR, false});
+                  (matrix){b, N, r == BATCHED ? MAX_RHS : 1, N, type, DLU_COL_MAJOR, false});
         }
     free(a);
     free(b);

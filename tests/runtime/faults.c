@@ -68,7 +68,7 @@ static void fail_each_in_any_memory(problem p, int *countdown)
     p.options.block_size = 8;
     for (int i = 0; i < 2; i++) {
         p.options.arithmetic = i ? DLU_EMULATED_ARITHMETIC : DLU_NATIVE_ARITHMETIC;
-        failures += fail_each_in_every_routine(all_in(p, i ? DEVICE : PAGEABLE), 25, 3, countdown);
+        failures += fail_each_in_every_routine(all_in(p, i ? DEVICE : PAGEABLE), 31, 3, countdown);
     }
     CHECK(failures >= ENTRY_POINTS / 2);
 }
