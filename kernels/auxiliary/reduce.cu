@@ -27,12 +27,14 @@ struct Share {
         if (is_idle) col = A.cols - 1;
     }
 
-    // visit(row, entry, its value), for this thread's rows. Scaling has branches, so a batch is scaled as a
-    // whole between its loads and those of the visits, which then overlap.
-    template <class T, class Visit> __device__ void walk(const ScaledView<T> &S, Visit visit) const
+    // Returns the first row that fills no batch. Scaling has branches, so a batch is scaled as a whole
+    // between its loads and those of the visits, which then overlap. ONE_FACTOR has none, and half the
+    // instructions.
+    template <bool ONE_FACTOR, class T, class Visit>
+    __device__ int64_t walk_batches(ScaledView<T> S, int col_shift, Visit visit) const
     {
         constexpr int BATCH = IS_COMPLEX<T> ? 4 : 8;
-        const int col_shift = shift_at(S.cols, col);
+        if (ONE_FACTOR) S.rows.by = nullptr;
         int64_t i = place;
         for (; i + (BATCH - 1) * sharers < S.A.rows; i += BATCH * sharers) {
             Fetched<T> fetched[BATCH];
@@ -40,9 +42,20 @@ struct Share {
             if (i + (2 * BATCH - 1) * sharers < S.A.rows)
                 STATIC_FOR (int k = BATCH; k < 2 * BATCH; k++) prefetch(&S.A(i + k * sharers, col));
             Wide<T> values[BATCH];
-            STATIC_FOR (int k = 0; k < BATCH; k++) values[k] = fetched[k].value();
+            STATIC_FOR (int k = 0; k < BATCH; k++) values[k] = fetched[k].template value<ONE_FACTOR>();
             STATIC_FOR (int k = 0; k < BATCH; k++) visit(i + k * sharers, fetched[k], values[k]);
         }
+        return i;
+    }
+
+    // visit(row, entry, its value), for this thread's rows.
+    template <class T, class Visit> __device__ void walk(const ScaledView<T> &S, Visit visit) const
+    {
+        const int col_shift = shift_at(S.cols, col);
+        // Complex entries need few instructions for their bytes anyway, and have no registers to spare.
+        const bool has_one_factor = !IS_COMPLEX<T> && !S.rows.by && is_near(S.rows.shared + col_shift);
+        int64_t i = has_one_factor ? walk_batches<true>(S, col_shift, visit)
+                                   : walk_batches<false>(S, col_shift, visit);
         ROLLED_FOR (; i < S.A.rows; i += sharers) {
             const Fetched<T> fetched = S.fetch(i, col, col_shift);
             visit(i, fetched, fetched.value());

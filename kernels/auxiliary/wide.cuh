@@ -22,14 +22,18 @@ __device__ inline double size_of(Complex<double> x) { return fabs(x.re) + fabs(x
 
 __device__ __noinline__ inline double shifted_far(double x, int by) { return ldexp(x, by); }
 
-__device__ inline double shifted(double x, int by)
+constexpr int EXPONENT_BIAS = 1023;
+
+// Whether 2^by and its inverse are normal numbers.
+__device__ inline bool is_near(int by) { return abs(by) < EXPONENT_BIAS; }
+
+template <bool IS_NEAR = false> __device__ double shifted(double x, int by)
 {
-    constexpr int BIAS = 1023;
-    return abs(by) < BIAS ? x * __hiloint2double((by + BIAS) << 20, 0) : shifted_far(x, by);
+    return IS_NEAR || is_near(by) ? x * __hiloint2double((by + EXPONENT_BIAS) << 20, 0) : shifted_far(x, by);
 }
-__device__ inline Complex<double> shifted(Complex<double> x, int by)
+template <bool IS_NEAR = false> __device__ Complex<double> shifted(Complex<double> x, int by)
 {
-    return {shifted(x.re, by), shifted(x.im, by)};
+    return {shifted<IS_NEAR>(x.re, by), shifted<IS_NEAR>(x.im, by)};
 }
 
 __device__ inline int shift_at(shifts s, int64_t i) { return s.by ? s.sign * __ldg(s.by + i) : s.shared; }
@@ -38,7 +42,10 @@ __device__ inline int shift_at(shifts s, int64_t i) { return s.by ? s.sign * __l
 template <class T> struct Fetched {
     T stored;
     int shift;
-    __device__ Wide<T> value() const { return shifted(rounded_to<Wide<T>>(stored), shift); }
+    template <bool IS_NEAR = false> __device__ Wide<T> value() const
+    {
+        return shifted<IS_NEAR>(rounded_to<Wide<T>>(stored), shift);
+    }
 };
 
 template <class T> struct ScaledView {
