@@ -29,6 +29,7 @@ typedef struct gesvx_call {
     bool lasts;    /* and outlive it */
     bool is_small; /* enough for the CPU, wherever its arrays lie */
     equations e;
+    memory_kind kind_of_X;
 
     bool mixes; /* tries single-precision factors first */
     matrix A_copy;
@@ -94,6 +95,9 @@ static bool lay_out(void *call, context *c, int fallback_level, lu_call *largest
         if (t->A_copy.data != t->A.data) t->A_copy = take_pinned(a, t->A);
         t->refiner.X = take_pinned(a, t->refiner.X);
     }
+    /* This spares a copy and a wait. No step after the inverse's needs more memory, so none is refused. */
+    if (forms_inverse(t->estimator) && t->e.X.cols <= widest && !needs_copy(a, t->e.X, t->kind_of_X))
+        t->refiner.destination = t->e.X, t->refiner.info = t->info;
 
     const matrix D = packed_like(left(F->LU_buffer, t->refiner.B.cols + t->mixes), t->refiner.correction, 1);
     *largest_step = solving(t->e.trans, F->LU_buffer, F->system.ipiv, D);
@@ -258,6 +262,7 @@ static outcome solve_all(gesvx_call *t)
     if (!mixes || (!attempt(t, narrowed(B.type), X.cols, &o) && await_columns(t, 0)))
         attempt(t, B.type, X.cols, &o);
     if (F->diagnosis.status == DLU_SINGULAR) return (outcome){.error = INFINITY};
+    if (o.is_delivered) return o;
 
     if (B.cols > X.cols) {
         const matrix last = left(F->system.LU, (B.cols - 1) % X.cols + 1);
@@ -323,7 +328,8 @@ static void run_call(context *c, gesvx_call *t)
     const bool on_device = t->factors->on_device;
     const memory_kind kind = locate(c, t->is_new ? "A" : "factors", t->A);
     t->is_small = t->is_new && !t->lasts && pays_to_solve_on_cpu(t->A, t->e.B);
-    locate(c, "B", t->e.B), locate(c, "X", t->e.X);
+    locate(c, "B", t->e.B);
+    t->kind_of_X = locate(c, "X", t->e.X);
     if (on_device && c->options.mode == DLU_CPU) c->options.mode = DLU_NATIVE;
     t->c = c;
     run_steps(c, (routine_of_steps){t, !t->is_small && prefers_gpu(t->is_new, t->A, kind, t->e.B),

@@ -35,19 +35,25 @@ estimation open_estimation(const context *c, estimator e, bool transposes, matri
     return s;
 }
 
-/* D may have no columns. */
-static void queue_inverse(estimation *s, step *solve, dlu_trans trans, matrix D)
+void join_inverse(estimation *s)
+{
+    if (!s->is_forked) return;
+    gpu_wait(s->c->gpu, MAIN_STREAM, PANEL_STREAM); /* the inverse is there */
+    measure(s->c, s->e.columns, unscaled(inverse_of(s)));
+    s->is_forked = false;
+}
+
+void invert_beside(estimation *s, const step *solve)
 {
     const context *c = s->c;
     const matrix X = inverse_of(s);
+    join_inverse(s);
+    if (!inverts(s) || s->is_pending) return;
     overwrite(c, X, IDENTITY);
     gpu_wait(c->gpu, PANEL_STREAM, MAIN_STREAM); /* the factors and the identity are there */
     getrs_partly_permuted(on_stream(c->gpu, PANEL_STREAM, solve->plan.scratch),
                           s->transposes ? DLU_TRANS : DLU_NO_TRANS, s->LU, (pivots){0}, X, 0);
-    solve_for(solve, trans, D, D.cols);
-    gpu_wait(c->gpu, MAIN_STREAM, PANEL_STREAM); /* the inverse is there */
-    measure(c, s->e.columns, unscaled(X));
-    s->is_pending = true;
+    s->is_pending = s->is_forked = true;
 }
 
 static dlu_trans wanted_trans(const estimation *s)
@@ -95,7 +101,7 @@ void solve_beside(estimation *s, step *solve, dlu_trans trans, matrix D)
 {
     if (trans == DLU_TRANS && !is_complex(D.type)) trans = DLU_CONJ_TRANS;
     if (inverts(s)) {
-        s->is_pending ? solve_for(solve, trans, D, D.cols) : queue_inverse(s, solve, trans, D);
+        solve_for(solve, trans, D, D.cols);
         return;
     }
     if (s->is_wanted && wants_product(s) && wanted_trans(s) != trans) queue_product(s, solve, left(D, 0));
@@ -108,15 +114,15 @@ void solve_beside(estimation *s, step *solve, dlu_trans trans, matrix D)
 /* |op(A)^-1|_1 2^shift, or less. NaN if a solve is not finite. */
 static double norm_of_inverse(estimation *s)
 {
-    const matrix none = left(s->LU, 0);
     step solve;
     if (inverts(s)) {
         if (!s->is_pending && prepare_solve(&solve, s->c, s->LU, s->ipiv, inverse_of(s)))
-            queue_inverse(s, &solve, DLU_NO_TRANS, none);
+            invert_beside(s, &solve);
+        join_inverse(s);
         return wait_for_passes(s->c) ? largest_sum(s->e.columns, s->LU.cols) : NAN;
     }
     if (!prepare_solve(&solve, s->c, s->LU, s->ipiv, column_at(s, s->e.B.data))) return NAN;
-    while (wants_product(s)) queue_product(s, &solve, none);
+    while (wants_product(s)) queue_product(s, &solve, left(s->LU, 0));
     return s->state.estimate;
 }
 

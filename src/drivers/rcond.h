@@ -28,6 +28,7 @@ typedef struct estimation {
     int32_t shift; /* of the right-hand sides */
     lacn2_state state;
     bool is_pending; /* a solution, or the inverse, has been queued but not looked at */
+    bool is_forked;  /* the main stream has yet to wait for that inverse */
     bool is_wanted;  /* the factors look good enough to spend whole solves on, besides those that it joins */
 } estimation;
 
@@ -36,10 +37,15 @@ estimation open_estimation(const context *c, estimator e, bool transposes, matri
                            double norm);
 
 /* A solve for a few columns is bound by its chain of rows, and leaves most of the GPU idle. So the estimation
- * can go on beside the solves for another matrix D: on the panel stream if it forms the inverse, and
- * otherwise in one more column of D's buffer. The step is on the device, and prepared for widest_solve. */
+ * can go on beside the solves for another matrix D, in one more column of D's buffer. The step is on the
+ * device, and prepared for widest_solve. */
 matrix widest_solve(const estimation *s, matrix D);
 void solve_beside(estimation *s, step *solve, dlu_trans trans, matrix D);
+
+/* An estimation that forms the inverse does so on the panel stream instead, while the host waits for the main
+ * one. The first call starts it, and the second joins it. No other step may be placed until it is joined. */
+void invert_beside(estimation *s, const step *solve);
+void join_inverse(estimation *s);
 
 /* For factors with no zero pivot, and a finite norm above 0. It is 0 if a solve gives NaN or Inf. */
 double finish_estimation(estimation *s);

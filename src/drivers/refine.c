@@ -211,6 +211,7 @@ static bool evaluate(const refinement *r, assignment update)
         for (int64_t j = 0; j < r->R.cols; j++) v->margins[j].doubt = DBL_TRUE_MIN * v->solutions[j].sum;
     }
     assess(c, (assessment){v->residuals, v->solutions, v->errors}, r->R, r->bound, r->Y, v->margins);
+    if (r->beside) invert_beside(r->beside, r->solve);
     return wait_for_passes(c);
 }
 
@@ -292,7 +293,7 @@ static double error_of(const refinement *r, int64_t j)
 
 static bool is_plausible(double growth) { return growth < PROBE_GROWTH && growth > 1 / PROBE_GROWTH; }
 
-static void iterate(const refinement *r, outcome *o)
+static void iterate(refinement *r, outcome *o)
 {
     const int64_t probe = r->X.cols;
     const bool probes = probe < r->B.cols;
@@ -307,8 +308,11 @@ static void iterate(const refinement *r, outcome *o)
         if (r->is_mixed) accelerate(r, o->steps);
         if (r->beside && r->v->errors[probe].componentwise < r->v->histories[probe].first_error / 16)
             r->beside->is_wanted = true;
+        o->is_delivered = !is_empty(r->v->destination) && *r->v->info == 0;
+        if (o->is_delivered) r->X = r->v->destination;
         update = correct(r, ADD, r->R);
     }
+    if (r->beside) join_inverse(r->beside);
     if (!probes || !is_sound(r->c)) return;
     o->probe_first_error = r->v->histories[probe].first_error;
     o->probe_passed = error_of(r, probe) <= tolerance(r->S.A) && is_plausible(o->probe_growth);

@@ -23,6 +23,10 @@ typedef struct refiner {
     margin *margins;
     backward_error *errors;
     struct column_history *histories;
+
+    /* Empty, or the caller's X. It takes X's place after the first step, unless getrf's info forbids it. */
+    matrix destination;
+    const int32_t *info;
 } refiner;
 
 /* For columns like B's, with residuals by products at most `depth` deep. */
@@ -30,9 +34,10 @@ refiner take_refiner(arena *a, matrix B, bool mixed, int64_t depth);
 
 typedef struct outcome {
     int32_t steps;
-    double error;     /* the worst of X's columns */
-    bool is_b_finite; /* if not, the error is NaN */
-    bool converged;   /* in every column that could */
+    double error;      /* the worst of X's columns */
+    bool is_b_finite;  /* if not, the error is NaN */
+    bool converged;    /* in every column that could */
+    bool is_delivered; /* X is in the refiner's destination */
 
     /* The probe is a random right-hand side. It passes if it converges, and if its first solution was of
      * about the right size. */

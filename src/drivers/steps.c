@@ -78,13 +78,19 @@ static pivots step_pivots(const step *s)
 
 void solve_for(step *s, dlu_trans trans, matrix B, int64_t permuted)
 {
+    const executor e = executor_in(s);
+    const matrix LU = s->call.operands[OPERAND_A];
+    if (s->is_traced) permuted = 0;
     s->call.trans = trans;
     if (!is_sound(&s->c)) return;
-    if (s->is_direct)
-        getrs_partly_permuted(executor_in(s), trans, s->call.operands[OPERAND_A], step_pivots(s), B,
-                              s->is_traced ? 0 : permuted);
-    else
+    if (!s->is_direct)
         compute_step(s);
+    else if (is_gpu(e) && permuted == B.cols && is_tiny_solve(B))
+        gpu_getrs_batched(e.stream, trans, (batch){LU, .count = 1},
+                          (batch_pivots){.of_first = step_pivots(s)}, (batch){B, .count = 1},
+                          (batch_info){.info = s->plan.device_info});
+    else
+        getrs_partly_permuted(e, trans, LU, step_pivots(s), B, permuted);
 }
 
 void trace_interchanges(step *s, int32_t *rows, int32_t *buffer)

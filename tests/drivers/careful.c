@@ -197,6 +197,22 @@ static void singular(problem p)
     close_trial(&t);
 }
 
+/* The later steps of a small solve write X where it lies, but never before the factors are known to be
+ * regular. A solve in one launch leaves its B finite at a zero pivot, so refinement then goes on. */
+static void small_solves_write_x_in_place(problem p)
+{
+    for (int i = 0; i < 8; i++) {
+        p.trans = TRANSES[i % 3];
+        trial t = open_trial(all_in(p, DEVICE), i % 2 ? 50 : 90, 2);
+        const bool is_singular = i >= 4;
+        t.in_place = i / 2 % 2;
+        for (int64_t k = 0; k < t.p.n && is_singular; k++) set_entry(t.p.A.given, k, 7, 0);
+        run_trial(&t);
+        is_singular ? expect_status(&t.p, DLU_SINGULAR, "U(8, 8) is zero") : expect_solved(&t);
+        close_trial(&t);
+    }
+}
+
 /* U's last column grows to 2^(n - 1). */
 static number wilkinson_entries(const problem *p, int64_t i, int64_t j)
 {
@@ -466,6 +482,7 @@ static const test TESTS[] = {
     {"careful/scalings_near_the_ends", scalings_near_the_ends, NATIVE | CPU_ALONE},
     {"careful/solutions_out_of_range", solutions_out_of_range, NATIVE | CPU_ALONE},
     {"careful/singular", singular, EACH_PATH},
+    {"careful/small_solves_write_x_in_place", small_solves_write_x_in_place, GPU_MODES},
     {"careful/pivot_growth", pivot_growth, EACH_PATH},
     {"careful/without_pivoting", without_pivoting, EACH_PATH},
     {"careful/not_finite", not_finite, EACH_PATH},
