@@ -19,10 +19,15 @@ __device__ int trace_back(pivots p, int row)
     for (int end = n; end > 0; end -= PER_LANE * WARP) {
         int partner[PER_LANE];
         const auto step = [&](int k) { return end - 1 - k * WARP - lane_index(); };
+        const int32_t *const last = p.data + step(0);
+        bool is_named = unsigned(end - 1 - row) < PER_LANE * WARP;
         STATIC_FOR (int k = 0; k < PER_LANE; k++) {
-            const unsigned given = step(k) >= 0 ? unsigned(p.data[step(k)]) - 1 : ~0U;
-            partner[k] = given < unsigned(n) ? int(given) : step(k);
+            partner[k] = step(0) >= k * WARP ? last[-k * WARP] : 0;
+            is_named |= partner[k] == row + 1;
         }
+        if (!__any_sync(ALL_LANES, is_named)) continue;
+        STATIC_FOR (int k = 0; k < PER_LANE; k++)
+            partner[k] = unsigned(partner[k]) - 1 < unsigned(n) ? partner[k] - 1 : step(k);
         for (int before = end;;) {
             int latest = -1, other = 0;
             STATIC_FOR (int k = PER_LANE - 1; k >= 0; k--)

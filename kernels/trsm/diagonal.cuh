@@ -35,14 +35,12 @@ template <class T> class Diagonal
         } else {
             sums.store(X + warp_index() * GROUP);
             __syncthreads();
-            const int i = 2 * lane_index();
-            const T r[2] = {inverse[i], inverse[i + 1]};
             if (unit)
-                by_pairs(X, [](T x, int) { return x; });
+                by_columns(X, [](T x, int) { return x; });
             else if (safe)
-                by_pairs(X, [&](T x, int k) { return x * r[k]; });
+                by_columns(X, [&](T x, int i) { return x * inverse[i]; });
             else
-                by_pairs(X, [&](T x, int k) { return divide_slowly(x, t[place(i + k, i + k)]); });
+                by_columns(X, [&](T x, int i) { return divide_slowly(x, t[place(i, i)]); });
         }
         __syncthreads();
     }
@@ -57,41 +55,31 @@ template <class T> class Diagonal
         return int(j * (TILE - j / 2) - j % 2 * (j / 2) + i);
     }
 
-    // The shortest chain. A warp takes whole columns, two rows to a lane. In turn, each lane solves its two
-    // rows and shuffles them to the others. After its turn a lane goes on computing, on entries not its own,
-    // to no effect. It sums its products from zero, as Sums does, until its turn is near.
-    template <int K, class Divide> __device__ void by_pairs(RowOfX<T, K> *X, Divide divide) const
+    // The shortest chain. A warp takes a column, and a lane a row in each half of the tile. Shuffles are
+    // slow, so all lanes get a few rows at once, and each solves for them. A lane sums its products from
+    // zero, as Sums does. After its turn it goes on computing, on entries not its own, to no effect.
+    template <int K, class Divide> __device__ void by_columns(RowOfX<T, K> *X, Divide divide) const
     {
-        constexpr int COLUMNS = (K + WARPS - 1) / WARPS, NEAR = 8;
-        struct alignas(sizeof(T) == 4 ? 8 : 16) Pair {
-            T x[2];
-        };
-        const int i = 2 * lane_index(), left = warp_index() * COLUMNS;
-        if (left >= K) return;
-        const auto column = [&](int j) { return *reinterpret_cast<const Pair *>(t + place(i, j)); };
-        const T between = t[place(i + 1, i)];
-        T given[COLUMNS][2], b[COLUMNS][2] = {};
-        STATIC_FOR (int e = 0; e < 2 * COLUMNS; e++) given[e / 2][e % 2] = X[i + e % 2].x[left + e / 2];
-        const auto add_given = [&](int c, int turn) {
-            if (turn % NEAR == 0 && lane_index() / NEAR == turn / NEAR)
-                STATIC_FOR (int e = 0; e < 2; e++) b[c][e] = b[c][e] + given[c][e];
-        };
-        STATIC_FOR (int c = 0; c < COLUMNS; c++) add_given(c, 0);
-
-        Pair next[2] = {column(0), column(1)};
-        STATIC_FOR (int turn = 0; turn < WARP; turn++) {
-            const Pair l[2] = {next[0], next[1]};
-            if (turn + 1 < WARP) next[0] = column(2 * turn + 2), next[1] = column(2 * turn + 3);
-            STATIC_FOR (int c = 0; c < COLUMNS; c++) {
-                const T first = divide(b[c][0], 0),
-                        second = divide(minus_product(b[c][1], between, first), 1);
-                const T x[2] = {from_lane(first, turn), from_lane(second, turn)};
-                add_given(c, turn + 1);
-                STATIC_FOR (int e = 0; e < 4; e++)
-                    b[c][e % 2] = minus_product(b[c][e % 2], l[e / 2].x[e % 2], x[e / 2]);
-                if (lane_index() == turn) X[i].x[left + c] = first, X[i + 1].x[left + c] = second;
+        constexpr int AT_ONCE = 4;
+        const int lane = lane_index();
+        ROLLED_FOR (int c = warp_index(); c < K; c += WARPS) {
+            const T given[2] = {X[lane].x[c], X[WARP + lane].x[c]};
+            T sum[2] = {};
+            __syncwarp();
+            STATIC_FOR (int top = 0; top < TILE; top += AT_ONCE) {
+                const T mine = given[top / WARP] + sum[top / WARP];
+                T x[AT_ONCE];
+                STATIC_FOR (int i = 0; i < AT_ONCE; i++) x[i] = from_lane(mine, (top + i) % WARP);
+                STATIC_FOR (int j = 0; j < AT_ONCE; j++) {
+                    x[j] = divide(x[j], top + j);
+                    STATIC_FOR (int i = j + 1; i < AT_ONCE; i++)
+                        x[i] = minus_product(x[i], t[place(top + i, top + j)], x[j]);
+                    STATIC_FOR (int half = (top + AT_ONCE) / WARP; half < 2; half++)
+                        sum[half] = minus_product(sum[half], t[place(half * WARP + lane, top + j)], x[j]);
+                }
+                if (lane == 0)
+                    STATIC_FOR (int i = 0; i < AT_ONCE; i++) X[top + i].x[c] = x[i];
             }
-            asm volatile(""); // else an inner loop of one pass merges with this one, which then stays rolled
         }
     }
 
