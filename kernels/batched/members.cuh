@@ -1,4 +1,4 @@
-// What the batched kernels share: typed views of a batch, division, and their shared memory.
+// What the batched kernels share: typed views of a batch, and their shared memory.
 #pragma once
 
 #include "kernels/common/pivot.cuh"
@@ -42,17 +42,6 @@ template <class T> __device__ void subtract_if(bool wanted, T &c, T a, T b)
 {
     if (wanted) c = minus_product(c, a, b);
 }
-
-template <class T> struct Divisor {
-    T value, inverse;
-
-    __device__ static Divisor of(T x) { return {x, reciprocal(x)}; }
-    __device__ bool is_safe() const { return has_safe_reciprocal<T>(magnitude(value)); }
-    __device__ T divide(T x) const
-    {
-        return __builtin_expect(is_safe(), 1) ? x * inverse : divide_slowly(x, value);
-    }
-};
 
 // A variable in shared memory, with its address in a register. Hopper would work that out anew at each use.
 template <class T> __device__ T &held(T &variable)

@@ -35,6 +35,12 @@ struct ByteBarrier {
     {
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
     }
+    // On the copy of this barrier in block `rank`. It orders nothing beyond this block.
+    __device__ void arrive_in(int rank)
+    {
+        asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(address_in_block(this, rank))
+                     : "memory");
+    }
     __device__ void expect(int bytes)
     {
         asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
@@ -66,6 +72,14 @@ struct ByteBarrier {
             "l"(from), "r"(bytes), "r"(shared_address(this))
             : "memory");
     }
+    // To the same place in blocks 0 and 1, each counting on its own copy of this barrier.
+    __device__ void copy_to_pair(unsigned to, const void *from, int bytes)
+    {
+        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
+                     "[%0], [%1], %2, [%3], %4;" ::"r"(to),
+                     "l"(from), "r"(bytes), "r"(shared_address(this)), "h"(uint16_t(3))
+                     : "memory");
+    }
     // Stores at the address that `place` has in block `rank`, and counts on that block's copy of this
     // barrier.
     __device__ void send(int rank, void *place, uint4 x)
@@ -79,7 +93,7 @@ struct ByteBarrier {
 
 #else
 
-// Never reached: find_largest_cluster reports no clusters for this code.
+// Never reached: inspect_kernels reports no clusters for this code.
 __device__ inline void cluster_barrier() {}
 struct ByteBarrier {
     unsigned long long state;

@@ -1,8 +1,8 @@
 // What every family of kernels needs: typed views, dispatch on the type, and a launch that returns its error.
 #pragma once
 
+#include "division.cuh"
 #include "launchers.h"
-#include "scalar.cuh"
 
 // Unrolled whole, so that arrays stay in registers; eight passes at a time, so that loads overlap; or not at
 // all.
@@ -14,6 +14,22 @@ constexpr unsigned ALL_LANES = ~0U;
 
 __device__ inline int lane_index() { return int(threadIdx.x % WARP); }
 __device__ inline int warp_index() { return int(threadIdx.x / WARP); }
+
+template <class R, class Shuffle> __device__ R by_parts(R x, Shuffle shuffle) { return shuffle(x); }
+template <class R, class Shuffle> __device__ Complex<R> by_parts(Complex<R> x, Shuffle shuffle)
+{
+    return {shuffle(x.re), shuffle(x.im)};
+}
+
+template <class T> __device__ T from_lane(T x, int lane, int width = WARP)
+{
+    return by_parts(x, [=](auto part) { return __shfl_sync(ALL_LANES, part, lane, width); });
+}
+
+__device__ inline void prefetch_line(const void *place)
+{
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(place));
+}
 
 __device__ inline bool is_nonzero(const int32_t *device_info) { return device_info && *device_info != 0; }
 
@@ -29,6 +45,12 @@ template <class T> struct View {
     }
     __device__ T &operator()(int64_t i, int64_t j) const { return data[i * row_step + j * col_step]; }
     __device__ bool holds(int64_t i, int64_t j) const { return i < rows && j < cols; }
+    __device__ View transposed() const
+    {
+        View other = *this;
+        other.row_step = col_step, other.col_step = row_step, other.rows = cols, other.cols = rows;
+        return other;
+    }
     __device__ bool by_columns() const { return row_step == 1 || row_step == -1; }
 };
 

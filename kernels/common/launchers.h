@@ -27,6 +27,7 @@ cudaError_t inspect_kernels(cudaStream_t stream, int *built_for, int *largest_cl
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p);
 cudaError_t launch_tall_panel(queue q, int multiprocessors, matrix A, pivots p);
+cudaError_t launch_unpivoted(queue q, int max_blocks, matrix A, pivots p);
 cudaError_t launch_laswp(queue q, int max_blocks, bool is_short, matrix A, pivots p);
 cudaError_t launch_permute_rows(queue q, matrix B, pivots p, direction d);
 cudaError_t launch_trsm_few(queue q, int width, triangle T, matrix B);
@@ -34,8 +35,8 @@ cudaError_t launch_trsm_many(queue q, triangle given, matrix B);
 cudaError_t launch_trsm_short(queue q, triangle given, matrix B);
 cudaError_t launch_thin_gemm(queue q, matrix C, matrix A, matrix B);
 
-/* For single precision and a column-major C, from capability 8.0 on. `scratch` holds split_bytes of A and of
- * B. */
+/* For single precision and a column-major C, from capability 8.0 on. `scratch` holds SPLIT_HEADER_BYTES, and
+ * split_bytes of A and of B. */
 typedef struct tensor_cores {
     bool has_wgmma;
     float truncation;

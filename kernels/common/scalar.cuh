@@ -77,53 +77,6 @@ template <class R> __device__ Magnitude magnitude(R x)
 }
 template <class R> __device__ Magnitude magnitude(Complex<R> x) { return magnitude(fabs(x.re) + fabs(x.im)); }
 
-// Whether reciprocal() is accurate for a T of this magnitude. Not for zero, Inf or NaN.
-template <class T> __device__ bool has_safe_reciprocal(Magnitude size)
-{
-    constexpr int BIAS = IS_SINGLE<T> ? 127 : 1023, SHIFT = IS_SINGLE<T> ? 23 : 20;
-    constexpr int REACH = (IS_COMPLEX<T> ? BIAS / 2 : BIAS) - 3; // the complex formula squares its argument
-    return unsigned(size.high - ((BIAS - REACH) << SHIFT)) < unsigned(2 * REACH << SHIFT);
-}
-
-// Newton steps from the hardware's estimate. Unlike 1 / x they have no branch, so other work can overlap
-// them.
-__device__ inline float reciprocal(float x)
-{
-    float r;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
-    return fma(r, fma(-x, r, 1.0F), r);
-}
-__device__ inline double reciprocal(double x)
-{
-    double r;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
-    const double error = fma(-x, r, 1.0);
-    r = fma(r, fma(error, error, error), r);
-    return fma(r, fma(-x, r, 1.0), r);
-}
-template <class R> __device__ Complex<R> reciprocal(Complex<R> x)
-{
-    const R r = reciprocal(fma(x.re, x.re, x.im * x.im));
-    return {x.re * r, -x.im * r};
-}
-
-// a / b over the whole range, for divisors with no safe reciprocal. As in LAPACK, a zero pivot leaves a
-// alone.
-template <class R> __device__ __noinline__ R divide_slowly(R a, R b) { return is_zero(b) ? a : a / b; }
-template <class R> __device__ __noinline__ Complex<R> divide_slowly(Complex<R> a, Complex<R> b)
-{
-    if (is_zero(b)) return a;
-    if (isinf(b.re) || isinf(b.im)) return isnan(b.re) || isnan(b.im) ? a * b : a * Complex<R>{};
-    int up, down;
-    frexp(fmax(fabs(a.re), fabs(a.im)), &up);
-    frexp(fmax(fabs(b.re), fabs(b.im)), &down);
-    a = {ldexp(a.re, -up), ldexp(a.im, -up)};
-    b = {ldexp(b.re, -down), ldexp(b.im, -down)};
-    const R norm = (b * conjugate_if(true, b)).re;
-    a = a * conjugate_if(true, b);
-    return {ldexp(a.re / norm, up - down), ldexp(a.im / norm, up - down)};
-}
-
 // For the exponent of a normal number.
 template <class Real> __device__ Real power_of_two(int exponent)
 {

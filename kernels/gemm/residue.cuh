@@ -3,15 +3,23 @@
 
 #include "kernels/common/launch.cuh"
 
-// For x from 0 to 2^29.
-__device__ inline unsigned residue(unsigned x, const modulus &m)
+// For x below 2^21: from 0 up, or else the residue nearest to 0. Read as a subnormal number, x is divided and
+// rounded by one multiplication.
+template <bool IS_SIGNED> __device__ unsigned residue(unsigned x, const modulus &m)
 {
-    return x - (__umulhi(x, m.reciprocal) >> (RECIPROCAL_SHIFT - 32)) * m.value;
+    unsigned quotient = 0;
+    if (IS_SIGNED) {
+        asm("mul.rn.f32 %0, %1, %2;" : "=r"(quotient) : "r"(x), "f"(m.inverse));
+        return x - quotient * m.value;
+    }
+    asm("mul.rz.f32 %0, %1, %2;" : "=r"(quotient) : "r"(x), "f"(m.inverse));
+    asm("fma.rn.f32 %0, %1, %2, %0;" : "+r"(x) : "r"(quotient), "f"(m.negative));
+    return x;
 }
 
-__device__ inline unsigned residue_of_sum(int sum, const modulus &m)
+__device__ inline unsigned residue_of_sum(unsigned sum, const modulus &m)
 {
-    return residue(sum + m.large_multiple, m);
+    return residue<false>(__dp4a(sum, m.byte_weights[0][0], 0U), m);
 }
 
 __device__ inline unsigned low_bytes(unsigned a, unsigned b, unsigned c, unsigned d)

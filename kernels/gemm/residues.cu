@@ -103,19 +103,19 @@ struct Integer {
         word[1] = unsigned(high), word[2] = unsigned(high >> 32) ^ 1U << 31;
     }
 
-    // Below 2^20, and congruent to `start` plus the number times the part's factor.
-    __device__ unsigned folded(const modulus &m, int part, unsigned start) const
+    // Below 2^12 times the modulus, and congruent to the number times the part's factor.
+    __device__ unsigned folded(const modulus &m, int part) const
     {
-        start += m.bias[part];
-        STATIC_FOR (int w = 0; w < WORDS; w++) start = __dp4a(word[w], m.byte_weights[part][w], start);
-        return start;
+        unsigned sum = m.bias[part];
+        STATIC_FOR (int w = 0; w < WORDS; w++) sum = __dp4a(word[w], m.byte_weights[part][w], sum);
+        return sum;
     }
 };
 
 constexpr int HELD = sizeof(uint2), PACK_THREADS = RESIDUE_DEPTH_STEP / HELD * LINES;
 
 // A block takes one step of its lines.
-template <class T>
+template <class T, bool TILED>
 __global__ void __launch_bounds__(PACK_THREADS)
     pack(View<T> A, bool conjugated, const float *log_norms, const __grid_constant__ moduli all, planes to)
 {
@@ -133,19 +133,18 @@ __global__ void __launch_bounds__(PACK_THREADS)
         STATIC_FOR (int p = 0; p < PARTS<T>; p++) x[i][p].set(part_of(given[i], p) * scale);
 
     const int byte = first + lane * HELD;
-    char *place = to.data + (to.tiled ? step * to.lines * LINE_BYTES +
-                                            int64_t(chunk_place(line, byte / CHUNK_BYTES)) * CHUNK_BYTES +
-                                            byte % CHUNK_BYTES
-                                      : line * to.length + step * RESIDUE_DEPTH_STEP + byte);
+    char *place = to.data + (TILED ? step * to.lines * LINE_BYTES +
+                                         int64_t(chunk_place(line, byte / CHUNK_BYTES)) * CHUNK_BYTES +
+                                         byte % CHUNK_BYTES
+                                   : line * to.length + step * RESIDUE_DEPTH_STEP + byte);
     ROLLED_FOR (int k = 0; k < all.count; k++) {
         const modulus &m = all.of[k];
-        const unsigned half = m.value / 2; // residues are centred, to fit a signed byte
         unsigned r[PARTS<T>][HELD];
         STATIC_FOR (int i = 0; i < HELD; i++) {
-            const unsigned re = x[i][0].folded(m, 0, half),
-                           im = IS_COMPLEX<T> ? x[i][PARTS<T> - 1].folded(m, 1, 0) : 0;
-            r[PARTS<T> - 1][i] = residue(re - im + m.large_multiple, m) - half;
-            if (IS_COMPLEX<T>) r[0][i] = residue(re + im, m) - half;
+            const unsigned re = x[i][0].folded(m, 0),
+                           im = IS_COMPLEX<T> ? x[i][PARTS<T> - 1].folded(m, 1) : 0;
+            r[0][i] = residue<!TILED>(re + im, m);
+            if (IS_COMPLEX<T>) r[PARTS<T> - 1][i] = residue<!TILED>(re - im + (m.value << 12), m);
         }
         STATIC_FOR (const auto &b : r) {
             *reinterpret_cast<uint2 *>(place) = {low_bytes(b[0], b[1], b[2], b[3]),
@@ -185,8 +184,8 @@ template <bool TILED> __device__ unsigned word_at(const char *place, const modul
     if (TILED) return __ldcs(reinterpret_cast<const unsigned *>(place));
     const int2 *pairs = reinterpret_cast<const int2 *>(place), a = __ldcs(pairs),
                b = __ldcs(pairs + row_in_word(2) / 2);
-    return low_bytes(residue_of_sum(a.x, m), residue_of_sum(a.y, m), residue_of_sum(b.x, m),
-                     residue_of_sum(b.y, m));
+    const auto reduced = [&](int sum) { return residue_of_sum(sum + m.large_multiple, m); };
+    return low_bytes(reduced(a.x), reduced(a.y), reduced(b.x), reduced(b.y));
 }
 
 // A thread takes the four rows of a word. All its loads are under way before it needs any.
@@ -259,8 +258,9 @@ cudaError_t launch_pack_residues(queue q, const moduli *m, planes to, matrix lin
 {
     return with_double_type(lines.type, [&](auto x) {
         using T = decltype(x);
-        return launch(pack<T>, to.lines / LINES * (to.length / RESIDUE_DEPTH_STEP), PACK_THREADS, q,
-                      View<T>(lines), lines.conjugated, log_norms, *m, to);
+        return launch(to.tiled ? pack<T, true> : pack<T, false>,
+                      to.lines / LINES * (to.length / RESIDUE_DEPTH_STEP), PACK_THREADS, q, View<T>(lines),
+                      lines.conjugated, log_norms, *m, to);
     });
 }
 

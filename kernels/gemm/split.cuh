@@ -3,33 +3,15 @@
 // a b = hi hi + (hi lo + lo hi) / 2^11, to about a unit of round-off. A complex product is a real one of
 // twice the height and depth.
 //
-// The parts are FP16 where its range is enough, or else TF32 at half the speed. What neither can hold takes
-// native arithmetic. The GPU decides, from facts that packing finds, so the host never waits.
+// The parts are FP16 where its range is enough, or else TF32 at half the speed. The GPU decides, from facts
+// that packing finds, so the host never waits. NaN and Inf do not count for a scale, and make their
+// results NaN or Inf in either format.
 #pragma once
 
 #include "kernels/common/launch.cuh"
 #include "tile.cuh"
 
-enum class Format { HALF, TF32, NATIVE };
-
-// Each holds of all the lines, after scaling, and of each part of a complex entry that is not zero. They live
-// in an empty place of the mailbox, and are struck out.
-enum Fact : unsigned {
-    FITS_HALF = 1, // all are finite and below 2^15
-    EVEN = 2, // three quarters of a line's real parts are 2 or more, unless all are 0; imaginary ones too
-    NONE_FAINT = 4, // no entry lies between 0 and 2^-14
-    FITS_TF32 = 8,  // all are finite and below 2^56
-    MODEST = 16,    // the scale is 2^13 or more, which lifts the subnormal numbers into TF32's reach
-    NONE_TINY = 32, // no entry lies between 0 and 2^-63, so no product underflows
-};
-
-// In FP16 a faint entry has an error of 2^-36, and so adds 2^-21 to the error of a dot product. If both lines
-// are even, at most half of the terms have one, and at least half are 4 or more: 2^-23 of the sum of |a| |b|.
-__device__ inline Format format_for(unsigned facts)
-{
-    if ((facts & FITS_HALF) && (facts & (EVEN | NONE_FAINT))) return Format::HALF;
-    return (facts & FITS_TF32) && (facts & (MODEST | NONE_TINY)) ? Format::TF32 : Format::NATIVE;
-}
+enum class Format { HALF, TF32 };
 
 constexpr float LOW_PART_SCALE = 2048;
 
@@ -37,7 +19,7 @@ constexpr float LOW_PART_SCALE = 2048;
 // lo.
 struct Packed {
     char *tiles;
-    float *unscale; // for each line
+    float *unscale; // for each line: the square root of that, so that two multiply to a float
     int steps;      // of SPLIT_DEPTH_STEP real numbers
 
     static constexpr int STAGE_BYTES = SPLIT_TILE * LINE_BYTES;
@@ -50,15 +32,15 @@ struct Packed {
 
 // B is given transposed, so that its lines are rows too.
 cudaError_t launch_split(queue q, int multiprocessors, matrix A, matrix B, Packed a, Packed b,
-                         unsigned *facts);
+                         Format *chosen);
 
-// C -= A B in real numbers, unless the facts ask for native arithmetic.
+// C -= A B in real numbers.
 struct SplitProduct {
     View<float> C;
     Packed a, b;
     TileOrder order;
     float truncation;
-    const unsigned *facts;
+    const Format *format;
 };
 cudaError_t launch_split_mma(queue q, SplitProduct p);
 cudaError_t launch_split_wgmma(queue q, int tiles_each, SplitProduct p);

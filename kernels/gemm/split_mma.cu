@@ -147,7 +147,7 @@ template <Format F> __device__ void subtract_tile(const SplitProduct &p, int2 ti
 __global__ void __launch_bounds__(THREADS, 1) split_mma([[maybe_unused]] SplitProduct p)
 {
 #if __CUDA_ARCH__ >= 800
-    const Format format = format_for(*p.facts);
+    const Format format = *p.format;
     const int2 tile = p.order.place_of(int(blockIdx.x));
     if (format == Format::HALF) subtract_tile<Format::HALF>(p, tile);
     if (format == Format::TF32) subtract_tile<Format::TF32>(p, tile);

@@ -9,11 +9,11 @@
 #include "split.cuh"
 
 // What truncation still takes from a stage's sum, on average, is given back. With no low parts, as for small
-// integers, the sum is likely to be exact, and stays as it is.
+// integers, the sum is likely to be exact, and stays as it is. So does Inf, whose low part is NaN.
 __device__ inline float combined(float high, float low, float truncation)
 {
     const float mean_loss = truncation * 0x1p-24F * LOW_PART_SCALE;
-    return low == 0 ? high : fma(fma(high, mean_loss, low), 1 / LOW_PART_SCALE, high);
+    return low == 0 || isinf(high) ? high : fma(fma(high, mean_loss, low), 1 / LOW_PART_SCALE, high);
 }
 
 // By 256 threads.
@@ -23,7 +23,7 @@ __device__ inline void prefetch_tile(View<float> C, int2 tile)
     const int64_t j = int64_t(tile.y) * SPLIT_TILE + threadIdx.x % SPLIT_TILE;
     const int64_t top = int64_t(tile.x) * SPLIT_TILE + threadIdx.x / SPLIT_TILE * HALF;
     STATIC_FOR (int i = 0; i < HALF; i += CACHE_LINE)
-        if (C.holds(top + i, j)) asm volatile("prefetch.global.L2 [%0];" ::"l"(&C(top + i, j)));
+        if (C.holds(top + i, j)) prefetch_line(&C(top + i, j));
 }
 
 // A thread has two rows, eight apart, of two neighbouring columns in every eight.
@@ -44,7 +44,8 @@ __device__ void subtract_at(const SplitProduct &p, int top, int left, const floa
     for_each_place<IS_WHOLE, SUMS>(p.C, top, left, [&](int s, const float *place) { c[s] = __ldcs(place); });
     STATIC_FOR (int s = 0; s < SUMS; s++) { // not by __ldg, which would be put off until each store
         const float2 pair = *reinterpret_cast<const float2 *>(p.b.unscale + left + s / 4 * 8);
-        c[s] = fma(-sum[s], p.a.unscale[top + s / 2 % 2 * 8] * (s % 2 ? pair.y : pair.x), c[s]);
+        const float root = p.a.unscale[top + s / 2 % 2 * 8] * (s % 2 ? pair.y : pair.x);
+        c[s] = fma(-sum[s] * root, root, c[s]);
     }
     for_each_place<IS_WHOLE, SUMS>(p.C, top, left, [&](int s, float *place) { __stcs(place, c[s]); });
 }

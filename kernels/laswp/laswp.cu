@@ -6,8 +6,8 @@ namespace
 
 template <class T, bool BY_COLUMNS, int BATCH>
 constexpr int COLUMNS = BY_COLUMNS &&BATCH == SWAP_BATCH ? 4
-                        : sizeof(T) == 16                ? 8
-                                                         : 16;
+                        : BY_COLUMNS && sizeof(T) == 4   ? 16
+                                                         : 128 / sizeof(T);
 
 template <class T, bool BY_COLUMNS, int BATCH>
 __global__ void __launch_bounds__(2 * BATCH, SWAP_THREADS / BATCH) laswp(View<T> A, pivots p)

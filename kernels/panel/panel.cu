@@ -27,11 +27,11 @@ template <class Peers> __device__ int next_strip(Peers &team, unsigned *ticket)
         ->from.row;
 }
 
-template <class T, int ROWS, Link LINK, bool NO_PIVOTING = false>
+template <class T, int ROWS, Link LINK>
 __global__ void __launch_bounds__(PANEL_THREADS, 1)
     factor_panel(View<T> A, Mail<T> mail, int team_blocks, bool copies_to_shared, int32_t *row_map)
 {
-    using Rows = Strip<T, ROWS, LINK, NO_PIVOTING>;
+    using Rows = Strip<T, ROWS, LINK>;
     __shared__ typename Rows::Peers::Shared team_memory;
     __shared__ typename Rows::RowsOfU solved;
     extern __shared__ uint4 shared_copy[];
@@ -104,14 +104,14 @@ template <class Kernel> cudaError_t allow_large_clusters(Kernel kernel)
     return cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
 }
 
-template <class T, int ROWS, Link LINK, bool NO_PIVOTING = false>
+template <class T, int ROWS, Link LINK>
 cudaError_t launch_teams(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    using Rows = Strip<T, ROWS, LINK, NO_PIVOTING>;
-    const auto kernel = factor_panel<T, ROWS, LINK, NO_PIVOTING>;
+    using Rows = Strip<T, ROWS, LINK>;
+    const auto kernel = factor_panel<T, ROWS, LINK>;
     shape.teams = int(imin(shape.teams, ceil_div(A.cols, Sizes<T, ROWS>::WIDTH)));
     constexpr int ASIDE_BYTES = sizeof(typename Rows::Aside);
-    const size_t shared_copy = shape.copies_to_shared && Sizes<T, ROWS>::summed_apart(int(A.cols) - 1) > 0
+    const size_t shared_copy = shape.copies_to_shared && Sizes<T, ROWS>::sums_apart(int(A.cols) - 1)
                                    ? shape.threads * ASIDE_BYTES
                                    : 0;
     if (shared_copy + sizeof(typename Rows::Peers::Shared) + sizeof(typename Rows::RowsOfU) >
@@ -150,7 +150,7 @@ template <class T, int ROWS = 1> cudaError_t launch_shape(queue q, leaf_shape sh
         if (shape.rows_per_thread > ROWS) return launch_shape<T, 2 * ROWS>(q, shape, A, p);
     if constexpr (ROWS <= 4)
         if (link == Link::NONE) return launch_teams<T, ROWS, Link::NONE>(q, shape, A, p);
-    if constexpr (ROWS == 4 || (ROWS == 2 && sizeof(T) == 16))
+    if constexpr (ROWS == 4 || (ROWS == 8 && sizeof(T) < 16) || (ROWS == 2 && IS_COMPLEX<T>))
         if (link == Link::CLUSTER) return launch_teams<T, ROWS, Link::CLUSTER>(q, shape, A, p);
     if constexpr (ROWS >= 4)
         if (link == Link::BOARD) return launch_teams<T, ROWS, Link::BOARD>(q, shape, A, p);
@@ -161,11 +161,7 @@ template <class T, int ROWS = 1> cudaError_t launch_shape(queue q, leaf_shape sh
 
 cudaError_t launch_panel(queue q, leaf_shape shape, matrix A, pivots p)
 {
-    return with_type(A.type, [&](auto x) {
-        using T = decltype(x);
-        return p.no_pivoting ? launch_teams<T, 2, Link::NONE, true>(q, shape, A, p)
-                             : launch_shape<T>(q, shape, A, p);
-    });
+    return with_type(A.type, [&](auto x) { return launch_shape<decltype(x)>(q, shape, A, p); });
 }
 
 cudaError_t inspect_kernels(cudaStream_t stream, int *built_for, int *largest_cluster)

@@ -43,17 +43,10 @@ template <class T, int ROWS> struct Sizes {
         Piece a[ROWS][WIDTH / IN_PIECE], padding;
     };
 
-    // The columns whose updates a strip sums apart. Following takes longest in complex float, which needs
-    // more steps to make up for the time that taking back costs.
-    __host__ __device__ static int summed_apart(int first_column)
-    {
-        return first_column < 32 ? 0 : first_column - (IS_COMPLEX<T> && IS_SINGLE<T> ? 4 : 2) * STEP;
-    }
+    __host__ __device__ static bool sums_apart(int first_column) { return first_column >= 32; }
 };
 
-// One thread's ROWS rows of a strip. With NO_PIVOTING, a team is one block, and the diagonal stands
-// unopposed.
-template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
+template <class T, int ROWS, Link LINK> class Strip
 {
   public:
     static constexpr int WIDTH = Sizes<T, ROWS>::WIDTH, STEP = Sizes<T, ROWS>::STEP,
@@ -80,40 +73,17 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
         if (LINK == Link::CLUSTER && A.cols > int(blockDim.x) * ROWS) cluster_barrier();
     }
 
-    // Applies the columns left of the strip, STEP at a time. The next ones are fetched meanwhile, in case
-    // they are there.
+    // Applies the columns left of the strip. The last of them go in short steps, which leaves little to do
+    // when the leader has finished.
     __device__ void follow(RowsOfU &solved, Aside &aside)
     {
-        if (first_column == 0) return;
-        const int summed_apart = Sizes<T, ROWS>::summed_apart(first_column);
-        if (summed_apart > 0) set_aside(aside);
-        Columns L;
-        peek_pivots(L, 0);
-        STATIC_FOR (int k = 0; k < STEP; k++) peek_column(L, 0, k);
-
-        for (int j = 0; j < first_column; j += STEP) {
-            if (j == summed_apart && j > 0)
-                STATIC_FOR (int i = 0; i < ROWS; i++)
-                    if (position[i] >= j) take_back(aside, i);
-            await(L, j);
-            STATIC_FOR (int k = 0; k < STEP; k++) interchange(j + k, int(L.pivot[k]));
-            offer_pivot_rows(L, j, j < summed_apart, aside);
-            const Message *rows = team.template gather<STEP>();
-            if (threadIdx.x < WIDTH) solve_column(rows, solved);
-            __syncthreads();
-
-            const int next = min(j + STEP, first_column - STEP);
-            peek_pivots(L, next);
-            STATIC_FOR (int k = 0; k < STEP; k++) {
-                STATIC_FOR (int c = 0; c < WIDTH; c++)
-                    STATIC_FOR (int i = 0; i < ROWS; i++)
-                        a[i][c] = minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
-                peek_column(L, next, k);
-            }
-            for (int e = int(threadIdx.x); team.rank == 0 && e < STEP * WIDTH; e += int(blockDim.x))
-                if (first_column + e / STEP < end)
-                    A(j + e % STEP, first_column + e / STEP) = solved.u[e % STEP][e / STEP];
-        }
+        const bool is_aside = Sizes<T, ROWS>::sums_apart(first_column);
+        const int near = max(first_column - NEAR, 0);
+        if (is_aside) set_aside(aside);
+        apply_columns<STEP>(0, near, is_aside, solved, aside);
+        STATIC_FOR (int i = 0; i < ROWS; i++)
+            if (is_aside && position[i] >= near) take_back(aside, i);
+        apply_columns<NEAR_STEP>(near, first_column, false, solved, aside);
     }
 
     __device__ void lead()
@@ -141,11 +111,13 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
     T a[ROWS][WIDTH];
     int position[ROWS]; // -1 for padding
 
+    // Short steps must keep up with the leader, whose columns take longest in double complex.
+    static constexpr int NEAR = 16, NEAR_STEP = LINK == Link::NONE && sizeof(T) == 16 ? 1 : 2;
     static constexpr int PIVOT_BYTES = sizeof(Candidate) + (WIDTH + 1) * sizeof(T);
 
-    struct Columns {
-        unsigned pivot[STEP];
-        T l[ROWS][STEP];
+    template <int COUNT> struct Columns {
+        unsigned pivot[COUNT];
+        T l[ROWS][COUNT];
     };
 
     __device__ int row(int i) const { return first_row + i * WARP; }
@@ -159,29 +131,30 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
         STATIC_FOR (int &p : position) p = interchanged(p, j, pivot);
     }
 
-    __device__ void peek_pivots(Columns &L, int j) const
+    template <int COUNT> __device__ void peek_pivots(Columns<COUNT> &L, int j) const
     {
-        STATIC_FOR (int k = 0; k < STEP; k++) L.pivot[k] = peek(mail.pivots + j + k);
+        STATIC_FOR (int k = 0; k < COUNT; k++) L.pivot[k] = peek(mail.pivots + j + k);
     }
 
-    __device__ void peek_column(Columns &L, int j, int k) const
+    template <int COUNT> __device__ void peek_column(Columns<COUNT> &L, int j, int k) const
     {
         STATIC_FOR (int i = 0; i < ROWS; i++) L.l[i][k] = peek(posted(i, j + k));
     }
 
     // Spins on the last pivot alone, which spares the cache, and then reads until everything is there.
-    __device__ void await(Columns &L, int j) const
+    template <int COUNT> __device__ void await(Columns<COUNT> &L, int j) const
     {
         for (;;) {
             unsigned all = 0;
-            STATIC_FOR (int k = 0; k < STEP; k++) {
+            STATIC_FOR (int k = 0; k < COUNT; k++) {
                 all = max(all, L.pivot[k]);
                 STATIC_FOR (int i = 0; i < ROWS; i++) all = max(all, stamp(L.l[i][k]));
             }
             if (__all_sync(ALL_LANES, all != EMPTY)) return;
-            while (L.pivot[STEP - 1] == EMPTY) L.pivot[STEP - 1] = peek(mail.pivots + j + STEP - 1);
+            while (COUNT == STEP && L.pivot[COUNT - 1] == EMPTY)
+                L.pivot[COUNT - 1] = peek(mail.pivots + j + COUNT - 1);
             peek_pivots(L, j);
-            STATIC_FOR (int k = 0; k < STEP; k++) peek_column(L, j, k);
+            STATIC_FOR (int k = 0; k < COUNT; k++) peek_column(L, j, k);
         }
     }
 
@@ -203,26 +176,58 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
         }
     }
 
-    __device__ void offer_pivot_rows(const Columns &L, int j, bool is_aside, const Aside &aside)
+    template <int COUNT>
+    __device__ void offer_pivot_rows(const Columns<COUNT> &L, int j, bool is_aside, const Aside &aside)
     {
         STATIC_FOR (int i = 0; i < ROWS; i++) {
-            if (unsigned(position[i] - j) >= STEP) continue;
+            if (unsigned(position[i] - j) >= COUNT) continue;
             if (is_aside) take_back(aside, i);
             Message &message = team.claim(position[i] - j);
             STATIC_FOR (int c = 0; c < WIDTH; c++) message.row[c] = a[i][c];
-            STATIC_FOR (int k = 0; k < STEP; k++) message.more[k] = L.l[i][k];
+            STATIC_FOR (int k = 0; k < COUNT; k++) message.more[k] = L.l[i][k];
         }
     }
 
     // U12 = L11 \ A12, a column to a thread
-    __device__ static void solve_column(const Message *rows, RowsOfU &solved)
+    template <int COUNT> __device__ static void solve_column(const Message *rows, RowsOfU &solved)
     {
-        T u[STEP];
-        STATIC_FOR (int r = 0; r < STEP; r++) {
+        T u[COUNT];
+        STATIC_FOR (int r = 0; r < COUNT; r++) {
             u[r] = rows[r].row[threadIdx.x];
             STATIC_FOR (int k = 0; k < r; k++) u[r] = minus_product(u[r], rows[r].more[k], u[k]);
         }
-        STATIC_FOR (int r = 0; r < STEP; r++) solved.u[r][threadIdx.x] = u[r];
+        STATIC_FOR (int r = 0; r < COUNT; r++) solved.u[r][threadIdx.x] = u[r];
+    }
+
+    // COUNT at a time. The next ones are fetched meanwhile, in case they are there.
+    template <int COUNT>
+    __device__ void apply_columns(int from, int to, bool is_aside, RowsOfU &solved, const Aside &aside)
+    {
+        if (from == to) return;
+        Columns<COUNT> L;
+        peek_pivots(L, from);
+        STATIC_FOR (int k = 0; k < COUNT; k++) peek_column(L, from, k);
+
+        ROLLED_FOR (int j = from; j < to; j += COUNT) {
+            await(L, j);
+            STATIC_FOR (int k = 0; k < COUNT; k++) interchange(j + k, int(L.pivot[k]));
+            offer_pivot_rows(L, j, is_aside, aside);
+            const Message *rows = team.template gather<COUNT>();
+            if (threadIdx.x < WIDTH) solve_column<COUNT>(rows, solved);
+            __syncthreads();
+
+            const int next = min(j + COUNT, to - COUNT);
+            peek_pivots(L, next);
+            STATIC_FOR (int k = 0; k < COUNT; k++) {
+                STATIC_FOR (int c = 0; c < WIDTH; c++)
+                    STATIC_FOR (int i = 0; i < ROWS; i++)
+                        a[i][c] = minus_product(a[i][c], L.l[i][k], solved.u[k][c]);
+                peek_column(L, next, k);
+            }
+            for (int e = int(threadIdx.x); team.rank == 0 && e < COUNT * WIDTH; e += int(blockDim.x))
+                if (first_column + e / COUNT < end)
+                    A(j + e % COUNT, first_column + e / COUNT) = solved.u[e % COUNT][e / COUNT];
+        }
     }
 
     // The state between two columns. Only the next column is up to date. For c > 0, the one c places to its
@@ -234,7 +239,6 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
 
     __device__ void propose(Pending &p)
     {
-        if (NO_PIVOTING) return;
         p.mine = magnitude(p.column[0]).high;
         STATIC_FOR (int i = 1; i < ROWS; i++) p.mine = max(p.mine, magnitude(p.column[i]).high);
         p.ours = warp_max(p.mine);
@@ -281,14 +285,6 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
         team.template announce<PIVOT_BYTES>();
     }
 
-    template <int LIVE> __device__ void stand_unopposed(int j, const Pending &p)
-    {
-        STATIC_FOR (int i = 0; i < ROWS; i++) {
-            const Magnitude size = magnitude(p.column[i]);
-            if (position[i] == j) offer<LIVE, true>(i, {size.high, !has_safe_reciprocal<T>(size)}, p);
-        }
-    }
-
     // A second pivot search, when the first is in doubt.
     template <int LIVE> __device__ const Message *search_exactly(int j, const Pending &p)
     {
@@ -308,7 +304,7 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
     // so that the loop over columns need not be unrolled.
     template <int LIVE> __device__ void eliminate(int j, Pending &p, T *&in_u)
     {
-        NO_PIVOTING ? stand_unopposed<LIVE>(j, p) : stand_roughly<LIVE>(p);
+        stand_roughly<LIVE>(p);
         if (j + 1 < end) // a branch also keeps the compiler from moving the update past the wait
             STATIC_FOR (int c = 1; c < LIVE; c++)
                 STATIC_FOR (int i = 0; i < ROWS; i++) a[i][c - 1] = minus_product(a[i][c], p.l[i], p.u[c]);
@@ -318,13 +314,11 @@ template <class T, int ROWS, Link LINK, bool NO_PIVOTING> class Strip
         T next = pivot->row[0];
         STATIC_FOR (int i = 0; i < ROWS; i++) p.l[i] = p.column[i] * pivot->more[0];
         if (__builtin_expect(doubtful, 0)) {
-            if (!NO_PIVOTING) pivot = search_exactly<LIVE>(j, p);
+            pivot = search_exactly<LIVE>(j, p);
             winner = pivot->from;
             next = pivot->row[0];
-            STATIC_FOR (int i = 0; i < ROWS; i++)
-                p.l[i] = has_safe_reciprocal<T>(winner.size)
-                             ? p.column[i] * pivot->more[0]
-                             : divide_slowly(p.column[i], pivot->row[LIVE - 1]);
+            const ScaledDivisor<T> divisor(pivot->row[LIVE - 1]);
+            STATIC_FOR (int i = 0; i < ROWS; i++) p.l[i] = divisor.divide(p.column[i]);
         }
         STATIC_FOR (int i = 0; i < ROWS; i++) {
             if (position[i] == winner.row) p.l[i] = from_real<T>(1);

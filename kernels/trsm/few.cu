@@ -34,8 +34,7 @@ template <class T> __device__ void prefetch_tile(const System<T> &system, int to
         const int run = e / LINES, along = e % LINES * LINE;
         const int i = system.triangle.by_columns() ? along : run,
                   j = system.triangle.by_columns() ? run : along;
-        asm volatile(
-            "prefetch.global.L2 [%0];" ::"l"(&system.triangle(min(top + i, system.B.rows - 1), left + j)));
+        prefetch_line(&system.triangle(min(top + i, system.B.rows - 1), left + j));
     }
 }
 

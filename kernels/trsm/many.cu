@@ -187,7 +187,9 @@ template <class T> class Columns
 };
 
 template <class T>
-__global__ void __launch_bounds__(THREADS, sizeof(T) == 16 ? 2 : 3)
+__global__ void __launch_bounds__(THREADS, sizeof(T) == 16  ? 2
+                                           : sizeof(T) == 4 ? 4
+                                                            : 3)
     trsm_many(const __grid_constant__ System<T> system)
 {
     constexpr int DEPTH = Sizes<T>::STAGES;

@@ -76,7 +76,8 @@ static moduli make_moduli(dlu_type type, int count)
 
         modulus *m = &all.of[i];
         m->value = p;
-        m->reciprocal = (uint32_t)ceil_div(INT64_C(1) << RECIPROCAL_SHIFT, p);
+        m->negative = -(float)p;
+        m->inverse = nextafterf(1 / (float)p, 1);
         m->large_multiple = (uint32_t)round_up(1 << 27, p);
         tabulate_part(m, 0, 1, is_complex(type) ? 2 * others : others);
         if (is_complex(type)) tabulate_part(m, 1, root_of_minus_one(p), 2 * root_of_minus_one(p) * others);

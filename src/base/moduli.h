@@ -17,8 +17,7 @@ enum {
     WORDS = 3,                /* of an integer */
     RESIDUE_TILE = 256,       /* lines, to which an operand is padded */
     RESIDUE_DEPTH_STEP = 128, /* and likewise its depth */
-    RESIDUE_DEEPEST = 8192,   /* so that sums stay within 2^27 */
-    RECIPROCAL_SHIFT = 37,
+    RESIDUE_DEEPEST = 8192,   /* so that signed sums stay within 2^27 */
 };
 
 /* top / 2^32, and signed corrections that are each LIMB_BITS further down. */
@@ -28,8 +27,9 @@ typedef struct fraction {
 } fraction;
 
 typedef struct modulus {
-    uint32_t value, reciprocal; /* 2^RECIPROCAL_SHIFT / value, rounded up */
-    uint32_t large_multiple;    /* from 2^27 up, to make sums positive */
+    uint32_t value;
+    float inverse, negative; /* 1 / value, rounded up, and -value */
+    uint32_t large_multiple; /* from 2^27 up, to make sums positive */
 
     /* For the real and the imaginary part. */
     uint32_t byte_weights[2][WORDS]; /* the residues of 256^i, and of r 256^i, a byte each */

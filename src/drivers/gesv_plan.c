@@ -9,7 +9,7 @@
 enum { NARROWEST_SLAB = 16, WHOLE = INT32_MAX /* a width that no matrix exceeds */ };
 
 /* How much a plan spends on workspace that only buys speed. */
-typedef enum spending { NOTHING, ON_COPIES, ON_EMULATION_TOO } spending;
+typedef enum spending { NOTHING, ON_COPIES, ON_SOME_EMULATION, ON_EMULATION_TOO } spending;
 
 static void plan_copy(gesv_plan *p, const lu_call *call, operand o, matrix part)
 {
@@ -75,15 +75,17 @@ static void plan_staging(gesv_plan *p, const context *c, const lu_call *call, ma
 static void plan_scratch(gesv_plan *p, const context *c, bool factors, matrix A, matrix B, spending s)
 {
     /* The host decides how to emulate doubles, so it must be allowed to wait. */
-    const bool may_emulate = s == ON_EMULATION_TOO && (c->blocks || is_single(A.type));
+    const bool may_emulate = s >= ON_SOME_EMULATION && (c->blocks || is_single(A.type));
     const dlu_arithmetic asked = may_emulate ? c->options.arithmetic : DLU_NATIVE_ARITHMETIC;
     const device_profile device = gpu_profile(c->gpu);
     const matrix factored = factors ? A : left(A, 0);
-    const bool is_slab = p->solver == OUT_OF_CORE;
-    const int64_t emulation = imax(emulation_bytes(device, asked, factored, is_slab, MAIN_STREAM),
-                                   emulation_bytes(device, asked, B, false, MAIN_STREAM));
+    const purpose of_A = p->solver == OUT_OF_CORE ? TO_FACTOR_SLAB : TO_FACTOR;
+    const int64_t cut = s == ON_SOME_EMULATION ? 4 : 1; /* products then go in smaller pieces */
+    const int64_t emulation = imax(emulation_bytes(device, asked, factored, of_A, MAIN_STREAM),
+                                   emulation_bytes(device, asked, B, TO_SOLVE, MAIN_STREAM)) /
+                              cut;
     const int64_t operand_bytes[] = {imax(emulation, s >= ON_COPIES ? operand_copy_bytes(factors, A, B) : 0),
-                                     emulation_bytes(device, asked, factored, is_slab, PANEL_STREAM)};
+                                     emulation_bytes(device, asked, factored, of_A, PANEL_STREAM) / cut};
 
     gpu_scratch both = {
         .mailbox_bytes = mailbox_bytes(factors, A, B),
@@ -164,9 +166,10 @@ void plan_gesv(gesv_plan *p, const context *c, const lu_call *call, size_t budge
         if (pays_to_share_solve(call->operands[OPERAND_A], call->operands[OPERAND_B]) &&
             cpu_blas_threads() != 1)
             p->threads = pool_threads(c->options.threads);
-    } else if (plan_for_gpu(p, c, call, WHOLE, ON_EMULATION_TOO) > budget &&
-               plan_for_gpu(p, c, call, WHOLE, ON_COPIES) > budget &&
-               plan_for_gpu(p, c, call, WHOLE, NOTHING) > budget) {
-        plan_slabs(p, c, call, budget);
+        return;
     }
+    const spending choices[] = {ON_EMULATION_TOO, ON_SOME_EMULATION, ON_COPIES, NOTHING};
+    for (size_t i = 0; i < sizeof choices / sizeof *choices; i++)
+        if (plan_for_gpu(p, c, call, WHOLE, choices[i]) <= budget) return;
+    plan_slabs(p, c, call, budget);
 }

@@ -59,8 +59,9 @@ void gpu_end(gpu *g);
 /* Products need it, and it needs gpu_has_blas first. Copies need neither. */
 bool gpu_start_blas(gpu *g);
 
-uint64_t gpu_context_id(const gpu *g); /* when it changes, earlier allocations cannot be used */
-bool gpu_has_emulated(const gpu *g);   /* a product, since gpu_begin */
+uint64_t gpu_context_id(const gpu *g);     /* when it changes, earlier allocations cannot be used */
+bool gpu_has_emulated(const gpu *g);       /* a product, since gpu_begin */
+bool gpu_refuses_to_emulate(const gpu *g); /* the guard has refused the latest products */
 device_profile gpu_profile(const gpu *g);
 bool gpu_is_capturing(const gpu *g);     /* into a graph: the host may neither wait nor allocate */
 bool gpu_has_earlier_work(const gpu *g); /* that another call queued, and that the host has not waited for */
@@ -84,8 +85,7 @@ void gpu_change_layout(gpu *g, stream_id id, matrix to, matrix from);
 /* Square A becomes its transpose, in place. */
 void gpu_transpose(gpu_stream s, matrix A);
 
-/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With no pivoting, A is
- * square and at most UNPIVOTED_LEAF_WIDEST wide. */
+/* P A = L U, for A no wider than it is tall, nor than leaf_width allows. With no pivoting, A is square. */
 void gpu_factor_leaf(gpu_stream s, matrix A, pivots p);
 
 /* A = P A, for pivots that a factorization made: none points above its own row. */

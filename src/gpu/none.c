@@ -37,6 +37,7 @@ bool gpu_begin(gpu *g, struct CUstream_st *stream) { return refuse(g->failure); 
 void gpu_end(gpu *g) {}
 bool gpu_start_blas(gpu *g) { return false; }
 uint64_t gpu_context_id(const gpu *g) { return 0; }
+bool gpu_refuses_to_emulate(const gpu *g) { return false; }
 bool gpu_has_emulated(const gpu *g) { return false; }
 device_profile gpu_profile(const gpu *g) { return (device_profile){0}; }
 bool gpu_is_capturing(const gpu *g) { return false; }

@@ -27,7 +27,7 @@ static inline executor on_stream(gpu *g, stream_id id, const gpu_scratch *scratc
 static inline int64_t widest_leaf(executor e, matrix A, pivots p)
 {
     if (e.team || !is_gpu(e)) return e.team ? e.team->leaf_width : 1;
-    return p.no_pivoting ? UNPIVOTED_LEAF_WIDEST : leaf_width(gpu_profile(e.stream.gpu), A);
+    return leaf_width(gpu_profile(e.stream.gpu), A, p.no_pivoting);
 }
 
 /* gpu_factor_leaf by way of the CPU. The host waits for the stream. */

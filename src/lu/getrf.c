@@ -1,6 +1,7 @@
 #include "getrf.h"
 
 #include "getrs.h"
+#include "tuning/emulation.h"
 
 static void solve_top(executor e, matrix panel, matrix right)
 {
@@ -49,36 +50,48 @@ void getrf_recursive(executor e, matrix A, pivots p)
     laswp(e, below(A1, n1), p2);
 }
 
+/* What the products of the panel in column j are likely to use. */
+static dlu_arithmetic arithmetic_at(const getrf_setup *s, matrix A, int64_t j)
+{
+    const bool is_doubtful = j == 0 ? !starts_wide(A) : gpu_refuses_to_emulate(s->gpu);
+    return is_doubtful ? DLU_NATIVE_ARITHMETIC : s->scratch->arithmetic;
+}
+
 /* The panel whose top left corner is A(j, j); empty at the end of the diagonal. */
-static matrix panel_at(const getrf_setup *s, matrix A, int64_t j)
+static matrix panel_at(const getrf_setup *s, matrix A, pivots p, int64_t j)
 {
     const matrix trailing = beyond(below(A, j), j);
-    return left(trailing,
-                panel_width(gpu_profile(s->gpu), s->scratch->arithmetic, s->mode, s->block_size, trailing));
+    return left(trailing, panel_width(gpu_profile(s->gpu), arithmetic_at(s, A, j), s->mode, s->block_size,
+                                      trailing, p.no_pivoting));
 }
 
 /* The panel stream updates and factors the next panel while the main stream updates all beyond it. */
 void getrf_from_column(const getrf_setup *s, matrix A, pivots all, int64_t factored)
 {
     const executor bulk = executor_of(s, MAIN_STREAM), ahead = executor_of(s, PANEL_STREAM);
-    matrix panel = panel_at(s, A, factored);
+    matrix panel = panel_at(s, A, all, factored);
 
     getrf_recursive(bulk, panel, some_pivots(all, factored, panel.cols));
     if (panel.cols == A.cols) return;
     for (int64_t j = factored; !is_empty(panel);) {
         const int64_t end = j + panel.cols;
         const pivots p = some_pivots(all, j, panel.cols);
-        const matrix next_panel = panel_at(s, A, end), rows = below(A, j);
+        const matrix next_panel = panel_at(s, A, all, end), rows = below(A, j);
         const matrix next = left(beyond(rows, end), next_panel.cols), rest = beyond(rows, end + next.cols);
         const bottleneck slowest = s->mode == DLU_HYBRID
                                        ? NEITHER
-                                       : bottleneck_at(gpu_profile(s->gpu), s->scratch->arithmetic, panel);
+                                       : bottleneck_at(gpu_profile(s->gpu), arithmetic_at(s, A, end), panel);
+        /* A product can make the host wait, so the main stream gets its work before that. */
+        const matrix early = left(rest, slowest == THE_PANEL ? 0 : rest.cols);
 
         gpu_wait(s->gpu, PANEL_STREAM, MAIN_STREAM); /* `next` has had the previous update */
-        solve_block_row(ahead, panel, p, next);
+        laswp(ahead, next, p), laswp(bulk, early, p);
+        solve_top(ahead, panel, next), solve_top(bulk, panel, early);
         update(ahead, panel, next);
-        if (slowest == THE_PANEL) gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: it goes first */
-        solve_block_row(bulk, panel, p, rest);
+        if (slowest == THE_PANEL) {
+            gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: it goes first */
+            solve_block_row(bulk, panel, p, rest);
+        }
         gpu_wait(s->gpu, MAIN_STREAM, PANEL_STREAM); /* for speed: a running gemm would delay the panel */
         laswp(slowest == THE_UPDATE ? ahead : bulk, left(rows, j), p);
         update(bulk, panel, rest);

@@ -51,7 +51,7 @@ int64_t residual_depth(bool on_device, int64_t cols)
 bool pays_to_solve_on_cpu(matrix A, matrix B)
 {
     const double n = (double)A.rows;
-    return n * (n + 32) * (double)(B.cols + 10) * (is_complex(A.type) ? 2.3 : 1) < 1.35e5;
+    return n * (n + 32) * (double)(B.cols + 10) * (is_complex(A.type) ? 2 : 1) < 1.55e5;
 }
 
 bool pays_to_form_inverse(device_profile device, matrix A)

@@ -8,12 +8,16 @@
 /* Whether the call's large products are. */
 bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
-/* A stream's scratch for the products that factor A, or that solve for it; 0 if too few of them would pay. */
-int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, bool is_slab,
-                        stream_id id);
+/* A stream's scratch for the products that factor A, or a slab A, or that solve for A; 0 if too few of them
+ * would pay. */
+typedef enum purpose { TO_FACTOR, TO_FACTOR_SLAB, TO_SOLVE } purpose;
+int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, purpose p, stream_id id);
 
 /* Emulated products want deeper panels than native ones; 0 if those of native arithmetic will do. */
 int64_t emulated_panel_width(matrix trailing);
+
+/* Whether the first panel takes that width, although the guard may yet refuse every product. */
+bool starts_wide(matrix A);
 
 /* Roughly how many times faster a large product is than in native arithmetic. */
 int emulation_gain(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
@@ -24,6 +28,9 @@ int64_t deepest_emulation(dlu_type type);
 
 /* Beyond these, native arithmetic is faster. */
 int max_moduli(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
+
+/* How many products go native with no survey, after the guard has refused this many in a row. */
+int products_unguarded(dlu_arithmetic arithmetic, int refusals);
 
 /* The part of C to take at a time, in whole tiles, if each of its rows and columns needs `line_bytes` and
  * each element `bytes_each`. No columns if the scratch is too small. */

@@ -33,7 +33,7 @@ static double update_load(device_profile device, dlu_arithmetic arithmetic, matr
 bottleneck bottleneck_at(device_profile device, dlu_arithmetic arithmetic, matrix panel)
 {
     const double load = update_load(device, arithmetic, panel);
-    return load < 1 ? THE_PANEL : load > 8 ? THE_UPDATE : NEITHER;
+    return load < 0.5 ? THE_PANEL : load > 8 ? THE_UPDATE : NEITHER;
 }
 
 /* Fewer rows make a shorter step, but a second block costs more than that saves. */
@@ -41,8 +41,13 @@ static int64_t rows_per_thread(device_profile device, matrix A, int64_t largest_
 {
     const bool is_widest_type = A.type == DLU_COMPLEX_F64;
     if (A.rows <= 256) return A.rows <= 128 ? 1 : 2;
-    if (is_widest_type && A.rows > 1024 && A.rows <= 2048 && device.largest_cluster >= 4) return 2;
+    if (is_complex(A.type) && A.rows > 1024 && A.rows <= 2048 && device.largest_cluster >= 4) return 2;
+
+    /* A cluster is much quicker than a board. */
+    const int64_t in_cluster = PANEL_THREADS * device.largest_cluster;
     int64_t rows = 4;
+    if (!is_widest_type && device.largest_cluster > 1 && A.rows > 4 * in_cluster && A.rows <= 8 * in_cluster)
+        return 8;
     while (rows < (is_widest_type ? 8 : 16) && rows * PANEL_THREADS * largest_team < A.rows) rows *= 2;
     return rows;
 }
@@ -51,20 +56,20 @@ static int64_t rows_per_thread(device_profile device, matrix A, int64_t largest_
 static int64_t panel_share(device_profile device, dlu_arithmetic arithmetic, matrix A, stream_id id)
 {
     if (id == MAIN_STREAM || A.rows == A.cols) return device.multiprocessors;
-    const bool is_urgent =
-        bottleneck_at(device, arithmetic, A) == THE_PANEL || emulation_gain(device, arithmetic, A.type) > 2;
-    return device.multiprocessors / (is_urgent ? 2 : 4);
+    const bool has_time =
+        bottleneck_at(device, arithmetic, A) == THE_UPDATE && emulation_gain(device, arithmetic, A.type) == 1;
+    return device.multiprocessors / (has_time ? 4 : 2);
 }
 
-leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matrix A, bool no_pivoting,
-                         stream_id id)
+leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matrix A, stream_id id)
 {
     const int64_t largest_team = imin(device.multiprocessors, PANEL_LARGEST_TEAM);
-    const int64_t rows = no_pivoting ? 2 : rows_per_thread(device, A, largest_team);
+    const int64_t rows = rows_per_thread(device, A, largest_team);
     const int64_t needed = ceil_div(A.rows, rows * PANEL_THREADS);
     if (needed > largest_team) return (leaf_shape){0};
 
-    const bool clustered = rows <= 4 && needed > 1 && needed <= device.largest_cluster;
+    const bool clustered =
+        rows <= (A.type == DLU_COMPLEX_F64 ? 4 : 8) && needed > 1 && needed <= device.largest_cluster;
     const int64_t blocks = clustered ? round_up(needed, 2) : needed;
     const int64_t teams = imax(1, panel_share(device, arithmetic, A, id) / blocks);
     return (leaf_shape){.rows_per_thread = (int)rows,
@@ -75,16 +80,27 @@ leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matri
                         .copies_to_shared = device.has_shared_to_spare};
 }
 
-int64_t leaf_width(device_profile device, matrix A)
+int64_t leaf_width(device_profile device, matrix A, bool no_pivoting)
 {
-    const leaf_shape s = shape_of_leaf(device, DLU_NATIVE_ARITHMETIC, A, false, MAIN_STREAM);
+    if (no_pivoting) return UNPIVOTED_LEAF_WIDEST;
+    const leaf_shape s = shape_of_leaf(device, DLU_NATIVE_ARITHMETIC, A, MAIN_STREAM);
     if (s.rows_per_thread == 0) return TALL_PANEL_WIDTH;
 
     /* Each strip follows all the columns left of it, which delays the leader unless teams are many. */
-    const int64_t followed = A.rows <= 2048 ? imax(256, 32 * (int64_t)s.teams) : A.rows <= 12288 ? 256 : 128;
+    const int64_t bytes = A.rows * element_bytes(A.type);
+    const int64_t followed = A.rows <= 2048 ? imin(imax(256, 32 * (int64_t)s.teams), PANEL_WIDEST)
+                             : A.rows <= 12288 && bytes <= 64 * KIB ? 256
+                             : bytes <= 160 * KIB                   ? 128
+                                                                    : 64;
     const int64_t column_bytes =
         (int64_t)s.team_blocks * s.threads * s.rows_per_thread * element_bytes(A.type);
-    return power_at_most(imin(imin(followed, PANEL_WIDEST), MAILBOX_PAYLOAD / column_bytes));
+    return power_at_most(imin(followed, MAILBOX_PAYLOAD / column_bytes));
+}
+
+/* A second block on a multiprocessor speeds up the products, but delays the chain along the diagonal. */
+int unpivoted_blocks(device_profile device, matrix A)
+{
+    return device.multiprocessors * (is_single(A.type) && A.rows > 1600 ? 2 : 1);
 }
 
 static int64_t hybrid_panel_width(matrix trailing)
@@ -94,12 +110,12 @@ static int64_t hybrid_panel_width(matrix trailing)
 }
 
 int64_t panel_width(device_profile device, dlu_arithmetic arithmetic, dlu_mode mode, int64_t block_size,
-                    matrix trailing)
+                    matrix trailing, bool no_pivoting)
 {
     const int64_t k = diagonal_length(trailing);
     if (block_size > 0 || k == 0) return imin(block_size, k);
     if (mode == DLU_HYBRID) return imin(k, hybrid_panel_width(trailing));
-    if (k <= leaf_width(device, trailing) || trailing.rows >= 2 * trailing.cols)
+    if (k <= leaf_width(device, trailing, no_pivoting) || trailing.rows >= 2 * trailing.cols)
         return k; /* too little to overlap */
 
     /* Products want depth, ZGEMM most of all, but a wide panel must still hide behind them. */
@@ -108,7 +124,8 @@ int64_t panel_width(device_profile device, dlu_arithmetic arithmetic, dlu_mode m
     if (emulated) return emulated;
     if (k > 14000) return 2048;
     if (k > (is_widest_type ? 5000 : 8200)) return 1024;
-    return k > (is_widest_type ? 4096 : 6000) ? 512 : imin(k, 256);
+    if (k > (is_widest_type ? 4096 : trailing.type == DLU_F64 ? 5000 : 6000)) return 512;
+    return imin(k, trailing.type == DLU_COMPLEX_F32 && k <= 2048 ? 384 : 256);
 }
 
 bool is_short(int64_t rows, matrix B) { return rows <= SHORT_ROWS && B.cols > 1024; }

@@ -13,15 +13,17 @@ bool is_very_tall(matrix A);
 
 /* Columns in the first panel of `trailing`. In hybrid mode no later panel is wider. */
 int64_t panel_width(device_profile device, dlu_arithmetic arithmetic, dlu_mode mode, int64_t block_size,
-                    matrix trailing);
+                    matrix trailing, bool no_pivoting);
 
 /* Where a recursion cuts n > 1 rows or columns. */
 int64_t split_point(int64_t n);
 
 /* The most columns that gpu_factor_leaf takes at A's height, and how it spreads them over the device. */
-int64_t leaf_width(device_profile device, matrix A);
-leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matrix A, bool no_pivoting,
-                         stream_id id);
+int64_t leaf_width(device_profile device, matrix A, bool no_pivoting);
+leaf_shape shape_of_leaf(device_profile device, dlu_arithmetic arithmetic, matrix A, stream_id id);
+
+/* The most blocks for a leaf with no pivoting. */
+int unpivoted_blocks(device_profile device, matrix A);
 
 /* Which takes longer by far, a panel of this height or the update beside it. */
 typedef enum bottleneck { THE_PANEL, NEITHER, THE_UPDATE } bottleneck;

@@ -12,10 +12,10 @@ enum {
     PANEL_LARGEST_TEAM = 160,      /* blocks */
     PANEL_LARGEST_CLUSTER = 16,    /* blocks */
     PANEL_MAX_BOARDS = 16,         /* teams that are neither one block nor a cluster */
-    PANEL_WIDEST = 2048,           /* columns */
+    PANEL_WIDEST = 1024,           /* columns */
     PANEL_CONTROL_BYTES = 1 << 19, /* of the mailbox; the panel's columns follow */
 
-    UNPIVOTED_LEAF_WIDEST = 256, /* with no pivoting */
+    UNPIVOTED_LEAF_WIDEST = 2048, /* with no pivoting */
     TALL_PANEL_WIDTH = 8,
     THIN_GEMM_WIDEST = 8, /* columns, of both factors */
 
@@ -35,6 +35,7 @@ enum {
     SPLIT_TILE = 128, /* rows or columns of C */
     SPLIT_DEPTH_STEP = 128,
     SPLIT_DEEPEST = 2048,
+    SPLIT_HEADER_BYTES = 256,
 };
 
 /* Of one packed operand of a split product: two parts of up to four bytes for each number, and the scales. */
@@ -50,8 +51,8 @@ typedef struct tiling {
 } tiling;
 
 /* How the fused panel kernel is spread: teams of blocks, each team holding every row of a few columns.
- * rows_per_thread is 2 with no pivoting; 1, 2 or 4 in a team of one block; 4, or 2 in double complex, in a
- * cluster; and otherwise 4, 8 or, except in double complex, 16. */
+ * rows_per_thread is 1, 2 or 4 in a team of one block. In a cluster it is 4, 2 in a complex type, or 8 except
+ * in double complex. Otherwise it is 4, 8 or, except in double complex, 16. */
 typedef struct leaf_shape {
     int rows_per_thread; /* 0 if the rows do not fit on the device: the tall kernel takes them */
     int threads, team_blocks, teams;

@@ -37,21 +37,22 @@ static void check_values(dlu_type type, const moduli *all)
     CHECK(share < 1 && share > 0.99L);
 }
 
-static uint32_t reduced(uint32_t x, const modulus *m)
-{
-    return x - (uint32_t)((uint64_t)x * m->reciprocal >> RECIPROCAL_SHIFT) * m->value;
-}
-
-/* The error of a quotient grows with x, so the largest are the hardest. */
+/* The error of a quotient grows with x, so the largest are the hardest. The products are exact in double. */
 static void check_reduction(dlu_type type, const moduli *all)
 {
     (void)type;
-    const uint32_t limit = 1U << 29U, largest_sum = RESIDUE_DEEPEST * 128 * 128;
+    const uint32_t limit = 1U << 21U, largest_sum = RESIDUE_DEEPEST * 128 * 128;
+    CHECK((int64_t)RESIDUE_DEEPEST * UINT8_MAX * UINT8_MAX <= INT32_MAX);
     for (const modulus *m = all->of; m < all->of + all->count; m++) {
-        CHECK(m->large_multiple % m->value == 0);
-        CHECK(m->large_multiple >= largest_sum && m->large_multiple + largest_sum <= limit);
-        for (uint32_t x = 0; x < 2 * m->value; x++)
-            CHECK(reduced(x, m) == x % m->value && reduced(limit - x, m) == (limit - x) % m->value);
+        CHECK(m->large_multiple % m->value == 0 && m->large_multiple >= largest_sum);
+        CHECK(m->negative == -(float)m->value);
+        for (uint32_t i = 0; i < 4 * m->value; i++) {
+            const uint32_t x = i % 2 ? i / 2 : limit - i / 2;
+            const double quotient = x * (double)m->inverse;
+            const int64_t centred = x - llrint(quotient) * m->value;
+            CHECK((uint32_t)quotient == x / m->value);
+            CHECK(centred >= INT8_MIN && (centred <= INT8_MAX || m->value == 256));
+        }
     }
 }
 

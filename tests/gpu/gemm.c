@@ -59,6 +59,28 @@ static void scalings(problem p)
     }
 }
 
+static number shifted_entries(const problem *p, int64_t i, int64_t j)
+{
+    return random_entries(p, i, j) * ldexp(1, *(const int *)p->context * (is_single(p->type) ? 1 : 8));
+}
+
+/* Columns near both ends of the range, each with entries that span more than half of it. */
+static number widest_columns(const problem *p, int64_t i, int64_t j)
+{
+    const int exponent = i % 7 == 3 ? -100 : j % 2 ? 100 : -20;
+    return random_entries(p, i, j) * ldexp(1, exponent * (is_single(p->type) ? 1 : 4));
+}
+
+static void ends_of_the_range(problem p)
+{
+    const int shifts[] = {-110, -67, 67, 115};
+    for (int i = 0; i < COUNT(shifts); i++) {
+        p.context = &shifts[i];
+        check_problem(factoring(emulated(p, shifted_entries), 300, 300));
+    }
+    check_problem(factoring(emulated(p, widest_columns), 300, 300));
+}
+
 /* Each row of L21 has one large entry, which meets a zero in U12. The small ones decide the product. */
 static number hidden_by_a_peak(const problem *p, int64_t i, int64_t j)
 {
@@ -137,7 +159,8 @@ static void nan_is_kept(problem p)
         p.context = &values[i];
         open_problem(&p);
         run_problem(&p);
-        CHECK(!isfinite(size_of(entry(p.A.result, DEPTH, p.n - 1))));
+        const number reached = entry(p.A.result, DEPTH, p.n - 1);
+        CHECK(isnan(values[i]) || is_complex(p.type) ? !isfinite(size_of(reached)) : isinf(creal(reached)));
         CHECK(isfinite(size_of(entry(p.A.result, p.n - 2, p.n - 2))));
         close_problem(&p);
     }
@@ -166,6 +189,7 @@ static void option_is_heeded(problem p)
 static const test TESTS[] = {{"small/products", shapes, NATIVE},
                              {"gemm/pieces", pieces_of_products, NATIVE | REAL_GPU},
                              {"gemm/scalings", scalings, NATIVE},
+                             {"gemm/ends_of_the_range", ends_of_the_range, NATIVE},
                              {"gemm/small_terms_count", small_terms_count, NATIVE},
                              {"gemm/sums_do_not_drift", sums_do_not_drift, NATIVE | REAL_GPU},
                              {"gemm/tiny_imaginary_parts", tiny_imaginary_parts, NATIVE},

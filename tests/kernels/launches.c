@@ -10,17 +10,19 @@ static void check(problem p, entry_point e, int64_t rows, int64_t cols)
     check_scenario(scenario_of(p, (sketch){e, rows, cols, rows <= 32 ? 37 : 3}));
 }
 
-/* factor_panel, in one block, in a cluster and through the mailbox; deliver_panel; find_info; laswp */
+/* factor_panel, in one block, in a cluster and through the mailbox; deliver_panel; find_info; laswp;
+ * factor_unpivoted */
 static void panels(problem p)
 {
     check(p, CALL_GETRF, 70, 70);
     check(p, CALL_GETRF, 2100, 20);
     check(p, CALL_GETRF, 17000, 10);
+    check(p, CALL_GETRF, 33000, 10);
     p.options.block_size = 48;
     check(p, CALL_GETRF, 130, 150);
     p.options.no_pivoting = 1;
     p.entries = mild_factors;
-    check(p, CALL_GETRF, 70, 40);
+    check(p, CALL_GETRF, 110, 100);
 }
 
 /* factor_panel, with several teams that follow each other */
@@ -64,7 +66,7 @@ static number one_tiny_row(const problem *p, int64_t i, int64_t j)
     return random_entries(p, i, j) * (i % 2 && j % 2 ? 0x1p-60 : 1);
 }
 
-/* split; split_gemm; subtract_natively; survey; pack; multiply_planes; combine */
+/* split; split_wgmma; survey; pack; multiply_planes; combine */
 static void products(problem p)
 {
     p.options.arithmetic = DLU_EMULATED_ARITHMETIC;

@@ -124,15 +124,32 @@ static number graded_dominant_rows(const problem *p, int64_t i, int64_t j)
 
 static void without_pivoting(problem p)
 {
-    const int64_t shapes[][2] = {{1, 1}, {33, 33}, {256, 256}, {257, 257}, {900, 70}, {70, 900}, {700, 700}};
+    const int64_t shapes[][2] = {{1, 1},    {33, 33},   {256, 256},   {257, 257},  {900, 70},
+                                 {70, 900}, {700, 700}, {1700, 1700}, {2400, 2350}};
     p.entries = graded_dominant_rows;
     p.options.no_pivoting = 1;
     for (int i = 0; i < COUNT(shapes); i++)
-        if (falls_to(p, i, 2)) check_problem(factoring(p, shapes[i][0], shapes[i][1]));
+        if (falls_to(p, i, shapes[i][0] > 1000 ? 4 : 2))
+            check_problem(factoring(p, shapes[i][0], shapes[i][1]));
     check_problem(solving(p, GESV, 300, 2));
     p = all_in(solving(p, GESV, 400, 2), PAGEABLE);
     if (needs_gpu(p.options.mode)) p.options.max_device_bytes = smallest_cap(p) + 300000;
     check_problem(p);
+}
+
+/* Some pivots are too small or too large for a safe reciprocal. */
+static number extreme_diagonal(const problem *p, int64_t i, int64_t j)
+{
+    const double largest = is_single(p->type) ? 0x1p125 : 0x1p1021;
+    const double scale = j % 11 == 3 ? largest : j % 11 == 7 ? 1 / largest : 1;
+    return scale * (i == j ? 1.5 : i < j && scale < 1 ? 0 : (random_entries(p, i, j) + 2) / 64);
+}
+
+static void extreme_pivots(problem p)
+{
+    p.entries = extreme_diagonal;
+    for (p.options.no_pivoting = 0; p.options.no_pivoting <= 1; p.options.no_pivoting++)
+        check_problem(factoring(p, 70, 70));
 }
 
 /* The identity, with two rows exchanged. */
@@ -225,6 +242,7 @@ static const test TESTS[] = {
     {"getrf/rectangles", rectangles, EACH_PATH},
     {"getrf/block_sizes", block_sizes, EACH_PATH},
     {"getrf/without_pivoting", without_pivoting, EACH_PATH},
+    {"getrf/extreme_pivots", extreme_pivots, EACH_PATH},
     {"small/zero_pivot_is_reported", zero_pivot_is_reported, EACH_PATH},
     {"getrf/not_finite", not_finite, EACH_PATH},
     {"getrf/too_tall_for_a_copy_of_a_leaf", too_tall_for_a_copy_of_a_leaf, HYBRID | CPU_ALONE | ONCE}};

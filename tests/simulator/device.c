@@ -121,6 +121,13 @@ void gpu_end(gpu *g)
     g->has_begun = false;
 }
 
+/* The simulator has no guard. */
+bool gpu_refuses_to_emulate(const gpu *g)
+{
+    (void)g;
+    return false;
+}
+
 device_profile gpu_profile(const gpu *g)
 {
     (void)is_in_call(g, __func__);

@@ -90,8 +90,8 @@ static void factor(const operation *op, const matrix *operands)
 void gpu_factor_leaf(gpu_stream s, matrix A, pivots p)
 {
     if (!is_empty(A) && REQUIRES(A.cols <= A.rows && p.count == A.cols) &&
-        REQUIRES(p.no_pivoting ? A.rows == A.cols && A.cols <= UNPIVOTED_LEAF_WIDEST
-                               : A.cols <= leaf_width(simulated_device, A)))
+        REQUIRES(A.cols <= leaf_width(simulated_device, A, p.no_pivoting)) &&
+        REQUIRES(!p.no_pivoting || A.rows == A.cols))
         launch(s,
                (operation){__func__,
                            factor,

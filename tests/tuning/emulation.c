@@ -56,16 +56,30 @@ static void split_products_fit_the_planned_scratch(problem p)
     for (int64_t n = 128; n < 200000; n += n / 3)
         for (stream_id id = 0; id < COMPUTE_STREAMS; id++) {
             const matrix A = {.rows = n, .cols = n, .type = p.type};
-            const int64_t bytes = emulation_bytes(device, DLU_EMULATED_ARITHMETIC, A, false, id);
+            const int64_t bytes =
+                emulation_bytes(device, DLU_EMULATED_ARITHMETIC, A, TO_FACTOR, id) - SPLIT_HEADER_BYTES;
             const piece part = largest_piece((matrix){.rows = n * parts, .cols = n}, bytes,
                                              split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
             EXPECT(part.cols > 0 && split_bytes(part.rows, depth) + split_bytes(part.cols, depth) <= bytes,
                    "at n = %" PRId64, n);
-            CHECK(emulation_bytes(device, DLU_NATIVE_ARITHMETIC, A, false, id) == 0);
+            CHECK(emulation_bytes(device, DLU_NATIVE_ARITHMETIC, A, TO_FACTOR, id) == 0);
         }
 }
 
+/* A matrix that becomes fit for emulation is noticed, and one that never does is seldom surveyed. */
+static void surveys_become_rare(problem p)
+{
+    (void)p;
+    int surveys = 0;
+    for (int product = 0; product < 200; product += 1 + products_unguarded(DLU_FASTEST_ARITHMETIC, surveys))
+        surveys++;
+    CHECK(surveys > 4 && surveys < 10);
+    CHECK(products_unguarded(DLU_FASTEST_ARITHMETIC, 1) == 0 &&
+          products_unguarded(DLU_EMULATED_ARITHMETIC, 9) == 0);
+}
+
 static const test TESTS[] = {
+    {"emulation/surveys_become_rare", surveys_become_rare, CPU | ONCE},
     {"emulation/pieces_fit_their_scratch", pieces_fit_their_scratch, CPU | ONCE},
     {"emulation/split_products_fit_the_planned_scratch", split_products_fit_the_planned_scratch, CPU}};
 REGISTER(TESTS)

@@ -1,7 +1,8 @@
 // Hopper's way to multiply: one thread copies tiles from global memory into a ring of stages in shared
 // memory, and warpgroups hand them to the tensor cores.
 //
-// The operands are packed beforehand as tile.cuh says, so a copy is one run of bytes.
+// The operands are packed beforehand as tile.cuh says, so a copy is one run of bytes. Blocks go in pairs
+// that share their tiles of B. Each fetches half of those for both, which spares the L2 cache and its power.
 #pragma once
 
 #include "kernels/common/cluster.cuh"
@@ -9,7 +10,7 @@
 #include "kernels/gemm/tile.cuh"
 
 constexpr int WARPGROUP = 4 * WARP, GROUP_ROWS = 64, CONSUMERS = 2;
-constexpr int PIPELINE_THREADS = (CONSUMERS + 1) * WARPGROUP;
+constexpr int THREADS = (CONSUMERS + 1) * WARPGROUP;
 constexpr int RING_BYTES = 192 << 10, RING_ALIGNMENT = 1024; // the period of the chunks' places
 
 // What the tensor cores take for a tile: its address, 8 lines to a group, and how its chunks are placed.
@@ -37,12 +38,17 @@ template <int COUNT> __device__ void reread(int (&sums)[COUNT])
     STATIC_FOR (int &x : sums) asm volatile("" : "+r"(x)::"memory");
 }
 
-__device__ inline bool is_producer() { return threadIdx.x >= CONSUMERS * WARPGROUP; }
+constexpr int PAIR = 2;
+__device__ inline int pair_index() { return int(blockIdx.x / PAIR); }
+__device__ inline int rank_in_pair() { return int(blockIdx.x % PAIR); }
+
+__device__ inline bool is_consumer() { return threadIdx.x < CONSUMERS * WARPGROUP; }
+__device__ inline bool is_producer() { return threadIdx.x == CONSUMERS * WARPGROUP; }
 __device__ inline void give_up_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 40;"); }
 __device__ inline void take_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 232;"); }
 
 // Each side walks the ring in order. A stage is filled when its bytes have come, and is free again when every
-// consumer warp has released it.
+// consumer warp of the pair has released it.
 template <int A_LINES, int B_LINES> class Pipeline
 {
   public:
@@ -60,10 +66,14 @@ template <int A_LINES, int B_LINES> class Pipeline
         ring = (shared_address(ring_memory) + RING_ALIGNMENT - 1) / RING_ALIGNMENT * RING_ALIGNMENT;
         filled = barriers[0], freed = barriers[1];
         if (threadIdx.x < STAGES)
-            filled[threadIdx.x].initialise(), freed[threadIdx.x].initialise(CONSUMERS * WARPGROUP / WARP);
+            filled[threadIdx.x].initialise(),
+                freed[threadIdx.x].initialise(PAIR * CONSUMERS * WARPGROUP / WARP);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-        __syncthreads();
+        cluster_barrier();
     }
+
+    // No block may leave while the other can still signal to it.
+    __device__ ~Pipeline() { cluster_barrier(); }
 
     // By one thread.
     __device__ void feed(const char *a, const char *b)
@@ -71,7 +81,8 @@ template <int A_LINES, int B_LINES> class Pipeline
         freed[stage].wait_in_block(lap + 1); // a new barrier passes for having ended the lap before the first
         filled[stage].expect(A_BYTES + B_BYTES);
         filled[stage].copy(address(), a, A_BYTES);
-        filled[stage].copy(address() + A_BYTES, b, B_BYTES);
+        const int share = rank_in_pair() * (B_BYTES / PAIR);
+        filled[stage].copy_to_pair(address() + A_BYTES + share, b + share, B_BYTES / PAIR);
         advance();
     }
 
@@ -88,7 +99,7 @@ template <int A_LINES, int B_LINES> class Pipeline
     // The stage that was taken `ago` before the latest.
     __device__ void release(int ago)
     {
-        if (lane_index() == 0) freed[stage - 1 - ago + (stage <= ago ? STAGES : 0)].arrive();
+        if (lane_index() < PAIR) freed[stage - 1 - ago + (stage <= ago ? STAGES : 0)].arrive_in(lane_index());
     }
 
   private:
@@ -104,9 +115,9 @@ template <int A_LINES, int B_LINES> class Pipeline
 };
 
 template <class... Parameters, class... Arguments>
-cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t blocks, queue q, Arguments... arguments)
+cudaError_t launch_pipeline(void (*kernel)(Parameters...), int64_t pairs, queue q, Arguments... arguments)
 {
-    return launch_with_shared(kernel, blocks, PIPELINE_THREADS, RING_BYTES + RING_ALIGNMENT, q, arguments...);
+    return launch_with_shared(kernel, PAIR * pairs, THREADS, RING_BYTES + RING_ALIGNMENT, q, arguments...);
 }
 
 // The operands of an instruction on 64 sums, of the constraint c.

@@ -1,6 +1,6 @@
-// The planes' products (moduli.h), reduced to bytes before they leave the registers. A block takes a few
-// tiles in turn. The tensor cores' rows are C's columns, so that a thread's neighbouring sums are neighbours
-// in memory.
+// The planes' products (moduli.h), reduced to bytes before they leave the registers. A pair of blocks takes a
+// few tiles in turn. The tensor cores' rows are C's columns, so that a thread's neighbouring sums are
+// neighbours in memory. The bytes are unsigned, which draws less power than signed ones.
 #include "kernels/gemm/residue.cuh"
 #include "pipeline.cuh"
 
@@ -14,7 +14,7 @@ using Stages = Pipeline<COLUMNS, RESIDUE_TILE>;
 __device__ void multiply(int (&d)[SUMS], Stages::Tiles tiles, int chunk, bool adds)
 {
     asm volatile("{ .reg .pred adds; setp.ne.b32 adds, %130, 0;\n"
-                 "wgmma.mma_async.sync.aligned.m64n256k32.s32.s8.s8 {" FIRST_64_OPERANDS ", "
+                 "wgmma.mma_async.sync.aligned.m64n256k32.s32.u8.u8 {" FIRST_64_OPERANDS ", "
                  "%64, %65, %66, %67, %68, %69, %70, %71, %72, %73, %74, %75, %76, %77, %78, %79, %80, %81, "
                  "%82, %83, %84, %85, %86, %87, %88, %89, %90, %91, %92, %93, %94, %95, %96, %97, %98, %99, "
                  "%100, %101, %102, %103, %104, %105, %106, %107, %108, %109, %110, %111, %112, %113, "
@@ -55,30 +55,29 @@ __device__ void store_residues(char *corner, int64_t length, const int (&sum)[SU
     }
 }
 
-__global__ void __launch_bounds__(PIPELINE_THREADS, 1)
+__device__ int first_column(int2 tile) { return (PAIR * tile.y + rank_in_pair()) * COLUMNS; }
+
+__global__ void __cluster_dims__(PAIR) __launch_bounds__(THREADS, 1)
     multiply_planes(planes C, planes A, planes B, const __grid_constant__ moduli all, int parts,
                     TileOrder order, int tiles_each)
 {
     const int in_plane = order.down * order.across, steps = int(A.length / RESIDUE_DEPTH_STEP);
-    const int first = int(blockIdx.x) * tiles_each,
-              end = min(first + tiles_each, in_plane * all.count * parts);
+    const int first = pair_index() * tiles_each, end = min(first + tiles_each, in_plane * all.count * parts);
     Stages stages;
 
-    if (is_producer()) {
-        give_up_registers();
-        for (int t = first; t < end && threadIdx.x % WARPGROUP == 0; t++) {
+    if (!is_consumer()) {
+        for (int t = first; t < end && is_producer(); t++) {
             const int2 tile = order.place_of(t % in_plane);
-            for (int64_t s = t / in_plane * steps, last = s + steps; s < last; s++)
-                stages.feed(B.data + (s * B.lines + tile.y * COLUMNS) * LINE_BYTES,
+            ROLLED_FOR (int64_t s = t / in_plane * steps, last = s + steps; s < last; s++)
+                stages.feed(B.data + (s * B.lines + first_column(tile)) * LINE_BYTES,
                             A.data + (s * A.lines + tile.x * RESIDUE_TILE) * LINE_BYTES);
         }
     } else {
-        take_registers();
         int sum[SUMS] = {};
         for (int t = first; t < end; t++) {
             sum_products(stages, steps, sum);
             const int2 tile = order.place_of(t % in_plane);
-            store_residues(C.data + (t / in_plane * C.lines + tile.y * COLUMNS) * C.length +
+            store_residues(C.data + (t / in_plane * C.lines + first_column(tile)) * C.length +
                                tile.x * RESIDUE_TILE,
                            C.length, sum, all.of[t / in_plane / parts]);
         }
@@ -90,7 +89,7 @@ __global__ void __launch_bounds__(PIPELINE_THREADS, 1)
 cudaError_t launch_multiply_planes(queue q, tiling shape, const moduli *m, int parts, planes C, planes A,
                                    planes B)
 {
-    const TileOrder order = {int(A.lines / RESIDUE_TILE), int(B.lines / COLUMNS), shape.band};
+    const TileOrder order = {int(A.lines / RESIDUE_TILE), int(B.lines / (PAIR * COLUMNS)), shape.band};
     return launch_pipeline(multiply_planes,
                            ceil_div(int64_t(order.down) * order.across * m->count * parts, shape.tiles_each),
                            q, C, A, B, *m, parts, order, shape.tiles_each);

@@ -57,30 +57,37 @@ __device__ void sum_products(Stages &stages, int steps, float truncation, float 
     STATIC_FOR (int i = 0; i < SUMS; i++) sum[i] = combined(sum[i], small[i], truncation);
 }
 
-__global__ void __launch_bounds__(PIPELINE_THREADS, 1) split_wgmma(SplitProduct p, int tiles_each)
+// A pair takes two tiles, one above the other.
+__device__ int2 tile_at(const SplitProduct &p, int t)
 {
-    const Format format = format_for(*p.facts);
-    if (format == Format::NATIVE) return;
-    const int first = int(blockIdx.x) * tiles_each,
-              end = min(first + tiles_each, p.order.down * p.order.across);
+    const int2 place = p.order.place_of(t);
+    return {PAIR * place.x + rank_in_pair(), place.y};
+}
+
+__global__ void __cluster_dims__(PAIR) __launch_bounds__(THREADS, 1)
+    split_wgmma(SplitProduct p, int tiles_each)
+{
+    const Format format = *p.format;
+    const int first = pair_index() * tiles_each, end = min(first + tiles_each, p.order.down * p.order.across);
     Stages stages;
 
-    if (is_producer()) {
+    if (!is_consumer()) {
         give_up_registers();
-        for (int t = first; t < end && threadIdx.x % WARPGROUP == 0; t++) {
-            const int2 tile = p.order.place_of(t);
+        for (int t = first; t < end && is_producer(); t++) {
+            const int2 tile = tile_at(p, t);
             for (int s = 0; s < p.a.steps * Packed::stages_in_step(format); s++)
-                stages.feed(p.a.stage(format, tile.x, s), p.b.stage(format, tile.y, s));
+                stages.feed(p.a.stage(format, min(tile.x, (p.C.rows - 1) / SPLIT_TILE), s),
+                            p.b.stage(format, tile.y, s));
         }
     } else {
         take_registers();
         for (int t = first; t < end; t++) {
-            const int2 tile = p.order.place_of(t);
+            const int2 tile = tile_at(p, t);
             float sum[SUMS];
             prefetch_tile(p.C, tile);
             format == Format::HALF ? sum_products<Format::HALF>(stages, p.a.steps, p.truncation, sum)
                                    : sum_products<Format::TF32>(stages, p.a.steps, p.truncation, sum);
-            subtract(p, tile, warp_index() * 16, 0, sum);
+            if (p.C.holds(tile.x * SPLIT_TILE, 0)) subtract(p, tile, warp_index() * 16, 0, sum);
         }
     }
 }
@@ -89,6 +96,7 @@ __global__ void __launch_bounds__(PIPELINE_THREADS, 1) split_wgmma(SplitProduct 
 
 cudaError_t launch_split_wgmma(queue q, int tiles_each, SplitProduct p)
 {
+    p.order.down = int(ceil_div(p.order.down, PAIR)), p.order.band /= PAIR;
     return launch_pipeline(split_wgmma, ceil_div(int64_t(p.order.down) * p.order.across, tiles_each), q, p,
                            tiles_each);
 }

@@ -196,6 +196,7 @@ static bool join_stream(gpu *g, cudaStream_t stream, uint64_t context_id)
     g->stream[MAIN_STREAM] = stream;
     g->blas_scratch = NULL;
     g->has_emulated = false;
+    g->refusals = g->unguarded = 0;
     return g->capturing || !g->left_work_queued ||
            cuda_ok(g, cudaStreamWaitEvent(stream, g->ended, 0), "waiting for the previous call");
 }
@@ -226,6 +227,7 @@ void gpu_end(gpu *g)
     leave_context(g);
 }
 
+bool gpu_refuses_to_emulate(const gpu *g) { return g->refusals > 1; }
 device_profile gpu_profile(const gpu *g) { return g->profile; }
 uint64_t gpu_context_id(const gpu *g) { return g->context_id; }
 bool gpu_has_emulated(const gpu *g) { return g->has_emulated; }

@@ -23,6 +23,8 @@ struct gpu {
     void *token;         /* an allocation, which ends with that context */
     uint64_t token_id;
     bool capturing, has_emulated;
+    int refusals,
+        unguarded; /* by the guard, in a row; and the products still to go native without asking it */
     device_profile profile;
 
     cudaStream_t stream[ALL_STREAMS];

@@ -14,7 +14,8 @@ void gpu_transpose(gpu_stream s, matrix A)
 
 static cudaError_t launch_leaf(gpu_stream s, matrix A, pivots p)
 {
-    const leaf_shape shape = shape_of_leaf(s.gpu->profile, s.scratch->arithmetic, A, p.no_pivoting, s.id);
+    if (p.no_pivoting) return launch_unpivoted(queue_of(s), unpivoted_blocks(s.gpu->profile, A), A, p);
+    const leaf_shape shape = shape_of_leaf(s.gpu->profile, s.scratch->arithmetic, A, s.id);
     return shape.rows_per_thread == 0 ? launch_tall_panel(queue_of(s), s.gpu->profile.multiprocessors, A, p)
                                       : launch_panel(queue_of(s), shape, A, p);
 }

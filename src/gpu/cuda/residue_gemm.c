@@ -35,6 +35,18 @@ static int moduli_needed(dlu_type type, double extra_bits, int affordable)
     return 0;
 }
 
+/* A matrix that is refused once is mostly refused throughout, so the surveys become rarer. */
+static int guard(gpu_stream s, survey *found, matrix A, matrix B)
+{
+    gpu *g = s.gpu;
+    if (g->unguarded > 0) return g->unguarded--, 0;
+    const int count = moduli_needed(A.type, survey_lines(s, found, A, B),
+                                    max_moduli(g->profile, s.scratch->arithmetic, A.type));
+    g->refusals = count ? 0 : g->refusals + 1;
+    g->unguarded = products_unguarded(s.scratch->arithmetic, g->refusals);
+    return count;
+}
+
 typedef struct plane_products {
     planes C, A, B;
     int count;
@@ -69,8 +81,7 @@ bool residue_gemm(gpu_stream s, matrix C, matrix A, matrix B)
     const int64_t scratch = (int64_t)s.scratch->operand_bytes - survey_bytes;
     survey *found = (survey *)s.scratch->operands;
     if (scratch <= 0) return false;
-    const int count = moduli_needed(C.type, survey_lines(s, found, A, B),
-                                    max_moduli(s.gpu->profile, s.scratch->arithmetic, C.type));
+    const int count = guard(s, found, A, B);
     const int plane_count = count * (is_complex(C.type) ? 2 : 1);
     const bool tiled = s.gpu->profile.has_wgmma;
     const int64_t depth = round_up(A.cols, RESIDUE_DEPTH_STEP);

@@ -6,7 +6,7 @@ bool split_gemm(gpu_stream s, matrix C, matrix A, matrix B)
 {
     const int64_t parts = is_complex(C.type) ? 2 : 1, depth = A.cols * parts;
     const matrix real_shape = {.rows = C.rows * parts, .cols = C.cols};
-    const piece largest = largest_piece(real_shape, (int64_t)s.scratch->operand_bytes,
+    const piece largest = largest_piece(real_shape, (int64_t)s.scratch->operand_bytes - SPLIT_HEADER_BYTES,
                                         split_bytes(SPLIT_TILE, depth) / SPLIT_TILE, 0);
     const tensor_cores cores = {s.gpu->profile.has_wgmma, s.gpu->profile.truncation};
     if (largest.cols == 0) return false;
