@@ -17,18 +17,23 @@ constexpr int TILE = WARP, WARPS = 8, THREADS = WARPS * WARP, COLUMNS = TILE / W
 
 // In the mailbox: the last finished tile in each column of U, and then in each row of L. Empty reads as -1.
 struct Progress {
-    unsigned ticket, finished;
+    unsigned *ticket, *finished, *lines;
 
-    __device__ unsigned *of_line(int index) { return &finished + 1 + index; }
+    __device__ unsigned *of_line(int index) const { return lines + index; }
 };
+
+__device__ int acquire(const unsigned *line)
+{
+    int x;
+    asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(x) : "l"(line) : "memory");
+    return x;
+}
 
 // Returns how far the line has come.
 __device__ int await_tile(const unsigned *line, int wanted)
 {
-    int reached = 0;
-    do asm volatile("ld.acquire.gpu.global.s32 %0, [%1];" : "=r"(reached) : "l"(line) : "memory");
-    while (reached < wanted);
-    return reached;
+    for (;;)
+        if (const int reached = acquire(line); reached >= wanted) return reached;
 }
 
 __device__ void announce_tile(unsigned *line, int index)
@@ -168,10 +173,10 @@ template <class T> __device__ void factor(T (&a)[COLUMNS], Tile<T> &multipliers,
 template <class T> class Work
 {
   public:
-    __device__ Work(View<T> whole, int2 place, Progress *progress, int across)
+    __device__ Work(View<T> whole, int2 place, Progress progress, int across)
         : is_below(place.x > place.y), i(min(place.x, place.y)), j(max(place.x, place.y)),
-          A(is_below ? whole.transposed() : whole), own_line(progress->of_line(is_below ? across + j : j)),
-          crossing(progress->of_line(is_below ? i : across + i)), diagonal(progress->of_line(i))
+          A(is_below ? whole.transposed() : whole), own_line(progress.of_line(is_below ? across + j : j)),
+          crossing(progress.of_line(is_below ? i : across + i)), diagonal(progress.of_line(i))
     {
     }
 
@@ -245,28 +250,28 @@ __device__ int2 take_tile(unsigned *ticket, int across)
 
 template <class T>
 __global__ void __launch_bounds__(THREADS, 2)
-    factor_unpivoted(View<T> A, pivots p, Progress *progress, int across)
+    factor_unpivoted(View<T> A, pivots p, Progress progress, int across)
 {
     __shared__ Tile<T> left, above;
-    for (int2 place; place = take_tile(&progress->ticket, across), place.y < across;)
+    for (int2 place; place = take_tile(progress.ticket, across), place.y < across;)
         Work<T>(A, place, progress, across).finish_tile(left, above);
 
-    if (!finishes_last(&progress->finished)) return;
+    if (!finishes_last(progress.finished)) return;
     for (int e = int(threadIdx.x); e < A.cols; e += THREADS) p.data[e] = int32_t(p.first + e + 1);
-    for (int e = int(threadIdx.x); e < 2 * across; e += THREADS) empty(progress->of_line(e));
-    if (threadIdx.x == 0) empty(&progress->ticket);
+    for (int e = int(threadIdx.x); e < 2 * across; e += THREADS) empty(progress.of_line(e));
+    if (threadIdx.x == 0) empty(progress.ticket);
 }
 
 } // namespace
 
 cudaError_t launch_unpivoted(queue q, int max_blocks, matrix A, pivots p)
 {
-    static_assert(sizeof(Progress) + 2 * UNPIVOTED_LEAF_WIDEST / TILE * sizeof(unsigned) <=
-                  PANEL_CONTROL_BYTES);
+    static_assert((2 + 2 * UNPIVOTED_LEAF_WIDEST / TILE) * sizeof(unsigned) <= PANEL_CONTROL_BYTES);
+    auto *const words = reinterpret_cast<unsigned *>(q.mailbox);
     const int across = int(ceil_div(A.cols, TILE));
     return with_type(A.type, [&](auto x) {
         using T = decltype(x);
         return launch(factor_unpivoted<T>, imin(across * across, max_blocks), THREADS, q, View<T>(A), p,
-                      reinterpret_cast<Progress *>(q.mailbox), across);
+                      Progress{words, words + 1, words + 2}, across);
     });
 }
