@@ -61,12 +61,12 @@ record_part() {
             --sizes 8192x512,131072x256,2000003x2,512x16384,3x1000000
         ;;
     native) record native 35 --routine getrf,gemm --type s,d,c,z --arithmetic native --sizes 16384 --peers cusolver ;;
-    no-pivoting) record no-pivoting 20 --pivoting off --sizes 1024,4096,8192,16384 --peers cusolver ;;
+    no-pivoting) record no-pivoting 20 --pivoting off --type s,d,c,z --sizes 256,1024,2048,3000,4096,8192 --peers cusolver ;;
     getrs)
         record getrs 40 --routine getrs --type d,z --sizes 64,1024,8192 --trans N,T --nrhs 1,16,n --peers cusolver
         ;;
     careful)
-        record careful 30 --routine solve,getri --type d,z --mode auto --sizes 10,32,100,203,1024,4096 \
+        record careful 30 --routine solve,getri --type d,z --mode auto --sizes 10,32,60,100,203,1024,4096 \
             --peers cusolver,dsgesv
         record careful-16384 35 --routine solve,getri --type d,z --mode auto --sizes 16384 --peers cusolver
         record fallback 20 --routine solve --mode auto --matrix ill --sizes 16384 --peers cusolver
