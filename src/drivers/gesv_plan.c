@@ -79,7 +79,9 @@ static void plan_scratch(gesv_plan *p, const context *c, bool factors, matrix A,
     const dlu_arithmetic asked = may_emulate ? c->options.arithmetic : DLU_NATIVE_ARITHMETIC;
     const device_profile device = gpu_profile(c->gpu);
     const matrix factored = factors ? A : left(A, 0);
-    const purpose of_A = p->solver == OUT_OF_CORE ? TO_FACTOR_SLAB : TO_FACTOR;
+    const purpose of_A = p->solver == OUT_OF_CORE ? TO_FACTOR_SLAB
+                         : p->is_pipelined        ? TO_FACTOR_IN_TRANSIT
+                                                  : TO_FACTOR;
     const int64_t cut = s == ON_SOME_EMULATION ? 4 : 1; /* products then go in smaller pieces */
     const int64_t emulation = imax(emulation_bytes(device, asked, factored, of_A, MAIN_STREAM),
                                    emulation_bytes(device, asked, B, TO_SOLVE, MAIN_STREAM)) /
@@ -90,7 +92,8 @@ static void plan_scratch(gesv_plan *p, const context *c, bool factors, matrix A,
     gpu_scratch both = {
         .mailbox_bytes = mailbox_bytes(factors, A, B),
         .row_map = take(&p->memory, DEVICE_AREA, is_empty(A) ? 0 : A.rows * (int64_t)sizeof(int32_t)),
-        .arithmetic = emulation ? asked : DLU_NATIVE_ARITHMETIC};
+        .arithmetic = emulation ? asked : DLU_NATIVE_ARITHMETIC,
+        .has_like_products = factors};
     for (stream_id id = 0; id < COMPUTE_STREAMS; id++) {
         both.mailbox = take(&p->memory, MAILBOX_AREA, (int64_t)both.mailbox_bytes);
         both.blas = take(&p->memory, DEVICE_AREA, BLAS_SCRATCH_BYTES);

@@ -24,6 +24,7 @@ typedef struct gpu_scratch {
     char *operands;   /* for copies of a product's operands, which it can do without */
     size_t operand_bytes;
     dlu_arithmetic arithmetic; /* unless it is native, a double-precision product may make the host wait */
+    bool has_like_products;    /* so that the guard's refusals foretell more, as in getrf but not in getri */
 } gpu_scratch;
 
 /* A compute stream, and all that an operation on it may use besides its arguments. */

@@ -29,7 +29,10 @@ static int64_t min_diagonal(device_profile device, dlu_arithmetic arithmetic, dl
 {
     if (arithmetic == DLU_EMULATED_ARITHMETIC) return 128;
     if (is_single(type)) return is_complex(type) && p != TO_SOLVE ? 1536 : 3072;
-    return device.has_slow_doubles ? 1024 : is_complex(type) ? 5600 : 14000;
+    if (device.has_slow_doubles) return 1024;
+    /* The host cannot copy while it waits for the guard. */
+    if (p == TO_FACTOR_IN_TRANSIT || p == TO_FACTOR_SLAB) return is_complex(type) ? 8000 : 32000;
+    return is_complex(type) ? 5600 : 14000;
 }
 
 /* Smaller scratch cuts a product into more pieces, which pack one operand again. A slab's scratch comes out

@@ -8,9 +8,9 @@
 /* Whether the call's large products are. */
 bool emulates(device_profile device, dlu_arithmetic arithmetic, dlu_type type);
 
-/* A stream's scratch for the products that factor A, or a slab A, or that solve for A; 0 if too few of them
- * would pay. */
-typedef enum purpose { TO_FACTOR, TO_FACTOR_SLAB, TO_SOLVE } purpose;
+/* A stream's scratch for the products that factor A, on the device or on its way from the host, or a slab A,
+ * or that solve for A; 0 if too few of them would pay. */
+typedef enum purpose { TO_FACTOR, TO_FACTOR_IN_TRANSIT, TO_FACTOR_SLAB, TO_SOLVE } purpose;
 int64_t emulation_bytes(device_profile device, dlu_arithmetic arithmetic, matrix A, purpose p, stream_id id);
 
 /* Emulated products want deeper panels than native ones; 0 if those of native arithmetic will do. */

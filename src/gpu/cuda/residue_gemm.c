@@ -39,7 +39,7 @@ static int moduli_needed(dlu_type type, double extra_bits, int affordable)
 static int guard(gpu_stream s, survey *found, matrix A, matrix B)
 {
     gpu *g = s.gpu;
-    if (g->unguarded > 0) return g->unguarded--, 0;
+    if (g->unguarded > 0 && s.scratch->has_like_products) return g->unguarded--, 0;
     const int count = moduli_needed(A.type, survey_lines(s, found, A, B),
                                     max_moduli(g->profile, s.scratch->arithmetic, A.type));
     g->refusals = count ? 0 : g->refusals + 1;
